@@ -1,0 +1,39 @@
+import js from '@eslint/js';
+import globals from 'globals';
+import tseslint from 'typescript-eslint';
+
+/** Imports point one way. Each folder may import only from those in later rows of its list. */
+const KERNEL_LAYERS = [['cli'], ['jupyter', 'cells'], ['display', 'inspector'], ['cp']];
+const CP_LAYERS = [['cuda', 'cupyx'], ['routines'], ['core'], ['backend'], ['ir']];
+
+function forbidden(layers, folder) {
+  const row = layers.findIndex((names) => names.includes(folder));
+  return layers.slice(0, row + 1).flat().filter((name) => name !== folder);
+}
+
+function restrict(files, folders) {
+  const regex = `^(\\.\\./)+(${folders.join('|')})/`;
+  const patterns = [{ regex, message: 'This import points the wrong way; see docs/architecture.md.' }];
+  return { files: [files], rules: { 'no-restricted-imports': ['error', { patterns }] } };
+}
+
+const aboveCp = forbidden(KERNEL_LAYERS, 'cp');
+
+export default tseslint.config(
+  { ignores: ['build/', 'dist/', 'extension/lib/', 'extension/labextension/'] },
+  js.configs.recommended,
+  tseslint.configs.recommended,
+  {
+    languageOptions: { globals: globals.node },
+    rules: { '@typescript-eslint/no-unused-vars': ['error', { argsIgnorePattern: '^_', varsIgnorePattern: '^_' }] },
+  },
+  { files: ['**/*.ts'], rules: { '@typescript-eslint/no-empty-object-type': ['error', { allowInterfaces: 'with-single-extends' }] } },
+  { files: ['test/browser/**'], languageOptions: { globals: globals.browser } },
+  ['cells', 'display', 'inspector', 'cp'].map((folder) => restrict(`kernel/${folder}/**`, forbidden(KERNEL_LAYERS, folder))),
+  restrict('kernel/jupyter/**', KERNEL_LAYERS.flat().filter((name) => name !== 'jupyter')),
+  // cuda and cupyx are two faces of one layer, and backend/cuda shares a name with the first.
+  restrict('kernel/cp/routines/**', [...aboveCp, ...forbidden(CP_LAYERS, 'routines')]),
+  restrict('kernel/cp/core/**', [...aboveCp, ...forbidden(CP_LAYERS, 'core')]),
+  restrict('kernel/cp/backend/**', [...aboveCp, 'cupyx', 'routines', 'core']),
+  restrict('kernel/cp/ir/**', [...aboveCp, ...forbidden(CP_LAYERS, 'ir')]),
+);

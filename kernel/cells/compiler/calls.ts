@@ -1,0 +1,79 @@
+/** Calls that may be the library's: these can take pending arguments, return one, and be told of floats. */
+import { type Code, code } from './code.js';
+import { ARRAY_OPERATORS } from './facts.js';
+import { type Rewriter, type Rule, runtimeCall } from './rewriter.js';
+import { type Ts, contains, isAssignment, isIncrement, operatorOf, ts, unwrap } from './typescript.js';
+
+function floatsOf({ facts }: Rewriter, call: Ts.CallExpression): (number | string)[] {
+  return call.arguments.flatMap((argument, i): (number | string)[] => {
+    if (!ts.isObjectLiteralExpression(argument)) return facts.isFloat(argument) ? [i] : [];
+    return argument.properties.flatMap((property) => {
+      const value = ts.isPropertyAssignment(property) ? property.initializer : property.name;
+      return value && property.name && ts.isIdentifier(property.name) && facts.isFloat(value) ? [property.name.text] : [];
+    });
+  });
+}
+
+function mayBeLibraryCall(rewriter: Rewriter, node: Ts.Node): boolean {
+  if (!ts.isCallExpression(node) || ts.isOptionalChain(node) || node.arguments.some(ts.isSpreadElement)) return false;
+  const { facts, functions } = rewriter;
+  const callee = node.expression;
+  if (ts.isPropertyAccessExpression(callee)) {
+    const isForeign = callee.expression.kind === ts.SyntaxKind.SuperKeyword || ['Math', 'console'].some((name) => facts.isBuiltin(callee.expression, name));
+    return functions.has(callee.name.text) && !isForeign;
+  }
+  if (!ts.isIdentifier(callee)) return false;
+  const declaration = facts.bindings.resolve(callee)?.declaration;
+  if (declaration && ts.isFunctionDeclaration(declaration)) return false;
+  // Under another name, fusion can be done without, but a float must not be lost.
+  return functions.has(callee.text) || floatsOf(rewriter, node).length > 0;
+}
+
+/** Whether an expression can leave its value pending. */
+export function canDefer(rewriter: Rewriter, wrapped: Ts.Node): boolean {
+  const node = unwrap(wrapped);
+  if (rewriter.facts.isPrimitive(node)) return false;
+  return ts.isBinaryExpression(node) ? ARRAY_OPERATORS.includes(operatorOf(node)) : ts.isPrefixUnaryExpression(node) || mayBeLibraryCall(rewriter, node);
+}
+
+/** Whether an expression may write anything, or suspend. What precedes it is then computed first. */
+export function disturbs(rewriter: Rewriter, root: Ts.Node): boolean {
+  return contains(root, (node) => {
+    if (ts.isCallExpression(node)) return !mayBeLibraryCall(rewriter, node) && rewriter.facts.memberOf(node.expression, 'Math') === undefined;
+    const runsCode = ts.isNewExpression(node) || ts.isTaggedTemplateExpression(node) || ts.isSpreadElement(node) || ts.isClassExpression(node);
+    return runsCode || ts.isAwaitExpression(node) || ts.isYieldExpression(node) || isAssignment(node) || isIncrement(node);
+  });
+}
+
+export const libraryCalls: Rule = (rewriter, node, mayDefer) => {
+  if (!ts.isCallExpression(node) || !mayBeLibraryCall(rewriter, node)) return undefined;
+  const callee = node.expression;
+  const member = ts.isPropertyAccessExpression(callee) ? callee : undefined;
+  const at = (member?.name ?? callee).getStart();
+  const lastDisturbing = node.arguments.findLastIndex((argument) => disturbs(rewriter, argument));
+  const defers = node.arguments.map((argument, i) => i >= lastDisturbing && canDefer(rewriter, argument));
+  const floats = floatsOf(rewriter, node);
+  const ownerDefers = !!member && rewriter.fusingMethods.has(member.name.text) && lastDisturbing < 0 && canDefer(rewriter, member.expression);
+  if (!mayDefer && !rewriter.isHolding && !ownerDefers && !defers.includes(true) && floats.length === 0) return undefined;
+
+  const ownerNode = member?.expression ?? callee;
+  const emitted = rewriter.emit(ownerNode, ownerDefers);
+  const name = member ? JSON.stringify(member.name.text) : 'undefined';
+  const select: Code = member ? ['.', rewriter.emit(member.name)] : '';
+  const defer = String(mayDefer);
+  if (node.arguments.length === 0) {
+    return code`${runtimeCall('announceBare', at, emitted, name, defer)}${select}()`;
+  }
+
+  // The check comes before any argument, so a variable can be read again for it.
+  const [first, owner, isTemporary] = rewriter.named(ownerNode, emitted, true);
+  const isOurs = rewriter.temporary();
+  const args = node.arguments.map((argument, i): Code => {
+    let value = rewriter.emitAfter(ownerDefers || defers.slice(0, i).includes(true), argument, defers[i]);
+    if (defers[i]) value = runtimeCall('pass', at, isOurs, value);
+    if (i === 0) value = code`(${isOurs} = ${runtimeCall('isLibrary', at, owner, name)}, ${isTemporary ? [owner, ' = 0, '] : ''}${value})`;
+    if (i < node.arguments.length - 1) return [value, ', '];
+    return mayDefer || floats.length > 0 ? runtimeCall('announce', at, value, isOurs, defer, floats.length > 0 ? JSON.stringify(floats) : 'undefined') : value;
+  });
+  return code`${first}${select}(${args})`;
+};

@@ -1,0 +1,96 @@
+/** Conditions, loops, waits and function bodies. */
+import { type Code, code, span } from './code.js';
+import { RUNTIME, STOP_FLAG } from './contract.js';
+import { type Rewriter, type Rule, runtimeCall } from './rewriter.js';
+import { type Ts, contains, isLoop, operatorOf, ts } from './typescript.js';
+
+/** Passes a value through the runtime, unless it cannot be an array. */
+function through(rewriter: Rewriter, helper: 'test' | 'value', node: Ts.Node): Code {
+  return rewriter.facts.isPrimitive(node) ? rewriter.emit(node) : runtimeCall(helper, node.getStart(), code`(${rewriter.emit(node)})`);
+}
+
+function conditionOf(node: Ts.Node): Ts.Node | undefined {
+  if (ts.isIfStatement(node) || ts.isWhileStatement(node) || ts.isDoStatement(node)) return node.expression;
+  if (ts.isForStatement(node) || ts.isConditionalExpression(node)) return node.condition;
+  return ts.isPrefixUnaryExpression(node) && node.operator === ts.SyntaxKind.ExclamationToken ? node.operand : undefined;
+}
+
+const isCounted = (loop: Ts.Node): boolean => ts.isForStatement(loop) && !!loop.condition && !!loop.incrementor;
+const suspends = (node: Ts.Node): boolean => ts.isAwaitExpression(node) || node.kind === ts.SyntaxKind.AwaitKeyword;
+
+/** An innermost counted loop within another goes unchecked: a check there costs half as much again. */
+function loopBody(rewriter: Rewriter, loop: Ts.IterationStatement): Code {
+  const body = rewriter.emit(loop.statement);
+  const around = ts.findAncestor(loop.parent, (node) => isLoop(node) || ts.isFunctionLike(node));
+  const waits = contains(loop, suspends);
+  if (isCounted(loop) && around && isLoop(around) && !waits && !contains(loop.statement, isLoop)) return body;
+  const at = loop.getStart();
+  return code`{ if (${STOP_FLAG}[0] !== 0) ${runtimeCall('stop', at)};${waits ? [runtimeCall('resumed', at), ';'] : ''} ${body} }`;
+}
+
+export const conditionsAndLoops: Rule = (rewriter, node) => {
+  const condition = conditionOf(node);
+  if (!condition && !isLoop(node)) return undefined;
+  return rewriter.copy(node, (child) => {
+    if (child === condition) return through(rewriter, 'test', child);
+    return isLoop(node) && child === node.statement ? loopBody(rewriter, node) : undefined;
+  });
+};
+
+export const shortCircuits: Rule = (rewriter, node) => {
+  if (!ts.isBinaryExpression(node) || !['&&', '||'].includes(operatorOf(node)) || rewriter.facts.isPrimitive(node.left)) return undefined;
+  const [left, right] = [rewriter.emit(node.left), rewriter.emit(node.right)];
+  const kept = rewriter.temporary();
+  const test = runtimeCall('test', node.getStart(), code`${kept} = (0, ${left})`);
+  return code`(${operatorOf(node) === '&&' ? '' : '!'}${test} ? (${kept} = 0, ${right}) : ${kept})`;
+};
+
+/** The places other than conditions where JavaScript looks at a value without converting it. */
+export const inspections: Rule = (rewriter, node) => {
+  if (ts.isSwitchStatement(node) || ts.isCaseClause(node)) {
+    return rewriter.copy(node, (child) => (child === node.expression ? through(rewriter, 'value', child) : undefined));
+  }
+  if (!ts.isCallExpression(node) || node.arguments.length !== 1 || ts.isSpreadElement(node.arguments[0])) return undefined;
+  const isTest = rewriter.facts.isBuiltin(node.expression, 'Boolean');
+  if (!isTest && !rewriter.facts.memberOf(node.expression, 'Number')?.startsWith('is')) return undefined;
+  return rewriter.copy(node, (child) => (child === node.arguments[0] ? through(rewriter, isTest ? 'test' : 'value', child) : undefined));
+};
+
+const isFinally = (node: Ts.Node): boolean => !!node.parent && ts.isTryStatement(node.parent) && node.parent.finallyBlock === node;
+
+/** Code of a stopped cell ends when it wakes, apart from its clean-up. */
+export const waits: Rule = (rewriter, node) => {
+  if (!ts.isAwaitExpression(node) || ts.findAncestor(node, isFinally)) return undefined;
+  return runtimeCall('resumed', node.getStart(), rewriter.copy(node));
+};
+
+export const catches: Rule = (rewriter, node) => {
+  if (!ts.isCatchClause(node)) return undefined;
+  return rewriter.copy(node, (child) => (child === node.block ? code`{ ${RUNTIME}.caught(); ${rewriter.emit(child)} }` : undefined));
+};
+
+/** A rewritten statement may start with a parenthesis, which would continue a line that has no semicolon. */
+export const statementStarts: Rule = (rewriter, node) =>
+  ts.isExpressionStatement(node) && !ts.isStringLiteral(node.expression) && !node.getText().startsWith('super') ? ['0, ', rewriter.copy(node)] : undefined;
+
+export function functionBody(rewriter: Rewriter, body: Ts.Node): Code {
+  const [temporaries, emitted] = rewriter.inFrame(() => rewriter.emit(body));
+  if (!temporaries) return emitted;
+  if (!ts.isBlock(body)) return code`{ ${temporaries} return (${emitted}); }`;
+  // A constructor's call of super must stay at the top of its body, so the block is opened, not wrapped.
+  return [span(body.getStart()), '{ ', temporaries, (emitted as Code[]).with(0, span(body.getStart() + 1, body.statements[0].getStart()))];
+}
+
+/** Each function has its own temporaries. So has each initialiser that runs outside any function's body. */
+export const frames: Rule = (rewriter, node) => {
+  if (ts.isFunctionLike(node) || ts.isClassStaticBlockDeclaration(node)) {
+    return rewriter.copy(node, (child) => (child === (node as Ts.FunctionLikeDeclaration).body ? functionBody(rewriter, child) : undefined));
+  }
+  const isDefault = ts.isParameter(node) || (ts.isBindingElement(node) && ts.isParameter(ts.walkUpBindingElementsAndPatterns(node)));
+  if (!isDefault && !ts.isPropertyDeclaration(node)) return undefined;
+  return rewriter.copy(node, (child) => {
+    if (child !== (node as Ts.HasExpressionInitializer).initializer) return undefined;
+    const [temporaries, emitted] = rewriter.inFrame(() => rewriter.emit(child));
+    return temporaries ? code`(() => { ${temporaries} return (${emitted}); })()` : emitted;
+  });
+};

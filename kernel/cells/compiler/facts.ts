@@ -1,0 +1,134 @@
+/** What can be known about an expression before it runs. */
+import type { Binding, Bindings } from './bindings.js';
+import { type Ts, isAssignment, isIncrement, operatorOf, ts, unwrap } from './typescript.js';
+
+export const ARITHMETIC = ['+', '-', '*', '/', '%', '**'];
+export const BITWISE = ['&', '|', '^'];
+export const EQUALITIES = ['==', '!=', '===', '!=='];
+export const COMPARISONS = ['<', '<=', '>', '>=', ...EQUALITIES];
+/** The binary operators that arrays take. */
+export const ARRAY_OPERATORS = [...ARITHMETIC, ...BITWISE, '<<', '>>', ...COMPARISONS];
+
+/** Those of Math's functions that give an int in Python, or pass their argument's type on. */
+const NOT_FLOAT = ['floor', 'ceil', 'round', 'trunc', 'clz32', 'imul'];
+const KEEP_TYPE = ['abs', 'max', 'min', 'sign'];
+
+const isText = (node: Ts.Node): boolean => ts.isStringLiteralLike(node) || ts.isTemplateExpression(node) || ts.isTypeOfExpression(node);
+
+export class Facts {
+  private readonly primitive = new Map<Ts.Node, boolean>();
+  private readonly visiting = new Set<Binding>();
+
+  constructor(
+    readonly bindings: Bindings,
+    /** Whether top-level variables are globals, which later cells can change. */
+    private readonly isCell: boolean,
+    /** Variables of earlier cells that hold floats. */
+    private readonly outerFloats: ReadonlySet<string>,
+    /** Whether an earlier cell has taken a built-in name for itself. */
+    private readonly isShadowed: (name: string) => boolean,
+  ) {}
+
+  isBuiltin(node: Ts.Node, name: string): boolean {
+    return ts.isIdentifier(node) && node.text === name && !this.bindings.resolve(node) && !this.isShadowed(name);
+  }
+
+  /** The member's name, if the node is `<owner>.<member>` of a built-in owner. */
+  memberOf(node: Ts.Node, owner: string): string | undefined {
+    return ts.isPropertyAccessExpression(node) && this.isBuiltin(node.expression, owner) ? node.name.text : undefined;
+  }
+
+  /** Whether an operator has JavaScript's meaning whatever its other operand is. */
+  keepsMeaning(operator: string, left: Ts.Node, right: Ts.Node): boolean {
+    if (!EQUALITIES.includes(operator)) return false;
+    return [left, right].map(unwrap).some((side) => isText(side) || side.kind === ts.SyntaxKind.NullKeyword || this.isBuiltin(side, 'undefined'));
+  }
+
+  /** Whether the value is certainly no object. */
+  isPrimitive(wrapped: Ts.Node): boolean {
+    const node = unwrap(wrapped);
+    let known = this.primitive.get(node);
+    if (known === undefined) {
+      known = this.findPrimitive(node);
+      // While a variable is under study it counts as primitive, so a positive answer is not final.
+      if (!known || this.visiting.size === 0) this.primitive.set(node, known);
+    }
+    return known;
+  }
+
+  private findPrimitive(node: Ts.Node): boolean {
+    if (ts.isIdentifier(node)) return this.holdsPrimitive(node);
+    if (ts.isNumericLiteral(node) || ts.isBigIntLiteral(node) || isText(node) || isIncrement(node)) return true;
+    if ([ts.SyntaxKind.TrueKeyword, ts.SyntaxKind.FalseKeyword, ts.SyntaxKind.VoidExpression].includes(node.kind)) return true;
+    if (ts.isPrefixUnaryExpression(node)) return node.operator === ts.SyntaxKind.ExclamationToken || this.isPrimitive(node.operand);
+    if (ts.isConditionalExpression(node)) return this.isPrimitive(node.whenTrue) && this.isPrimitive(node.whenFalse);
+    if (ts.isCallExpression(node)) return this.memberOf(node.expression, 'Math') !== undefined;
+    if (!ts.isBinaryExpression(node)) return /^[A-Z]/.test(this.memberOf(node, 'Math') ?? '');
+    const operator = operatorOf(node);
+    if (['in', 'instanceof', '>>>'].includes(operator) || this.keepsMeaning(operator, node.left, node.right)) return true;
+    return this.isPrimitive(node.right) && (operator === '=' || this.isPrimitive(node.left));
+  }
+
+  private holdsPrimitive(name: Ts.Identifier): boolean {
+    const binding = this.bindings.resolve(name);
+    if (!binding) return ['undefined', 'NaN', 'Infinity'].includes(name.text);
+    const { declaration, isTopLevel, writes } = binding;
+    if ((isTopLevel && this.isCell) || !ts.isVariableDeclaration(declaration) || !declaration.initializer) return false;
+    if (this.visiting.has(binding)) return true;
+    // Following variables without end could take exponential time.
+    if (this.visiting.size >= 3) return false;
+    this.visiting.add(binding);
+    const holds = [declaration.initializer, ...writes].every((value) => value !== null && this.isPrimitive(value));
+    this.visiting.delete(binding);
+    return holds;
+  }
+
+  /** Whether Python would hold a float here, or a list with one, even if the value is whole. */
+  isFloat(wrapped: Ts.Node): boolean {
+    const node = unwrap(wrapped);
+    if (ts.isNumericLiteral(node)) return /^[\d_]*[.e]/i.test(node.getText());
+    if (ts.isIdentifier(node)) {
+      const binding = this.bindings.resolve(node);
+      return binding ? this.holdsFloat(binding) : this.outerFloats.has(node.text);
+    }
+    if (ts.isArrayLiteralExpression(node)) return node.elements.some((element) => this.isFloat(element));
+    if (ts.isSpreadElement(node) || ts.isElementAccessExpression(node)) return this.isFloat(node.expression);
+    if (ts.isConditionalExpression(node)) return this.isFloat(node.whenTrue) || this.isFloat(node.whenFalse);
+    if (ts.isPrefixUnaryExpression(node)) return node.operator !== ts.SyntaxKind.TildeToken && this.isFloat(node.operand);
+    if (ts.isCallExpression(node)) {
+      const name = this.memberOf(node.expression, 'Math');
+      if (name === undefined || NOT_FLOAT.includes(name)) return false;
+      return !KEEP_TYPE.includes(name) || node.arguments.some((argument) => this.isFloat(argument));
+    }
+    if (!ts.isBinaryExpression(node)) return /^[A-Z]/.test(this.memberOf(node, 'Math') ?? '');
+    const operator = operatorOf(node);
+    return operator === '/' || (ARITHMETIC.includes(operator) && (this.isFloat(node.right) || this.isFloat(node.left)));
+  }
+
+  private readonly floats = new Map<Binding, boolean>();
+
+  /** A variable is a float if it starts as one, and is never plainly set to a whole literal. */
+  holdsFloat(binding: Binding): boolean {
+    if (!this.floats.has(binding)) {
+      this.floats.set(binding, false);
+      const start = initialValue(binding.declaration);
+      this.floats.set(binding, start !== undefined && this.isFloat(start) && !binding.writes.some((value) => this.setsInteger(value)));
+    }
+    return this.floats.get(binding)!;
+  }
+
+  setsInteger(value: Ts.Expression | null): boolean {
+    return value !== null && isAssignment(value.parent) && operatorOf(value.parent) === '=' && ts.isNumericLiteral(value) && !this.isFloat(value);
+  }
+}
+
+/** The expression that a variable starts from: its initialiser, its item of a list, or the list that it walks. */
+function initialValue(declaration: Ts.Node): Ts.Node | undefined {
+  if (ts.isVariableDeclaration(declaration)) {
+    const loop = declaration.parent.parent;
+    return loop && ts.isForOfStatement(loop) ? loop.expression : declaration.initializer;
+  }
+  if (!ts.isBindingElement(declaration) || !ts.isArrayBindingPattern(declaration.parent)) return undefined;
+  const list = initialValue(declaration.parent.parent);
+  return list && ts.isArrayLiteralExpression(list) ? list.elements[declaration.parent.elements.indexOf(declaration)] : undefined;
+}

@@ -1,0 +1,122 @@
+/** The cell compiler: rewrites operators and indexing, then strips types, and keeps one source map over both. */
+import { GenMapping, addSegment, toEncodedMap } from '@jridgewell/gen-mapping';
+import { TraceMap, eachMapping } from '@jridgewell/trace-mapping';
+import { Bindings } from './bindings.js';
+import { libraryCalls } from './calls.js';
+import { type Code, Rendered } from './code.js';
+import { type LibraryNames, RUNTIME, STOP_FLAG } from './contract.js';
+import { catches, conditionsAndLoops, frames, inspections, shortCircuits, statementStarts, waits } from './control.js';
+import { Facts } from './facts.js';
+import { binaryOperators, brackets, compoundAssignments, fusedStores, unaryOperators } from './operators.js';
+import { Rewriter, type Rule } from './rewriter.js';
+import { cellBody, cellVars, moduleAccess, shadowedNames, syntaxErrorAt } from './top-level.js';
+import { type Ts, ts } from './typescript.js';
+
+export interface Compiled {
+  readonly text: string;
+  /** Made on demand, as only a stack trace needs it. */
+  sourceMap(): string;
+}
+
+const RULES: Rule[] = [
+  frames,
+  statementStarts,
+  conditionsAndLoops,
+  shortCircuits,
+  inspections,
+  waits,
+  catches,
+  binaryOperators,
+  unaryOperators,
+  fusedStores,
+  compoundAssignments,
+  brackets,
+  libraryCalls,
+];
+
+const problemsOf = (file: Ts.SourceFile): Ts.DiagnosticWithLocation[] =>
+  (file as Ts.SourceFile & { parseDiagnostics: Ts.DiagnosticWithLocation[] }).parseDiagnostics;
+
+function parse(name: string, source: string): Ts.SourceFile {
+  const options: Ts.CreateSourceFileOptions = {
+    languageVersion: ts.ScriptTarget.Latest,
+    jsDocParsingMode: ts.JSDocParsingMode.ParseNone,
+    // Only in a module is `await` a keyword at the top level.
+    setExternalModuleIndicator: (file) => Object.assign(file, { externalModuleIndicator: true }),
+  };
+  return ts.createSourceFile(name, source, options, true, ts.ScriptKind.TS);
+}
+
+function checked(file: Ts.SourceFile): Ts.SourceFile {
+  const [problem] = problemsOf(file);
+  if (problem) throw syntaxErrorAt(file, problem.start, ts.flattenDiagnosticMessageText(problem.messageText, ' '));
+  return file;
+}
+
+/** A cell such as `{ a: 1 }` is an object, as in Node's REPL. */
+function parseCell(name: string, source: string): Ts.SourceFile {
+  const asObject = /^\s*\{[^]*\}\s*$/.test(source) ? parse(name, `(${source})`) : undefined;
+  const isObject = asObject && problemsOf(asObject).length === 0 && !/^\s*\{\s*(\w+\s*[=(]|\})/.test(source);
+  return isObject ? asObject : checked(parse(name, source));
+}
+
+function finish(file: Ts.SourceFile, rewritten: Code): Compiled {
+  const rendered = new Rendered(rewritten, file.text);
+  const strip = (sourceMap: boolean): Ts.TranspileOutput =>
+    ts.transpileModule(rendered.text, {
+      fileName: 'cell.ts',
+      compilerOptions: { target: ts.ScriptTarget.ES2023, module: ts.ModuleKind.ESNext, moduleDetection: ts.ModuleDetectionKind.Legacy, sourceMap },
+      jsDocParsingMode: ts.JSDocParsingMode.ParseNone,
+    });
+  const sourceMap = (): string => {
+    const between = ts.createSourceMapSource('', rendered.text) as Ts.SourceFileLike;
+    const map = new GenMapping();
+    eachMapping(new TraceMap(strip(true).sourceMapText!), ({ generatedLine, generatedColumn, originalLine, originalColumn }) => {
+      if (originalLine === null) return;
+      const offset = ts.getPositionOfLineAndCharacter(between, originalLine - 1, 0) + originalColumn;
+      const { line, character } = file.getLineAndCharacterOfPosition(rendered.originOf(offset));
+      addSegment(map, generatedLine - 1, generatedColumn, file.fileName, line, character);
+    });
+    return JSON.stringify(toEncodedMap(map));
+  };
+  return { text: strip(false).outputText, sourceMap };
+}
+
+const rewriterFor = (facts: Facts, library: LibraryNames, rules: Rule[]): Rewriter =>
+  new Rewriter(facts, new Set(library.functions), new Set(library.fusingMethods), rules);
+
+/** What a cell inherits from the ones before it. */
+export interface CellContext {
+  readonly library: LibraryNames;
+  /** The variables that hold floats. Compiling a cell updates this. */
+  readonly floats: Set<string>;
+  isBuiltin(name: string): boolean;
+  /** Whether a cell has declared this built-in name. */
+  isShadowed(name: string): boolean;
+}
+
+/** The text is a function body over the runtime and the stop flag. It returns the cell, as an async function. */
+export function compileCell(name: string, source: string, context: CellContext): Compiled {
+  const file = parseCell(name, source);
+  const bindings = new Bindings(file);
+  const isShadowed = (text: string): boolean => context.isShadowed(text) || (bindings.topLevel.has(text) && context.isBuiltin(text));
+  const facts = new Facts(bindings, true, context.floats, isShadowed);
+  const rewriter = rewriterFor(facts, context.library, [shadowedNames(isShadowed), cellVars, moduleAccess, ...RULES]);
+  const [temporaries, body] = rewriter.inFrame(() => cellBody(rewriter, file));
+
+  const floats = [...bindings.topLevel].map(([text, binding]) => [text, facts.holdsFloat(binding)] as const);
+  for (const [text, value] of bindings.outerWrites) {
+    if (value && facts.isFloat(value)) floats.push([text, true]);
+    else if (facts.setsInteger(value)) floats.push([text, false]);
+  }
+  for (const [text, isFloat] of floats) context.floats[isFloat ? 'add' : 'delete'](text);
+  return finish(file, ['"use strict"; return async function () { ', temporaries, body, '};']);
+}
+
+/** Compiles a `.ts` file with cell syntax to an ES module that imports its runtime from `runtimeUrl`. */
+export function compileModule(url: string, source: string, library: LibraryNames, runtimeUrl: string): Compiled {
+  const file = checked(parse(url, source));
+  const rewriter = rewriterFor(new Facts(new Bindings(file), false, new Set(), () => false), library, RULES);
+  const [temporaries, body] = rewriter.inFrame(() => file.statements.map((statement) => [rewriter.emit(statement), '\n']));
+  return finish(file, [`import { runtime as ${RUNTIME}, stopFlag as ${STOP_FLAG} } from ${JSON.stringify(runtimeUrl)};`, temporaries, body]);
+}

@@ -1,0 +1,145 @@
+/**
+ * Operators and brackets. Each site tests its own operands and keeps JavaScript's operator for plain
+ * values, because one shared helper would lose V8's type feedback.
+ */
+import { canDefer, disturbs } from './calls.js';
+import { type Code, code, joined, span } from './code.js';
+import { CHAINED, LEFT_IS_FLOAT, MAY_DEFER, RIGHT_IS_FLOAT, UNGROUPED } from './contract.js';
+import { ARRAY_OPERATORS, BITWISE, COMPARISONS } from './facts.js';
+import { type Rewriter, type Rule, runtimeCall } from './rewriter.js';
+import { type Ts, isAssignment, operatorOf, ts, unwrap } from './typescript.js';
+
+const isAmong = (node: Ts.Node, operators: string[]): boolean => ts.isBinaryExpression(node) && operators.includes(operatorOf(node));
+
+/** Marks both operators of a pair that Python would group the other way. */
+function groupingOf(node: Ts.BinaryExpression): number {
+  const hasComparison = isAmong(node.left, COMPARISONS) || isAmong(node.right, COMPARISONS);
+  if (isAmong(node, BITWISE)) return hasComparison ? UNGROUPED : 0;
+  if (!isAmong(node, COMPARISONS)) return 0;
+  return hasComparison || isAmong(node.parent, COMPARISONS) ? CHAINED : isAmong(node.parent, BITWISE) ? UNGROUPED : 0;
+}
+
+function floatFlags({ facts }: Rewriter, { left, right }: Ts.BinaryExpression): number {
+  return (facts.isFloat(left) ? LEFT_IS_FLOAT : 0) | (facts.isFloat(right) ? RIGHT_IS_FLOAT : 0);
+}
+
+/** The operands of one site, evaluated into temporaries. */
+class Operands {
+  readonly steps: Code[] = [];
+  private readonly unknown: string[] = [];
+
+  constructor(private readonly rewriter: Rewriter) {}
+
+  /** `emitted` must be made before this call, which takes the next temporary. */
+  add(node: Ts.Node, emitted: Code): Code {
+    if (ts.isNumericLiteral(node)) return emitted;
+    const name = this.rewriter.temporary();
+    // The comma keeps an anonymous function from taking the temporary's name.
+    this.steps.push(code`${name} = (0, ${emitted}), `);
+    if (!this.rewriter.facts.isPrimitive(node)) this.unknown.push(name);
+    return name;
+  }
+
+  get arePlain(): Code {
+    return joined(this.unknown.map((name) => `typeof ${name} !== "object"`), ' && ');
+  }
+
+  /** A last argument that empties the temporaries, so that they keep no array alive. */
+  clear(...others: Code[]): Code {
+    return [[...this.unknown, ...others].map((name) => [name, ' = ']), '0'];
+  }
+}
+
+export const binaryOperators: Rule = (rewriter, node, mayDefer) => {
+  if (!ts.isBinaryExpression(node) || !isAmong(node, ARRAY_OPERATORS) || rewriter.facts.isPrimitive(node)) return undefined;
+  const operator = operatorOf(node);
+  const at = node.operatorToken.getStart();
+  const operands = new Operands(rewriter);
+  const leftDefers = canDefer(rewriter, node.left) && !disturbs(rewriter, node.right);
+  const left = operands.add(node.left, rewriter.emit(node.left, leftDefers));
+  const right = operands.add(node.right, rewriter.emitAfter(leftDefers, node.right, true));
+  const flags = (mayDefer ? MAY_DEFER : 0) | floatFlags(rewriter, node) | groupingOf(node);
+  const slow = runtimeCall('binary', at, `"${operator}"`, left, right, flags, operands.clear());
+  return code`(${operands.steps}${operands.arePlain} ? ${span(at)}${left} ${operator} ${right} : ${slow})`;
+};
+
+export const unaryOperators: Rule = (rewriter, node, mayDefer) => {
+  if (!ts.isPrefixUnaryExpression(node) || rewriter.facts.isPrimitive(node)) return undefined;
+  const operator = ts.tokenToString(node.operator)!;
+  const operands = new Operands(rewriter);
+  const operand = operands.add(node.operand, rewriter.emit(node.operand, true));
+  const slow = runtimeCall('unary', node.getStart(), `"${operator}"`, operand, String(mayDefer), operands.clear());
+  return code`(${operands.steps}${operands.arePlain} ? ${operator}${operand} : ${slow})`;
+};
+
+function itemsOf(index: Ts.Expression): Ts.Expression[] {
+  return ts.isBinaryExpression(index) && operatorOf(index) === ',' ? [...itemsOf(index.left), index.right] : [index];
+}
+
+/** Whether the brackets may hold what a property key cannot carry. `'0,2'` is also what `[0, 2]` would turn into. */
+function needsKey({ facts }: Rewriter, { argumentExpression: index }: Ts.ElementAccessExpression): boolean {
+  if (itemsOf(index).length > 1 || !facts.isPrimitive(index)) return true;
+  return (ts.isStringLiteralLike(index) || ts.isTemplateExpression(index)) && /,\S/.test(index.getText());
+}
+
+function keyOf(rewriter: Rewriter, access: Ts.ElementAccessExpression, owner: Code, ...more: Code[]): Code {
+  if (!needsKey(rewriter, access)) return rewriter.emit(access.argumentExpression);
+  const items = itemsOf(access.argumentExpression).map((item) => rewriter.emit(item));
+  const at = access.argumentExpression.getStart();
+  return items.length > 1 ? runtimeCall('keys', at, owner, code`[${joined(items, ', ')}]`, ...more) : runtimeCall('key', at, owner, items[0], ...more);
+}
+
+const isOfSuper = (access: Ts.AccessExpression): boolean => access.expression.kind === ts.SyntaxKind.SuperKeyword;
+
+export const brackets: Rule = (rewriter, node) => {
+  if (!ts.isElementAccessExpression(node) || isOfSuper(node) || !needsKey(rewriter, node)) return undefined;
+  // Parentheses in the middle of an optional chain would end its short cut.
+  if (ts.isOptionalChain(node) && !node.questionDotToken) return undefined;
+  const [first, owner, isTemporary] = rewriter.named(node.expression, rewriter.emit(node.expression), true);
+  return code`${first}${node.questionDotToken ? '?.' : ''}[${keyOf(rewriter, node, owner, isTemporary ? [owner, ' = 0'] : '')}]`;
+};
+
+/** `a[i] = expression` as a statement: the expression runs straight into `a`. */
+export const fusedStores: Rule = (rewriter, node) => {
+  if (!isAssignment(node) || operatorOf(node) !== '=' || !ts.isExpressionStatement(node.parent)) return undefined;
+  const { left, right } = node;
+  if (!ts.isElementAccessExpression(left) || isOfSuper(left) || !canDefer(rewriter, right)) return undefined;
+  const [first, owner, isTemporary] = rewriter.named(left.expression, rewriter.emit(left.expression), !disturbs(rewriter, left));
+  const at = node.operatorToken.getStart();
+  const value = runtimeCall('storable', at, owner, rewriter.emit(right, true), isTemporary ? [owner, ' = 0'] : '');
+  return code`${first}[${keyOf(rewriter, left, owner)}] ${span(at)}= ${value}`;
+};
+
+/** `+=` and its kin: in place on an array, and otherwise an assignment. */
+export const compoundAssignments: Rule = (rewriter, node) => {
+  if (!isAssignment(node) || rewriter.facts.isPrimitive(node)) return undefined;
+  const operator = operatorOf(node).slice(0, -1);
+  if (!ARRAY_OPERATORS.includes(operator)) return undefined;
+  const target = unwrap(node.left);
+  const operands = new Operands(rewriter);
+  const kept: Code[] = [];
+  const evaluate = (value: Code): string => {
+    const name = rewriter.temporary();
+    operands.steps.push(code`${name} = (0, ${value}), `);
+    kept.push(name);
+    return name;
+  };
+
+  let place: Code;
+  let holder: Code = 'undefined';
+  if (ts.isElementAccessExpression(target)) {
+    const owner = isOfSuper(target) ? 'super' : (holder = evaluate(rewriter.emit(target.expression)));
+    place = code`${owner}[${evaluate(keyOf(rewriter, target, holder))}]`;
+  } else if (ts.isPropertyAccessExpression(target)) {
+    place = code`${isOfSuper(target) ? 'super' : evaluate(rewriter.emit(target.expression))}.${target.name.text}`;
+  } else {
+    place = rewriter.emit(target);
+  }
+
+  const at = node.operatorToken.getStart();
+  const left = operands.add(target, place);
+  const right = operands.add(node.right, rewriter.emit(node.right, true));
+  const update = runtimeCall('update', at, `"${operator}"`, left, right, floatFlags(rewriter, node), holder, operands.clear());
+  const slow = code`(${update} || (${place} = ${runtimeCall('updated', at)}), ${runtimeCall('takeUpdated', at, kept.length > 0 ? operands.clear(...kept) : '')})`;
+  return code`(${operands.steps}${operands.arePlain} ? ${span(at)}${place} = ${left} ${operator} ${right} : ${slow})`;
+};

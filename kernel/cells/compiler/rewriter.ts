@@ -1,0 +1,92 @@
+/** Walks a syntax tree, copying its source and letting rules replace parts of it. */
+import { type Code, code, span } from './code.js';
+import { RUNTIME } from './contract.js';
+import type { Facts } from './facts.js';
+import { type Ts, isWrapper, ts } from './typescript.js';
+
+/** Returns a replacement, or undefined to pass. With `mayDefer`, the parent can take a pending value. */
+export type Rule = (rewriter: Rewriter, node: Ts.Node, mayDefer: boolean) => Code | undefined;
+
+/** A function's temporaries, which nested expressions use as a stack. */
+interface Frame {
+  inUse: number;
+  total: number;
+}
+
+export class Rewriter {
+  /** Whether an operand that was evaluated earlier in the statement may still be pending. */
+  isHolding = false;
+  private frame: Frame = { inUse: 0, total: 0 };
+
+  constructor(
+    readonly facts: Facts,
+    readonly functions: ReadonlySet<string>,
+    readonly fusingMethods: ReadonlySet<string>,
+    private readonly rules: readonly Rule[],
+  ) {}
+
+  emit(node: Ts.Node, mayDefer = false): Code {
+    if ((ts.isTypeNode(node) && !ts.isExpressionWithTypeArguments(node)) || ts.isEnumMember(node)) return span(node.getStart(), node.end);
+    const { inUse } = this.frame;
+    for (const rule of this.rules) {
+      const replacement = rule(this, node, mayDefer);
+      this.frame.inUse = inUse;
+      if (replacement !== undefined) return [span(node.getStart()), replacement];
+    }
+    return this.copy(node, (child) => (mayDefer && isWrapper(node) && child === node.expression ? this.emit(child, true) : undefined));
+  }
+
+  /** The node's own text around its children, each of which `replace` may supply. */
+  copy(node: Ts.Node, replace?: (child: Ts.Node) => Code | undefined): Code {
+    const pieces: Code[] = [];
+    let at = node.getStart();
+    ts.forEachChild(node, (child) => {
+      pieces.push(span(at, child.getStart()), replace?.(child) ?? this.emit(child));
+      at = child.end;
+    });
+    pieces.push(span(at, node.end));
+    return pieces;
+  }
+
+  /** Emits with `isHolding` set if an earlier operand was left pending. */
+  emitAfter(isHeld: boolean, node: Ts.Node, mayDefer: boolean): Code {
+    const before = this.isHolding;
+    this.isHolding ||= isHeld;
+    const result = this.emit(node, mayDefer);
+    this.isHolding = before;
+    return result;
+  }
+
+  /** A variable that is this rule's until it returns. */
+  temporary(): string {
+    const name = RUNTIME + this.frame.inUse++;
+    this.frame.total = Math.max(this.frame.total, this.frame.inUse);
+    return name;
+  }
+
+  /** Emits code with temporaries of its own, and returns it with their declaration, which may be empty. */
+  inFrame(emit: () => Code): [declaration: string, body: Code] {
+    const [frame, isHolding] = [this.frame, this.isHolding];
+    this.frame = { inUse: 0, total: 0 };
+    this.isHolding = false;
+    const body = emit();
+    const names = Array.from({ length: this.frame.total }, (_, i) => RUNTIME + i);
+    [this.frame, this.isHolding] = [frame, isHolding];
+    return [names.length > 0 ? `let ${names.join(', ')};` : '', body];
+  }
+
+  /**
+   * Evaluates an object once, for several uses: returns what to write first, and its name afterwards.
+   * A variable is simply read again, which keeps it in JavaScript's own error messages.
+   */
+  named(node: Ts.Node, emitted: Code, isUndisturbed: boolean): [first: Code, again: Code, isTemporary: boolean] {
+    if (node.kind === ts.SyntaxKind.ThisKeyword || (ts.isIdentifier(node) && isUndisturbed)) return [emitted, emitted, false];
+    const name = this.temporary();
+    return [code`(${name} = (0, ${emitted}))`, name, true];
+  }
+}
+
+/** A call of the runtime, which stack traces place at `position`. */
+export function runtimeCall(name: string, position: number, ...args: (Code | number)[]): Code {
+  return [' ', span(position), `${RUNTIME}.${name}(`, args.map((arg, i) => [i > 0 ? ', ' : '', typeof arg === 'number' ? String(arg) : arg]), ')'];
+}

@@ -1,0 +1,40 @@
+import { createRequire } from 'node:module';
+import type TypeScript from 'typescript';
+
+/** `require` skips the scan for exports that `import` would make of all 9 MB. */
+export const ts = createRequire(import.meta.url)('typescript') as typeof TypeScript;
+export type { TypeScript as Ts };
+
+/** The expression inside parentheses and type-only wrappers. */
+export function unwrap(node: TypeScript.Node): TypeScript.Node {
+  return isWrapper(node) ? unwrap(node.expression) : node;
+}
+
+export function isWrapper(node: TypeScript.Node): node is TypeScript.ParenthesizedExpression {
+  const isTyping = ts.isAsExpression(node) || ts.isNonNullExpression(node) || ts.isSatisfiesExpression(node) || ts.isTypeAssertionExpression(node);
+  return isTyping || ts.isParenthesizedExpression(node);
+}
+
+export const operatorOf = (node: TypeScript.BinaryExpression): string => ts.tokenToString(node.operatorToken.kind)!;
+
+export function isAssignment(node: TypeScript.Node): node is TypeScript.BinaryExpression & { readonly assigns: true } {
+  if (!ts.isBinaryExpression(node)) return false;
+  const { kind } = node.operatorToken;
+  return kind >= ts.SyntaxKind.FirstAssignment && kind <= ts.SyntaxKind.LastAssignment;
+}
+
+export function isIncrement(node: TypeScript.Node): boolean {
+  if (!ts.isPrefixUnaryExpression(node) && !ts.isPostfixUnaryExpression(node)) return false;
+  return node.operator === ts.SyntaxKind.PlusPlusToken || node.operator === ts.SyntaxKind.MinusMinusToken;
+}
+
+export const isLoop = (node: TypeScript.Node): node is TypeScript.IterationStatement => ts.isIterationStatement(node, false);
+
+/** Whether `test` holds for the node or for one inside it, not counting the bodies of functions. */
+export function contains(node: TypeScript.Node, test: (node: TypeScript.Node) => boolean): boolean {
+  return test(node) || (!ts.isFunctionLike(node) && !!ts.forEachChild(node, (child) => contains(child, test)));
+}
+
+export function hasModifier(node: TypeScript.Node, kind: TypeScript.SyntaxKind): boolean {
+  return ts.canHaveModifiers(node) && !!ts.getModifiers(node)?.some((modifier) => modifier.kind === kind);
+}

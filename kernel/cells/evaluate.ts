@@ -1,0 +1,27 @@
+/** Compiles one cell and runs it among the process's globals. */
+import { compileFunction } from 'node:vm';
+import { RUNTIME, STOP_FLAG } from './compiler/contract.js';
+import type { CellContext } from './compiler/index.js';
+import { declarations, isBuiltin, isShadowed } from './globals.js';
+import { imports } from './modules/imports.js';
+import { libraryNames, runtime, stopFlag } from './runtime.js';
+import { rememberCell } from './traces.js';
+
+const cellRuntime = { ...runtime, ...declarations, ...imports };
+const context: CellContext = { library: libraryNames, floats: new Set(), isBuiltin, isShadowed };
+
+let compiler: Promise<typeof import('./compiler/index.js')> | undefined;
+
+/** The compiler takes a while to load, so start-up does not wait for it. */
+export const loadCompiler = (): NonNullable<typeof compiler> => (compiler ??= import('./compiler/index.js'));
+
+/** Resolves to a list with the cell's value, if it has one, so that a promise is not awaited. */
+export async function evaluate(source: string, name: string): Promise<[unknown?]> {
+  // This wait also starts the cell on a stack of its own, so that terminating it spares the caller.
+  const { compileCell } = await loadCompiler();
+  const cell = rememberCell(name, source);
+  cell.compiled = compileCell(name, source, context);
+  const create = compileFunction(cell.compiled.text, [RUNTIME, STOP_FLAG], { filename: name });
+  const body = create(cellRuntime, stopFlag) as () => Promise<[unknown] | undefined>;
+  return (await body()) ?? [];
+}

@@ -1,0 +1,36 @@
+/** Keeps cells' top-level variables, as properties of the global object. */
+import { shadowName } from './compiler/contract.js';
+
+const builtins = new Set(Object.getOwnPropertyNames(globalThis));
+const scope = globalThis as Record<string, unknown>;
+
+export const isBuiltin = (name: string): boolean => builtins.has(name);
+export const isShadowed = (name: string): boolean => isBuiltin(name) && shadowName(name) in scope;
+
+export function defineGlobal(name: string, descriptor: PropertyDescriptor): void {
+  Object.defineProperty(scope, isBuiltin(name) ? shadowName(name) : name, { ...descriptor, configurable: true, enumerable: true });
+}
+
+const valueOf = (name: string): unknown => scope[isBuiltin(name) ? shadowName(name) : name];
+
+/** The part of the runtime through which a cell declares its variables. */
+export const declarations = {
+  define<Values extends object>(values: Values, isConstant: boolean): Values {
+    for (const [name, value] of Object.entries(values)) defineGlobal(name, { value, writable: !isConstant });
+    return values;
+  },
+
+  defineFunction(name: string, value: object): void {
+    defineGlobal(name, { value: Object.defineProperty(value, 'name', { value: name }), writable: true });
+  },
+
+  /** Makes names assignable, keeping their values. `result` passes through. */
+  unlock<T>(names: string[], result: T): T {
+    for (const name of names) defineGlobal(name, { value: valueOf(name), writable: true });
+    return result;
+  },
+
+  lock(names: string[]): void {
+    for (const name of names) defineGlobal(name, { writable: false });
+  },
+};

@@ -1,0 +1,143 @@
+/**
+ * What compiled code calls. The functions that plain values pass through are a test and a return,
+ * small enough for V8 to inline at every site.
+ */
+import { NDArray } from '../cp/index.js';
+import { dropHeld, Pending, settleHeld } from '../cp/core/pending.js';
+import { type Floats, callSite, isNamespace, isPublished, markFloats, publishedNames } from '../cp/core/publish.js';
+import { narrow, readScalar, truthOf } from '../cp/core/read.js';
+import { raiseInterrupt } from '../cp/ir/interrupt.js';
+import { Complex } from '../cp/ir/scalar.js';
+import { IndexKey } from '../cp/routines/array/brackets.js';
+import { fusingMethodNames } from '../cp/routines/array/methods.js';
+import { type Operator, applyInPlace, applyOperator, isNumeric, isOperand, settle } from '../cp/routines/array/operators.js';
+import { CHAINED, LEFT_IS_FLOAT, type LibraryNames, MAY_DEFER, RIGHT_IS_FLOAT, UNGROUPED } from './compiler/contract.js';
+import { resumed } from './execution.js';
+
+export { interruptFlag as stopFlag } from '../cp/ir/interrupt.js';
+
+export const libraryNames: LibraryNames = { functions: [...publishedNames], fusingMethods: fusingMethodNames };
+
+/** JavaScript's own operators, for objects that are not Cupola's. They take any value, whatever these types say. */
+const NATIVE: Record<Operator, (a: number, b: number) => unknown> = {
+  '+': (a, b) => a + b,
+  '-': (a, b) => a - b,
+  '*': (a, b) => a * b,
+  '/': (a, b) => a / b,
+  '%': (a, b) => a % b,
+  '**': (a, b) => a ** b,
+  '&': (a, b) => a & b,
+  '|': (a, b) => a | b,
+  '^': (a, b) => a ^ b,
+  '<<': (a, b) => a << b,
+  '>>': (a, b) => a >> b,
+  '<': (a, b) => a < b,
+  '<=': (a, b) => a <= b,
+  '>': (a, b) => a > b,
+  '>=': (a, b) => a >= b,
+  '==': (a, b) => a == b,
+  '===': (a, b) => a === b,
+  '!=': (a, b) => a != b,
+  '!==': (a, b) => a !== b,
+  'unary-': (a) => -a,
+  'unary+': (a) => +a,
+  'unary~': (a) => ~a,
+};
+
+const isArray = (value: unknown): boolean => value instanceof NDArray || value instanceof Pending;
+
+function refuseGrouping(operator: Operator, flags: number): never {
+  throw new SyntaxError(
+    flags & CHAINED
+      ? `comparisons of arrays do not chain with '${operator}'; write (0 < z) & (z < 3)`
+      : `JavaScript applies a comparison before & | and ^, unlike Python; add parentheses, as in (idx & bit) == 0 or (a > 0) & (b > 0)`,
+  );
+}
+
+function binary(operator: Operator, left: unknown, right: unknown, flags: number): unknown {
+  if (!isNumeric(left) && !isNumeric(right)) return NATIVE[operator](left as number, right as number);
+  if (flags & (CHAINED | UNGROUPED) && (isArray(left) || isArray(right))) refuseGrouping(operator, flags);
+  if (!isOperand(left) || !isOperand(right)) {
+    const [a, b] = [settle(left), settle(right)];
+    if (operator === '+' && (typeof a === 'string' || typeof b === 'string')) return `${a}${b}`;
+    if (/^[=!]=/.test(operator)) return operator[0] === '!';
+  }
+  const operands = [flags & LEFT_IS_FLOAT ? markFloats(left) : left, flags & RIGHT_IS_FLOAT ? markFloats(right) : right];
+  return applyOperator(operator, operands, (flags & MAY_DEFER) !== 0);
+}
+
+function unary(sign: '-' | '+' | '~', operand: unknown, mayDefer: boolean): unknown {
+  const operator = `unary${sign}` as const;
+  return isNumeric(operand) ? applyOperator(operator, [operand], mayDefer) : NATIVE[operator](operand as number, 0);
+}
+
+/** The results of compound assignments on their way to being stored. A setter may start another. */
+const updates: unknown[] = [];
+
+/** Returns whether the result is already where it belongs. An item of an array may be a copy, so it never is. */
+function update(operator: Operator, target: unknown, value: unknown, flags: number, holder: unknown): boolean {
+  const isInPlace = target instanceof NDArray && !target.isScalar && typeof value !== 'string';
+  if (isInPlace) applyInPlace(operator, target, flags & RIGHT_IS_FLOAT ? markFloats(value) : value);
+  updates.push(isInPlace ? target : binary(operator, target, value, flags));
+  return isInPlace && !(holder instanceof NDArray);
+}
+
+function testObject(value: unknown): unknown {
+  if (value instanceof NDArray) return truthOf(value);
+  return value instanceof Complex ? value.real !== 0 || value.imag !== 0 : value;
+}
+
+const valueOfObject = (value: unknown): unknown => (value instanceof NDArray && value.ndim === 0 ? narrow(readScalar(value)) : value);
+
+function keyOfOther(owner: unknown, key: unknown): unknown {
+  if (!(owner instanceof NDArray) || typeof key === 'symbol') return key;
+  return typeof key === 'string' && !key.includes(',') ? key : new IndexKey([key]);
+}
+
+/** Whether `owner`, or its member `name`, is a function of the library. Any other callee must find nothing pending. */
+function isLibrary(owner: unknown, name: string | undefined): boolean {
+  const isOurs =
+    name === undefined ? isPublished(owner) : (isArray(owner) || isNamespace(owner)) && isPublished((owner as Record<string, unknown>)[name]);
+  if (!isOurs) settleHeld();
+  return isOurs;
+}
+
+/** Stands around a call's last argument, so that nothing runs between it and the callee. */
+function announce<T>(last: T, isOurs: boolean, mayDefer: boolean, floats?: Floats): T {
+  if (isOurs) {
+    callSite.mayDefer = mayDefer;
+    callSite.floats = floats;
+  }
+  return last;
+}
+
+export const runtime = {
+  binary,
+  unary,
+  update,
+  updated: (): unknown => updates.at(-1),
+  takeUpdated: (): unknown => updates.pop(),
+
+  test: (value: unknown): unknown => (typeof value !== 'object' ? value : testObject(value)),
+  value: (value: unknown): unknown => (typeof value !== 'object' ? value : valueOfObject(value)),
+
+  key: (owner: unknown, key: unknown): unknown => (typeof key === 'number' ? key : keyOfOther(owner, key)),
+  keys: (owner: unknown, keys: unknown[]): unknown => (owner instanceof NDArray ? new IndexKey(keys) : keys.at(-1)),
+  storable: (owner: unknown, value: unknown): unknown => (typeof value !== 'object' || owner instanceof NDArray ? value : settle(value)),
+
+  isLibrary,
+  pass: (isOurs: boolean, value: unknown): unknown => (typeof value !== 'object' || isOurs ? value : settle(value)),
+  announce,
+  announceBare: (owner: unknown, name: string | undefined, mayDefer: boolean): unknown => announce(owner, isLibrary(owner, name), mayDefer),
+
+  caught: dropHeld,
+  stop: raiseInterrupt,
+  resumed,
+};
+
+/** Forgets what a statement was in the middle of when it threw or was terminated. */
+export function resetRuntime(): void {
+  dropHeld();
+  updates.length = 0;
+  announce(undefined, true, false);
+}

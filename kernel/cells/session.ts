@@ -1,0 +1,77 @@
+/** Runs cells one after another in this process. */
+import { host } from '../cp/core/devices.js';
+import { goTo } from '../cp/core/placement.js';
+import { abandonScopes } from '../cp/core/scope.js';
+import { checkpointSettings } from '../cp/core/scoped-setting.js';
+import { cp, cupyx, np } from '../cp/index.js';
+import { KeyboardInterrupt } from '../cp/ir/errors.js';
+import { type Bundle, bundleOf } from '../display/bundle.js';
+import { type Output, display, print, routeOutput } from '../display/output.js';
+import { plot } from '../display/plot.js';
+import { evaluate } from './evaluate.js';
+import { type Execution, executions } from './execution.js';
+import { declarations } from './globals.js';
+import { cellRequire } from './modules/imports.js';
+import { resetRuntime } from './runtime.js';
+import { type Failure, describeFailure, installTraceMapping } from './traces.js';
+
+export type Outcome = { result?: Bundle; failure?: Failure };
+
+export function preloadGlobals(): void {
+  declarations.define({ cp, np, cupyx, display, plot, print, require: cellRequire }, false);
+}
+
+export class Session {
+  private latest: Execution;
+  private abort: (() => void) | undefined;
+
+  /** `idle` takes what is printed before the first cell. */
+  constructor(idle: Output) {
+    this.latest = { output: idle, isStopped: false };
+    preloadGlobals();
+    installTraceMapping();
+    routeOutput(() => this.output);
+  }
+
+  /** Where the running code's output belongs: with the cell that started it, however long ago. */
+  get output(): Output {
+    return (executions.getStore() ?? this.latest).output;
+  }
+
+  /** `label` names the cell in traces, as `In[label]`. */
+  async run(source: string, label: string, output: Output): Promise<Outcome> {
+    const execution: Execution = (this.latest = { output, isStopped: false });
+    const restoreSettings = checkpointSettings();
+    try {
+      const result = await new Promise<Bundle | undefined>((resolve, reject) => {
+        this.abort = () => reject(new KeyboardInterrupt('stopped by the user'));
+        executions
+          .run(execution, async () => {
+            const [value] = await evaluate(source, `In[${label}]`);
+            return value === undefined ? undefined : bundleOf(value);
+          })
+          .then(resolve, reject);
+      });
+      return { result };
+    } catch (thrown) {
+      execution.isStopped = thrown instanceof KeyboardInterrupt;
+      if (execution.isStopped) restoreSettings();
+      return { failure: describeFailure(thrown) };
+    } finally {
+      this.abort = undefined;
+      this.recover();
+    }
+  }
+
+  /** Ends the running cell, which is waiting or was terminated. */
+  interrupt(): void {
+    this.abort?.();
+    this.recover();
+  }
+
+  private recover(): void {
+    resetRuntime();
+    abandonScopes();
+    goTo(host);
+  }
+}

@@ -1,0 +1,6 @@
+/** Where the kernel's I/O thread starts. */
+import { parentPort, workerData } from 'node:worker_threads';
+import { InspectorService } from '../inspector/service.js';
+import { runIoThread } from '../jupyter/io-thread.js';
+
+await runIoThread(parentPort!, workerData, new InspectorService());

@@ -1,0 +1,61 @@
+/** `cupola kernel`: joins the Jupyter protocol to the cells and the inspector. */
+import { readFileSync } from 'node:fs';
+import { loadCompiler } from '../cells/evaluate.js';
+import { Session } from '../cells/session.js';
+import { describeFailure } from '../cells/traces.js';
+import { describeDevice } from '../cp/backend/backend.js';
+import { native } from '../cp/backend/native.js';
+import { devices, noGpuReason } from '../cp/core/devices.js';
+import { KeyboardInterrupt, messageOf } from '../cp/ir/errors.js';
+import { interruptFlag } from '../cp/ir/interrupt.js';
+import { terminal } from '../display/output.js';
+import { shareDevices } from '../inspector/source.js';
+import { IoClient, TERMINATING } from '../jupyter/io-client.js';
+import { Server } from '../jupyter/server.js';
+import type { Connection } from '../jupyter/sockets.js';
+import { typescriptVersion, version } from './version.js';
+
+function readConnection(path: string): Connection {
+  try {
+    const connection = JSON.parse(readFileSync(path, 'utf8')) as Connection;
+    if (typeof connection.key !== 'string' || !connection.shell_port) throw new Error('it has no key or no ports');
+    return connection;
+  } catch (error) {
+    throw new Error(`${path} is not a Jupyter connection file: ${messageOf(error)}`, { cause: error });
+  }
+}
+
+function banner(): string {
+  const lines = devices().map((device) => `${describeDevice(device)}: ${device.properties.name}`);
+  return [`Cupola ${version} on Node ${process.versions.node}`, ...lines, ...(noGpuReason() ? [`No GPU: ${noGpuReason()}`] : [])].join('\n');
+}
+
+export function runKernel(connectionFile: string): void {
+  const connection = readConnection(connectionFile);
+  const info = {
+    implementation: 'cupola',
+    implementation_version: version,
+    banner: banner(),
+    help_links: [],
+    language_info: { name: 'typescript', version: typescriptVersion, mimetype: 'text/typescript', file_extension: '.ts', codemirror_mode: 'typescript', pygments_lexer: 'typescript' },
+  };
+  const io = new IoClient(new URL('./io-entry.js', import.meta.url), connection, interruptFlag);
+  native.raiseInterruptOnSigint();
+  shareDevices((data) => io.post({ kind: 'service', data }));
+
+  const session = new Session(terminal);
+  const report = (thrown: unknown): void => {
+    if (thrown === TERMINATING || thrown instanceof KeyboardInterrupt) return;
+    session.output.stream('stderr', `${describeFailure(thrown).traceback.join('\n')}\n`);
+  };
+  process.on('uncaughtException', report);
+  process.on('unhandledRejection', report);
+
+  let uncounted = 0;
+  new Server(io, {
+    info,
+    execute: (code, count, output) => session.run(code, count === undefined ? `~${++uncounted}` : String(count), output),
+    interrupt: () => session.interrupt(),
+  });
+  void loadCompiler();
+}

@@ -1,0 +1,74 @@
+/** The `cupola` command. Each subcommand loads only what it needs: set-up runs before any addon exists. */
+import { Command, Option } from 'commander';
+import { messageOf } from '../cp/ir/errors.js';
+import type { Destination } from './install.js';
+import { version } from './version.js';
+
+const program = new Command('cupola').description('GPU array computing for TypeScript, in Jupyter').version(version).enablePositionalOptions();
+
+const withDestination = (command: Command): Command =>
+  command
+    .addOption(new Option('--user', "the user's Jupyter folder (the default)").conflicts(['sysPrefix', 'prefix']))
+    .addOption(new Option('--sys-prefix', 'the active Python environment').conflicts('prefix'))
+    .option('--prefix <dir>', 'DIR/share/jupyter');
+
+program
+  .command('lab')
+  .description('set up, then open JupyterLab; other arguments go to JupyterLab')
+  .argument('[args...]')
+  .allowUnknownOption()
+  .passThroughOptions()
+  .action(async (args: string[]) => {
+    (await import('./setup/index.js')).setup();
+    (await import('./lab.js')).runLab(args);
+  });
+
+withDestination(program.command('install').description('add the kernel and the Lab extension to your own Jupyter')).action(async (destination: Destination) => {
+  const { installInto, resolveDestination } = await import('./install.js');
+  const folder = resolveDestination(destination);
+  installInto(folder);
+  console.log(`Installed the kernel and the extension in ${folder}`);
+});
+
+withDestination(program.command('uninstall').description('remove them again')).action(async (destination: Destination) => {
+  const { resolveDestination, uninstallFrom } = await import('./install.js');
+  const folder = resolveDestination(destination);
+  console.log(uninstallFrom(folder) ? `Removed the kernel and the extension from ${folder}` : `Nothing of Cupola's is in ${folder}`);
+});
+
+program
+  .command('kernel')
+  .description('run the kernel, as Jupyter does')
+  .requiredOption('-f, --connection-file <file>', "Jupyter's connection file")
+  // Some front ends add arguments that are meant for ipykernel.
+  .allowExcessArguments()
+  .action(async ({ connectionFile }: { connectionFile: string }) => (await import('./kernel.js')).runKernel(connectionFile));
+
+program
+  .command('run')
+  .description('run a .ts file with cell syntax, or a notebook')
+  .argument('<file>')
+  .argument('[args...]', "the program's own arguments")
+  .passThroughOptions()
+  .action(async (file: string, args: string[]) => (await import('./run.js')).runFile(file, args));
+
+program
+  .command('doctor')
+  .description('check this machine, and say why no GPU was found')
+  .option('--json', 'print JSON')
+  .action(async ({ json = false }: { json?: boolean }) => {
+    process.exitCode = (await (await import('./doctor.js')).doctor(json)) ? 0 : 1;
+  });
+
+program
+  .command('setup')
+  .description('install and build what is missing')
+  .option('--cuda', "install NVIDIA's libraries even if no driver is found")
+  .action(async (options: { cuda?: boolean }) => (await import('./setup/index.js')).setup(options));
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  console.error(`cupola: ${messageOf(error)}`);
+  process.exit(1);
+}

@@ -1,0 +1,38 @@
+/** What the machine itself has to provide, and how to get it. */
+import { spawnSync } from 'node:child_process';
+
+/** A command's standard output, if it can be run and succeeds. */
+export function outputOf(command: string, args: string[]): string | undefined {
+  const { status, stdout } = spawnSync(command, args, { encoding: 'utf8' });
+  return status === 0 ? stdout.trim() : undefined;
+}
+
+export const compilerCommand = (): string => process.env.CXX || 'c++';
+
+/** Returns the compiler's version line. */
+export function requireCompiler(): string {
+  const version = outputOf(compilerCommand(), ['--version']);
+  if (version) return version.split('\n')[0];
+  throw new Error(
+    `no C++ compiler was found as '${compilerCommand()}'. Install one (Debian and Ubuntu: ` +
+      '`sudo apt install g++ make`; Fedora: `sudo dnf install gcc-c++ make`), or name it in CXX',
+  );
+}
+
+export function requirePython(): string {
+  const script = 'import sys; assert sys.version_info >= (3, 10); import venv, ensurepip';
+  const names = ['python3', 'python3.14', 'python3.13', 'python3.12', 'python3.11', 'python3.10'];
+  const found = names.find((name) => outputOf(name, ['-c', script]) !== undefined);
+  if (found) return found;
+  throw new Error(
+    'no Python 3.10 or later with its venv module was found. Install it (Debian and Ubuntu: ' +
+      '`sudo apt install python3 python3-venv`; elsewhere: https://www.python.org/downloads)',
+  );
+}
+
+export function hasCmake(): boolean {
+  const [, major, minor] = /version (\d+)\.(\d+)/.exec(outputOf('cmake', ['--version']) ?? '') ?? [];
+  return 100 * Number(major) + Number(minor) >= 318;
+}
+
+export const hasBuildTool = (): boolean => ['ninja', 'make'].some((tool) => outputOf(tool, ['--version']));

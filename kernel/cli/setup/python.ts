@@ -1,0 +1,47 @@
+/** The private Python environment, and the native packages that come through pip. */
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { run, step } from '../../../scripts/steps.js';
+import { pythonDir, vendorDir } from '../../cp/backend/paths.js';
+import { requirePython } from './prerequisites.js';
+
+export const pythonBin = join(pythonDir, 'bin');
+export const python = join(pythonBin, 'python');
+
+function pip(...args: string[]): void {
+  run(python, ['-m', 'pip', '--disable-pip-version-check', '--quiet', ...args]);
+}
+
+export function createEnvironment(): void {
+  step({ name: 'venv', title: 'creating a private Python environment', product: python }, () =>
+    run(requirePython(), ['-m', 'venv', '--clear', pythonDir]),
+  );
+}
+
+/** Installs `requirements/<name>.txt` into the environment. `program` is a command that it brings. */
+export function installRequirements(name: string, title: string, program: string): void {
+  const file = `requirements/${name}.txt`;
+  step({ name, title, files: [file], product: join(pythonBin, program) }, () => pip('install', '-r', file));
+}
+
+function vendor(name: string, title: string, fetch: (file: string, folder: string) => void): void {
+  const file = `requirements/${name}.txt`;
+  const product = join(vendorDir, name);
+  step({ name, title, files: [file], product }, () => {
+    rmSync(product, { recursive: true, force: true });
+    fetch(file, product);
+  });
+}
+
+/** Unpacks the wheels of `requirements/<name>.txt` into a folder of their own. */
+export function vendorWheels(name: string, title: string): void {
+  vendor(name, title, (file, folder) => pip('install', '--no-deps', '--target', folder, '-r', file));
+}
+
+/** Unpacks the one source package of `requirements/<name>.txt`. */
+export function vendorSource(name: string, title: string, packageName: string): void {
+  vendor(name, title, (file, folder) => {
+    pip('download', '--no-deps', '--no-binary', packageName, '--dest', folder, '-r', file);
+    run('sh', ['-c', 'tar -xzf ./*.tar.gz --strip-components=1 && rm ./*.tar.gz'], { cwd: folder });
+  });
+}

@@ -1,0 +1,56 @@
+/** What a device has to provide. Arguments are validated and broadcast before they get here. */
+import type { TypedArray } from '../ir/dtype.js';
+import type { Loop } from '../ir/elementwise.js';
+import type { Expression, View } from '../ir/expression.js';
+import type { Pool } from './pool.js';
+
+/** Every primitive writes `out`, which is never empty. */
+export interface Primitives {
+  /** `source` broadcasts to `out`. Only a write to a new array may be interrupted. */
+  map: { source: Expression; out: View; isNew: boolean };
+  /** `out` has the shape of `source`, with 1 on the reduced axes. These hold at least two elements. */
+  reduce: { source: Expression; out: View; combine: Loop };
+  /** As `reduce`, over one axis, giving the first position of the extreme as int64. */
+  argReduce: { source: Expression; out: View; largest: boolean };
+  /** (batch, m, k) times (batch, k, n) into a packed `out`. `matrixLayout` accepts both inputs. */
+  matmul: { a: View; b: View; out: View };
+}
+
+export type Compute = { [Name in keyof Primitives]: (args: Primitives[Name]) => void };
+
+/** CuPy's keys. A virtual device has only those that mean something for a CPU. */
+export interface DeviceProperties {
+  kind: 'cuda' | 'cpu';
+  name: string;
+  totalGlobalMem: number;
+  multiProcessorCount: number;
+  /** The compute capability. A virtual device has none. */
+  major: number | null;
+  minor: number | null;
+  [key: string]: string | number | number[] | null;
+}
+
+export const HOST_ID = -1;
+
+/** The host, a virtual device or a GPU. */
+export interface Backend extends Compute {
+  /** The device's number, or `HOST_ID`. */
+  readonly id: number;
+  readonly kind: 'cuda' | 'cpu';
+  readonly pool: Pool;
+  readonly properties: DeviceProperties;
+
+  /** Copies between JavaScript's memory and this device's, in order with its other work. */
+  write(to: number, from: TypedArray): void;
+  read(to: TypedArray, from: number): void;
+  /** Copies a packed view to one on another device. The GPU among the two, if any, is asked. */
+  transfer(to: View, toDevice: Backend, from: View, fromDevice: Backend): void;
+
+  synchronize(): void;
+  /** Free and total bytes. */
+  memoryInfo(): [number, number];
+}
+
+export function describeDevice({ id, kind }: Pick<Backend, 'id' | 'kind'>): string {
+  return id === HOST_ID ? 'the host' : `${kind === 'cpu' ? 'virtual ' : ''}device ${id}`;
+}

@@ -1,0 +1,32 @@
+/** Finds the blocks that no array refers to any more, synchronously. */
+import { setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
+import { native } from './native.js';
+
+type Collect = (options?: { type: 'minor' }) => void;
+
+let gc: Collect | undefined;
+
+function exposeGc(): Collect {
+  setFlagsFromString('--expose-gc');
+  return runInNewContext('gc') as Collect;
+}
+
+/** Full collections are spaced to take no more than this share of the run time. */
+const FULL_SHARE = 0.1;
+
+let nextFullAt = 0;
+
+export function collectYoung(): void {
+  (gc ??= exposeGc())({ type: 'minor' });
+  native.sweep(false);
+}
+
+export function collectAll(): void {
+  const start = performance.now();
+  (gc ??= exposeGc())();
+  native.sweep(true);
+  nextFullAt = start + (performance.now() - start) / FULL_SHARE;
+}
+
+export const canAffordFullCollection = (): boolean => performance.now() >= nextFullAt;

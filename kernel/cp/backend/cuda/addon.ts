@@ -1,0 +1,100 @@
+/** The CUDA addon, whose failures become Cupola's errors here, and the loading of NVIDIA's libraries. */
+import type { TypedArray } from '../../ir/dtype.js';
+import { CUDARuntimeError, CompileException, messageOf } from '../../ir/errors.js';
+import type { DeviceProperties } from '../backend.js';
+import { loadAddon } from '../native.js';
+import { libraryCandidates } from './locate.js';
+
+/** Column-major: address, whether transposed, leading dimension, and batch stride in elements. */
+export type Matrices = [address: number, transposed: boolean, leading: number, batchStride: number];
+
+/** Versions are 1000 × major + 10 × minor. */
+interface CudaAddon {
+  readonly headerVersion: number;
+  preload(path: string): void;
+  openDriver(path: string): number;
+  deviceCount(): number;
+  deviceProperties(device: number): DeviceProperties;
+  createAllocator(device: number): number;
+  memoryInfo(device: number): [number, number];
+  upload(device: number, stream: number, to: number, from: number, bytes: number): void;
+  download(device: number, stream: number, to: number, from: number, bytes: number): void;
+  copyPeer(toDevice: number, to: number, fromDevice: number, from: number, bytes: number): void;
+  wait(device: number, stream: number, milliseconds: number): boolean;
+  loadModule(device: number, cubin: TypedArray): number;
+  getFunction(device: number, module: number, name: string): number;
+  launch(device: number, stream: number, kernel: number, description: number): void;
+
+  openNvrtc(path: string): number;
+  compile(source: string, name: string, options: string[]): Buffer;
+
+  openCublas(path: string): void;
+  gemm(
+    ...args: [
+      device: number,
+      stream: number,
+      isComplex: boolean,
+      isDouble: boolean,
+      ...sizes: [batch: number, m: number, n: number, k: number],
+      ...a: Matrices,
+      ...b: Matrices,
+      ...c: [address: number, leading: number, batchStride: number],
+    ]
+  ): void;
+}
+
+const isSticky = (status: number): boolean => status === 700 || status === 702 || (status >= 714 && status <= 719);
+
+function translate(error: unknown): unknown {
+  const { library, status, message } = error as { library?: string; status: number; message: string };
+  if (library === undefined) return error;
+  if (library === 'nvrtc') return new CompileException(message);
+  const advice =
+    library === 'driver' && isSticky(status)
+      ? '. The GPU is unusable until this process, or the notebook kernel, is restarted; host arrays still work'
+      : '';
+  return new CUDARuntimeError(message + advice, status);
+}
+
+function translating(member: unknown): unknown {
+  if (typeof member !== 'function') return member;
+  return (...args: unknown[]): unknown => {
+    try {
+      return member(...args);
+    } catch (error) {
+      throw translate(error);
+    }
+  };
+}
+
+let addon: CudaAddon | undefined;
+
+export function cuda(): CudaAddon {
+  return (addon ??= Object.fromEntries(
+    Object.entries(loadAddon('cuda') as object).map(([name, member]) => [name, translating(member)]),
+  ) as unknown as CudaAddon);
+}
+
+export const formatVersion = (version: number): string => `${Math.floor(version / 1000)}.${(version % 1000) / 10}`;
+
+/** The CUDA release whose libraries match the headers that the addon was built with. */
+export const cudaMajor = (): number => Math.floor(cuda().headerVersion / 1000);
+
+/** Returns a function that opens a library at its first call, from the first place where `open` succeeds. */
+export function lazyLibrary<T>(fileName: () => string, open: (path: string) => T): () => T {
+  let opened: { result: T } | undefined;
+  return () => {
+    if (opened) return opened.result;
+    const failures: string[] = [];
+    for (const path of libraryCandidates(fileName())) {
+      try {
+        opened = { result: open(path) };
+        return opened.result;
+      } catch (error) {
+        failures.push(messageOf(error));
+      }
+    }
+    const remedy = fileName() === 'libcuda.so.1' ? "install NVIDIA's driver" : 'run `cupola setup --cuda`';
+    throw new CUDARuntimeError(`${fileName()} could not be loaded (${failures.join('; ')}); ${remedy}`);
+  };
+}

@@ -1,0 +1,55 @@
+/** One GPU's generated kernels, and the launching of them. */
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Backend } from '../backend.js';
+import { COUNTER } from '../counters.js';
+import { nativeSourceDir } from '../paths.js';
+import { cuda } from './addon.js';
+import { compile } from './compiler.js';
+import type { Launch } from './launch.js';
+
+/** `block_size` in native/cuda/kernels.cuh. */
+export const BLOCK_SIZE = 256;
+/** Kernels stride over larger grids. This keeps a 32-bit index from wrapping as they do. */
+export const MAX_BLOCKS = 2 ** 22;
+
+const PRELUDE_FILES = ['scalar/types.h', 'scalar/real.h', 'scalar/complex.h', 'cuda/kernels.cuh'];
+
+let prelude: string | undefined;
+
+function withPrelude(source: string): string {
+  prelude ??= PRELUDE_FILES.map((file) => readFileSync(join(nativeSourceDir, file), 'utf8')).join('');
+  return `${prelude}\nusing namespace cupola;\n${source}`;
+}
+
+export class Gpu {
+  /** The stream that work goes to. */
+  readonly stream = 0;
+  private readonly kernels = new Map<string, number>();
+
+  constructor(readonly backend: Backend) {}
+
+  /** Returns the kernel `name` of `source()`, which is generated only when `key` is new. */
+  kernel(name: string, key: string, source: () => string): number {
+    let kernel = this.kernels.get(name + key);
+    if (kernel === undefined) {
+      const { id, properties, pool } = this.backend;
+      const { cubin, wasCached } = compile(withPrelude(source()), [
+        `--gpu-architecture=sm_${properties.major}${properties.minor}`,
+        '--std=c++17',
+        '--device-as-default-execution-space',
+        // A fused expression must round as its steps would one by one.
+        '--fmad=false',
+      ]);
+      if (!wasCached) pool.counters[COUNTER.compilations]++;
+      kernel = cuda().getFunction(id, cuda().loadModule(id, cubin), name);
+      this.kernels.set(name + key, kernel);
+    }
+    return kernel;
+  }
+
+  /** Launches a generated kernel, with `BLOCK_SIZE` threads to a block. */
+  run(kernel: number, launch: Launch, blocks: number, blocksInY = 1): void {
+    launch.send(this.backend.id, this.stream, kernel, [Math.min(blocks, MAX_BLOCKS), blocksInY], [BLOCK_SIZE]);
+  }
+}

@@ -1,0 +1,44 @@
+/** The core addon: memory pools and the CPU back end. Addresses and handles are numbers. */
+import { existsSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import type { TypedArray } from '../ir/dtype.js';
+import { interruptFlag } from '../ir/interrupt.js';
+import { addonPath } from './paths.js';
+import { threadCount } from './settings.js';
+
+interface CoreAddon {
+  /** An allocator of 0 is host memory. */
+  createPool(allocator: number, counters: Float64Array, exact: boolean): number;
+  lease(pool: number, bytes: number, owner: object): number;
+  release(lease: number): void;
+  sweep(full: boolean): void;
+  trim(pool: number): void;
+
+  addressOf(array: TypedArray): number;
+  expose(address: number, bytes: number): ArrayBuffer;
+  detach(buffer: ArrayBuffer): void;
+  read(to: TypedArray, from: number): void;
+  write(to: number, from: TypedArray): void;
+
+  connect(command: Float64Array, interrupt: Int32Array, threads: number): void;
+  raiseInterruptOnSigint(): void;
+  instructionSet(): string;
+  loopNames(): string[];
+  /** These read `command`, and return false if the interrupt flag stopped them. */
+  map(stoppable: boolean): boolean;
+  reduce(loop: number): boolean;
+  matmul(): boolean;
+  openBlas(path: string): string;
+}
+
+export function loadAddon(name: 'core' | 'cuda'): unknown {
+  if (existsSync(addonPath(name))) return createRequire(import.meta.url)(addonPath(name));
+  throw new Error(`Cupola's ${name} addon is not built; run \`cupola setup${name === 'cuda' ? ' --cuda' : ''}\``);
+}
+
+export const native = loadAddon('core') as CoreAddon;
+
+/** Carries the arguments of the next CPU operation. */
+export const command = new Float64Array(4096);
+
+native.connect(command, interruptFlag, threadCount());

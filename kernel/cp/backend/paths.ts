@@ -1,0 +1,19 @@
+/** Where the package, its build products and its caches lie. */
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+export const packageDir = fileURLToPath(new URL('../../..', import.meta.url));
+export const nativeSourceDir = join(packageDir, 'native');
+
+export const buildDir = join(packageDir, 'build');
+export const nativeBuildDir = join(buildDir, 'native');
+export const pythonDir = join(buildDir, 'python');
+/** Holds unpacked third-party packages, a folder each. */
+export const vendorDir = join(buildDir, 'vendor');
+
+export const addonPath = (name: 'core' | 'cuda'): string => join(nativeBuildDir, 'Release', `cupola_${name}.node`);
+
+export function cacheDir(): string {
+  return process.env.CUPOLA_CACHE_DIR || join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'cupola');
+}

@@ -1,0 +1,60 @@
+/** Checks and converts the arguments of routines that are not arrays. */
+import { closest } from 'fastest-levenshtein';
+import { ValueError, describeValue } from '../ir/errors.js';
+import { type Shape, normalizeAxis } from '../ir/shape.js';
+import { force, isLazy, isWeak, valueOfWeak } from './convert.js';
+import type { NDArray } from './ndarray.js';
+import { narrow, readScalar, readValues } from './read.js';
+
+/** A number, or a 0-d array, which is read. */
+export type NumberLike = number | bigint | NDArray;
+export type ShapeLike = NumberLike | readonly NumberLike[];
+/** One axis, several, or null for all. */
+export type Axes = number | readonly number[] | null;
+export type Order = 'C' | 'F' | 'A' | 'K';
+
+export function toNumber(value: unknown, name: string): number {
+  const scalar = isLazy(value) ? readScalar(force(value)) : isWeak(value) ? valueOfWeak(value) : undefined;
+  if (scalar !== undefined && typeof scalar !== 'object') return Number(narrow(scalar));
+  throw new TypeError(`${name} must be a real number, not ${describeValue(value)}`);
+}
+
+export function toInteger(value: unknown, name: string): number {
+  const number = toNumber(value, name);
+  if (Number.isInteger(number)) return number + 0;
+  throw new TypeError(`${name} must be a whole number, not ${number}`);
+}
+
+/** One integer or several, as a list. */
+export function toIntegers(value: unknown, name: string): number[] {
+  const items = isLazy(value) ? readValues(force(value)) : Array.isArray(value) ? value : [value];
+  return items.map((item) => toInteger(item, name));
+}
+
+export const toShape = (value: unknown): Shape => toIntegers(value, 'a size in a shape');
+
+export const toAxis = (value: unknown, ndim: number): number => normalizeAxis(toInteger(value, 'axis'), ndim);
+
+/** Distinct axes, counted from the front. Null means all. */
+export function toAxes(value: unknown, ndim: number): number[] {
+  if (value === null || value === undefined) return Array.from({ length: ndim }, (_, axis) => axis);
+  const axes = toIntegers(value, 'axis').map((axis) => normalizeAxis(axis, ndim));
+  if (new Set(axes).size < axes.length) throw new ValueError(`an axis is repeated in (${axes.join(', ')})`);
+  return axes;
+}
+
+export function oneOf<const T extends string>(value: unknown, name: string, choices: readonly T[]): T {
+  if (choices.includes(value as T)) return value as T;
+  throw new ValueError(`${name} must be one of ${choices.map((choice) => `'${choice}'`).join(', ')}, not ${describeValue(value)}`);
+}
+
+export function isKeywords(value: unknown): value is Record<string, unknown> {
+  if (typeof value !== 'object' || value === null) return false;
+  const prototype: unknown = Object.getPrototypeOf(value);
+  return prototype === Object.prototype || prototype === null;
+}
+
+export function refuseKeyword(key: string, known: readonly string[]): never {
+  const advice = known.length > 0 ? `did you mean '${closest(key, known)}'? It takes ${known.join(', ')}` : 'it takes none';
+  throw new TypeError(`unknown keyword '${key}'; ${advice}`);
+}

@@ -1,0 +1,99 @@
+/** Reading and writing through an index. */
+import { dtypes } from '../ir/dtype.js';
+import { IndexError } from '../ir/errors.js';
+import { checkShape, formatShape, sameShape } from '../ir/shape.js';
+import { toNumber } from './arguments.js';
+import { assign, toStorable } from './assign.js';
+import { type Lazy, isLazy, toArray } from './convert.js';
+import { applyAs, copyOf, shapeOf } from './elementwise.js';
+import { type BasicItem, ELLIPSIS, Slice, parseIndex } from './index-syntax.js';
+import { NDArray, viewOf } from './ndarray.js';
+import { isTuple } from './tuple.js';
+
+type Item = BasicItem | NDArray;
+
+function toPosition(value: unknown): number {
+  const position = toNumber(value, 'an index');
+  if (Number.isInteger(position)) return position;
+  throw new IndexError(`an index must be a whole number, not ${position}`);
+}
+
+function addItems(items: Item[], given: unknown): void {
+  if (typeof given === 'number' || typeof given === 'bigint') items.push(toPosition(given));
+  else if (typeof given === 'string') items.push(...parseIndex(given));
+  else if (given === undefined) throw new TypeError('the index is undefined');
+  else if (isLazy(given)) items.push(given.node.shape.length === 0 && given.dtype.kind !== 'b' ? toPosition(given) : toArray(given));
+  else items.push(given === null || given instanceof Slice ? given : toArray(given));
+}
+
+/** A lone tuple is a list of items. */
+function toItems(index: readonly unknown[]): Item[] {
+  const items: Item[] = [];
+  for (const given of index.length === 1 && isTuple(index[0]) ? index[0] : index) addItems(items, given);
+  return items;
+}
+
+/** The view that integers, slices, new axes and an ellipsis select. */
+export function basicView(a: NDArray, items: readonly BasicItem[]): NDArray {
+  const from = a.node;
+  let consumed = 0;
+  for (const item of items) if (item !== null && item !== ELLIPSIS) consumed++;
+  if (consumed > from.shape.length) {
+    throw new IndexError(`too many indices: the array has ${from.shape.length} dimensions, and ${consumed} were indexed`);
+  }
+  const ellipsisAt = items.indexOf(ELLIPSIS);
+  if (ellipsisAt !== items.lastIndexOf(ELLIPSIS)) throw new IndexError("an index can hold only one '...'");
+
+  const shape: number[] = [];
+  const strides: number[] = [];
+  let offset = from.offset;
+  let axis = 0;
+  for (const item of ellipsisAt < 0 ? [...items, ELLIPSIS] as const : items) {
+    if (item === null) {
+      shape.push(1);
+      strides.push(0);
+    } else if (item === ELLIPSIS) {
+      for (let n = from.shape.length - consumed; n > 0; n--, axis++) {
+        shape.push(from.shape[axis]);
+        strides.push(from.strides[axis]);
+      }
+    } else if (typeof item === 'number') {
+      const length = from.shape[axis];
+      if (item < -length || item >= length) throw new IndexError(`index ${item} is out of bounds for axis ${axis} with size ${length}`);
+      offset += (item < 0 ? item + length : item) * from.strides[axis++];
+    } else {
+      const [first, count, step] = item.resolve(from.shape[axis]);
+      if (count > 0) offset += first * from.strides[axis];
+      shape.push(count);
+      strides.push((count > 1 ? step : 1) * from.strides[axis++]);
+    }
+  }
+  checkShape(shape, 1);
+  return viewOf(a, shape, strides, offset);
+}
+
+const isBasic = (items: Item[]): items is BasicItem[] => !items.some((item) => item instanceof NDArray);
+
+function refuseAdvanced(): never {
+  throw new IndexError('an array as an index is supported only in the form a[mask] = number; use slices or cp.where');
+}
+
+export function getItem(a: NDArray, index: readonly unknown[]): Lazy {
+  const items = toItems(index);
+  if (!isBasic(items)) refuseAdvanced();
+  const view = basicView(a, items);
+  return view.ndim === 0 && !items.includes(ELLIPSIS) ? copyOf(view) : view;
+}
+
+export function setItem(a: NDArray, index: readonly unknown[], given: unknown): void {
+  const items = toItems(index);
+  const value = toStorable(given, a.dtype);
+  if (isBasic(items)) return assign(basicView(a, items), value);
+  const [mask] = items as NDArray[];
+  if (items.length > 1 || mask.dtype !== dtypes.bool || shapeOf(value).length > 0) refuseAdvanced();
+  if (!sameShape(mask.node.shape, a.node.shape.slice(0, mask.ndim))) {
+    throw new IndexError(`a mask of shape ${formatShape(mask.node.shape)} does not match an array of shape ${formatShape(a.node.shape)}`);
+  }
+  const spread = basicView(mask, [ELLIPSIS, ...new Array<null>(a.ndim - mask.ndim).fill(null)]);
+  assign(a, applyAs('where', a.dtype, [spread, value, a]));
+}

@@ -1,0 +1,49 @@
+/** Reads an array's values into JavaScript. This waits for its device. */
+import { OverflowError, ValueError } from '../ir/errors.js';
+import { type Scalar, readScalars } from '../ir/scalar.js';
+import { formatShape } from '../ir/shape.js';
+import { dispatch } from './dispatch.js';
+import type { NDArray } from './ndarray.js';
+import { packed } from './placement.js';
+import { closeScope, openScope } from './scope.js';
+
+/** The elements' bytes, in row-major order. */
+export function readBytes(a: NDArray): ArrayBuffer {
+  const buffer = new ArrayBuffer(a.nbytes);
+  if (a.size === 0) return buffer;
+  const scope = openScope();
+  try {
+    dispatch(a.backend, 'read', { source: packed(a).node, data: new a.dtype.Typed(buffer) });
+  } finally {
+    closeScope(scope, []);
+  }
+  return buffer;
+}
+
+/** The elements in row-major order, with 64-bit integers as `bigint`. */
+export const readValues = (a: NDArray): Scalar[] => readScalars(readBytes(a), a.dtype);
+
+/** Turns a `bigint` into a number, if that loses nothing. */
+export function narrow(value: Scalar): Exclude<Scalar, bigint> {
+  if (typeof value !== 'bigint') return value;
+  if (value >= -(2n ** 53n) && value <= 2n ** 53n) return Number(value);
+  throw new OverflowError(`${value} is beyond 2^53, where numbers lose digits; use item({ bigint: true }) or tolist({ bigint: true })`);
+}
+
+/** The value of a 0-d array. */
+export function readScalar(a: NDArray): Scalar {
+  if (a.ndim === 0) return readValues(a)[0];
+  throw new TypeError(
+    `an array of shape ${formatShape(a.node.shape)} is not one number; use item(), a reduction, or a cp function in place of Math's`,
+  );
+}
+
+/** An array's meaning as a condition. */
+export function truthOf(a: NDArray): boolean {
+  if (a.ndim === 0) {
+    const value = readScalar(a);
+    return typeof value === 'object' ? value.real !== 0 || value.imag !== 0 : Boolean(value);
+  }
+  if (a.dtype.kind !== 'b') return true;
+  throw new ValueError('the truth value of a boolean array with dimensions is ambiguous; use a.any() or a.all()');
+}

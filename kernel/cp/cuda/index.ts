@@ -1,0 +1,37 @@
+/** `cp.cuda`. */
+import { toInteger } from '../core/arguments.js';
+import { Device as DeviceClass } from '../core/device.js';
+import { currentDeviceId, devices, ensureDevices } from '../core/devices.js';
+import { CompileException, OutOfMemoryError } from '../ir/errors.js';
+
+export * as runtime from './runtime.js';
+
+export const memory = { OutOfMemoryError };
+export const compiler = { CompileException };
+
+interface DeviceConstructor {
+  (device?: number | DeviceClass | null): DeviceClass;
+  new (device?: number | DeviceClass | null): DeviceClass;
+  prototype: DeviceClass;
+}
+
+/**
+ * A device by its number, or the current one.
+ * @example using _ = cp.cuda.Device(0).use();
+ */
+export const Device = function Device(device?: number | DeviceClass | null): DeviceClass {
+  return DeviceClass.of(DeviceClass.resolve(device ?? currentDeviceId.value));
+} as DeviceConstructor;
+Device.prototype = DeviceClass.prototype;
+
+/**
+ * Whether there is a real GPU. Virtual devices do not count.
+ * @example cp.cuda.is_available()
+ */
+export const is_available = (): boolean => devices()[0].kind === 'cuda';
+
+/**
+ * Adds virtual devices until there are at least `count` devices.
+ * @example cp.cuda.ensure_devices(2)
+ */
+export const ensure_devices = (count: number): void => ensureDevices(toInteger(count, 'the count'));

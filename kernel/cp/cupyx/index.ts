@@ -1,0 +1,12 @@
+/** `cupyx`. */
+import { applyAs } from '../core/elementwise.js';
+import { inexactType, unary } from '../core/ufunc.js';
+
+/**
+ * The reciprocal of the square root.
+ * @example cupyx.rsqrt(cp.array([4.0, 16.0]))
+ */
+export const rsqrt = unary({
+  resolve: inexactType,
+  compute: (common, operands) => applyAs('divide', common, [1, applyAs('sqrt', common, operands)]),
+});

@@ -1,0 +1,38 @@
+/** The array library: `cp` on the current device, and `np` on the host. */
+import { DeviceArray, HostArray } from './core/ndarray.js';
+import { config } from './core/placement.js';
+import { publish } from './core/publish.js';
+import type { Namespace } from './core/routine-types.js';
+import * as cuda from './cuda/index.js';
+import { get_default_memory_pool } from './cuda/memory-pool.js';
+import * as extras from './cupyx/index.js';
+import './routines/array/methods.js';
+import * as routines from './routines/index.js';
+
+export { NDArray } from './core/ndarray.js';
+
+/** What `cp` and `np` have in common. */
+export interface ArrayModule extends Namespace<typeof routines> {
+  /** The class of this module's arrays, for `instanceof`. */
+  readonly ndarray: typeof HostArray;
+  /**
+   * `cp` if any argument is a device array, else `np`.
+   * @example const xp = cp.get_array_module(cp.ones(3));
+   */
+  get_array_module(...values: unknown[]): ArrayModule;
+}
+
+const get_array_module = (...values: unknown[]): ArrayModule => (values.some((value) => value instanceof DeviceArray) ? cp : np);
+
+const deviceMembers = { cuda, config, get_default_memory_pool, is_available: cuda.is_available };
+
+export interface DeviceModule extends ArrayModule, Namespace<typeof deviceMembers> {}
+
+/** Arrays on a GPU, or on a virtual device where there is none. */
+export const cp: DeviceModule = publish({ ...routines, ...deviceMembers, get_array_module, ndarray: DeviceArray }, 'cp');
+
+/** The same library on host memory. */
+export const np: ArrayModule = publish({ ...routines, get_array_module, ndarray: HostArray }, 'np');
+
+/** What CuPy adds to NumPy. */
+export const cupyx: Namespace<typeof extras> = publish(extras, 'cp');

@@ -1,0 +1,47 @@
+/** The errors that NumPy and CuPy raise, under the same names. */
+
+class NamedError extends Error {
+  override get name(): string {
+    return this.constructor.name;
+  }
+}
+
+/** An argument has the right type and an unusable value. */
+export class ValueError extends NamedError {}
+/** An index is out of range or malformed. */
+export class IndexError extends NamedError {}
+/** An axis is out of range. */
+export class AxisError extends ValueError {}
+/** A number does not fit the type that has to hold it. */
+export class OverflowError extends NamedError {}
+/** A matrix is singular or indefinite, or an iteration did not converge. */
+export class LinAlgError extends ValueError {}
+/** A memory pool cannot provide a block. */
+export class OutOfMemoryError extends NamedError {}
+/** CUDA C source did not compile. */
+export class CompileException extends NamedError {}
+/** The user stopped the running code. */
+export class KeyboardInterrupt extends NamedError {}
+
+/** The CUDA driver or one of NVIDIA's libraries reported a failure, or is missing. */
+export class CUDARuntimeError extends NamedError {
+  constructor(
+    message: string,
+    /** The library's own status code, where there is one. */
+    readonly status?: number,
+  ) {
+    super(message);
+  }
+}
+
+/** Names a value's kind in an error message. */
+export function describeValue(value: unknown): string {
+  if (typeof value === 'string') return `the string '${value.slice(0, 40)}'`;
+  if (typeof value === 'function') return 'a function';
+  if (typeof value !== 'object' || value === null) return String(value);
+  return Array.isArray(value) ? 'a list' : `an object (${value.constructor?.name ?? 'no class'})`;
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

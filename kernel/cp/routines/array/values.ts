@@ -1,0 +1,78 @@
+/** The methods that take values out of an array, move it or free it. */
+import { HOST_ID } from '../../backend/backend.js';
+import { type NumberLike, type Order, toInteger } from '../../core/arguments.js';
+import { Device, type DeviceLike } from '../../core/device.js';
+import { basicView } from '../../core/indexing.js';
+import type { NDArray } from '../../core/ndarray.js';
+import { settleHeld } from '../../core/pending.js';
+import { moveTo } from '../../core/placement.js';
+import { narrow, readValues } from '../../core/read.js';
+import { routine } from '../../core/routine.js';
+import { type TypedArray, isInteger } from '../../ir/dtype.js';
+import { IndexError, ValueError } from '../../ir/errors.js';
+import type { Scalar } from '../../ir/scalar.js';
+import { formatShape } from '../../ir/shape.js';
+import { asnumpy } from '../creation/from-data.js';
+
+export type NestedList = Scalar | NestedList[];
+
+function valuesOf(a: NDArray, bigint: boolean): Scalar[] {
+  const values = readValues(a);
+  return bigint && isInteger(a.dtype) ? values.map((value) => BigInt(value as number | bigint)) : values.map(narrow);
+}
+
+function unravel(flat: number, a: NDArray): number[] {
+  if (flat < -a.size || flat >= a.size) throw new IndexError(`index ${flat} is out of bounds for size ${a.size}`);
+  let rest = flat < 0 ? flat + a.size : flat;
+  const position = a.node.shape.toReversed().map((length) => {
+    const index = rest % length;
+    rest = (rest - index) / length;
+    return index;
+  });
+  return position.reverse();
+}
+
+export const item = routine(['@a', '...index', 'bigint'], (a: NDArray, index: NumberLike[], bigint: boolean = false): Scalar => {
+  const given = index.flat().map((each) => toInteger(each, 'an index'));
+  const element = basicView(a, given.length === 1 ? unravel(given[0], a) : given);
+  if (element.size !== 1 || (given.length > 1 && element.ndim > 0)) {
+    throw new ValueError(`an array of shape ${formatShape(a.node.shape)} is not one value; give an index, or use tolist()`);
+  }
+  return valuesOf(element, bigint)[0];
+});
+
+export const tolist = routine(['@a', 'bigint'], (a: NDArray, bigint: boolean = false): NestedList => {
+  const { shape } = a.node;
+  const values = valuesOf(a, bigint);
+  let next = 0;
+  const nest = (axis: number): NestedList => {
+    if (axis === shape.length - 1) return values.slice(next, (next += shape[axis]));
+    return Array.from({ length: shape[axis] }, () => nest(axis + 1));
+  };
+  return a.ndim === 0 ? values[0] : nest(0);
+});
+
+export const toTypedArray = routine(['@a'], (a: NDArray): TypedArray => {
+  const { memory, offset, dtype, isPacked } = a.node;
+  if (a.backend.id !== HOST_ID) throw new TypeError('only a host array can show its memory; use a.get().toTypedArray()');
+  if (!isPacked) throw new ValueError('the array is not contiguous; use a.copy("C").toTypedArray()');
+  settleHeld();
+  const [buffer, start] = memory.expose();
+  return new dtype.Typed(buffer, a.size > 0 ? start + offset : 0, a.nbytes / dtype.Typed.BYTES_PER_ELEMENT);
+});
+
+export const get = routine(
+  ['@a', 'order'],
+  (a: NDArray, order: Order = 'C') => {
+    if (a.backend.id === HOST_ID) throw new TypeError('the array is already on the host; cp.asnumpy(a) takes either kind');
+    return asnumpy(a, order);
+  },
+  { keepsArray: true },
+);
+
+export const to_device = routine(['@a', 'device'], (a: NDArray, device: DeviceLike) => moveTo(a, Device.resolve(device)), { keepsArray: true });
+
+export function dispose(this: NDArray): void {
+  settleHeld();
+  this.node.memory.dispose();
+}

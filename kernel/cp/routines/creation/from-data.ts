@@ -1,0 +1,74 @@
+/** Arrays from existing data, and transfers between devices. */
+import { isTypedArray } from 'node:util/types';
+import { type NumberLike, type Order, toInteger } from '../../core/arguments.js';
+import { type Lazy, borrow, force, fromNested, isLazy } from '../../core/convert.js';
+import { host } from '../../core/devices.js';
+import { basicView } from '../../core/indexing.js';
+import { copyInOrder, hasOrder, isFortran, reverseAxes } from '../../core/layout.js';
+import type { NDArray } from '../../core/ndarray.js';
+import { here, moveTo, on } from '../../core/placement.js';
+import { routine } from '../../core/routine.js';
+import { type DType, type DTypeLike, toDType } from '../../ir/dtype.js';
+import { ValueError } from '../../ir/errors.js';
+
+const TRANSFER = { keepsArray: true, ignoresOperands: true } as const;
+
+/** `copy` is true for always, false for never and null for only if needed. */
+function convert(value: unknown, dtype: DType | undefined, order: Order | null, copy: boolean | null): NDArray {
+  const source = isLazy(value) ? force(value) : isTypedArray(value) ? borrow(value) : undefined;
+  let result = source ?? fromNested(value, dtype);
+  if (result.backend !== here()) {
+    result = isFortran(order, result) ? reverseAxes(moveTo(reverseAxes(result), here())) : moveTo(result, here());
+  }
+  const mustCopy = result === source && (copy === true || (result.isScalar && copy === null));
+  if (mustCopy || result.dtype !== (dtype ?? result.dtype) || !hasOrder(result, order)) {
+    result = force(copyInOrder(result, dtype ?? result.dtype, order));
+  }
+  if (result === source) return result;
+  if (copy === false) throw new ValueError('a copy cannot be avoided here; pass copy: null to allow one');
+  result.isScalar = false;
+  return result;
+}
+
+const optionalDType = (dtype: DTypeLike | null): DType | undefined => (dtype === null ? undefined : toDType(dtype));
+
+/**
+ * A new array from numbers, nested lists, a typed array or another array, on the current device.
+ * @example cp.array([[1, 2], [3, 4]], { dtype: cp.float32 })
+ */
+export const array = routine(
+  ['?obj', 'dtype', 'copy', 'order', 'subok', 'ndmin'],
+  (obj: unknown, dtype: DTypeLike | null = null, copy: boolean | null = true, order: Order = 'K', _subok: boolean = false, ndmin: NumberLike = 0) => {
+    const result = convert(obj, optionalDType(dtype), order, copy);
+    const missing = toInteger(ndmin, 'ndmin') - result.ndim;
+    return missing > 0 ? basicView(result, new Array<null>(missing).fill(null)) : result;
+  },
+  TRANSFER,
+);
+
+/**
+ * The value as an array on the current device, copied only if it has to be. `np.asarray` shares a typed array's memory.
+ * @example cp.asarray(np.arange(3))
+ */
+export const asarray = routine(
+  ['?a', 'dtype', 'order', 'copy'],
+  (a: unknown, dtype: DTypeLike | null = null, order: Order | null = null, copy: boolean | null = null) =>
+    convert(a, optionalDType(dtype), order, copy),
+  TRANSFER,
+);
+
+/**
+ * A copy on the same device.
+ * @example cp.copy(cp.arange(3))
+ */
+export const copy = routine(['~a', 'order'], (a: Lazy, order: Order = 'K') => copyInOrder(a, a.dtype, order), { keepsArray: true });
+
+/**
+ * The value as a host array: a device array is downloaded, and a host array is returned as it is.
+ * @example cp.asnumpy(cp.arange(3))
+ */
+export const asnumpy = routine(
+  ['?a', 'order'],
+  (a: unknown, order: Order = 'C') => on(host, () => convert(a, undefined, order, null)),
+  { keepsArray: true, followsOperands: true },
+);

@@ -1,0 +1,73 @@
+/** Evenly spaced values. */
+import { type NumberLike, toInteger, toNumber } from '../../core/arguments.js';
+import { type Lazy, type Operand, force, isLazy, valueOfWeak } from '../../core/convert.js';
+import { applyAs, broadcastAll, castTo, counter, resultType } from '../../core/elementwise.js';
+import type { NDArray } from '../../core/ndarray.js';
+import { readScalar } from '../../core/read.js';
+import { routine } from '../../core/routine.js';
+import { tuple } from '../../core/tuple.js';
+import { type DTypeLike, dtypes, isInexact, isInteger, promote, toDType } from '../../ir/dtype.js';
+import { ValueError } from '../../ir/errors.js';
+import { convertScalar } from '../../ir/scalar.js';
+import { moveaxis } from '../manipulation/axes.js';
+import { add, divide, multiply, subtract } from '../math/arithmetic.js';
+import { equal, where } from '../math/comparison.js';
+import { floor } from '../math/rounding.js';
+
+function realValue(operand: Operand, name: string): number | bigint {
+  const value = isLazy(operand) ? readScalar(force(operand)) : valueOfWeak(operand);
+  return typeof value === 'bigint' ? value : toNumber(value, name);
+}
+
+/**
+ * Values from `start` up to but not including `stop`. One argument is the stop.
+ * @example cp.arange(0, 1, 0.25)
+ */
+export const arange = routine(
+  ['#start', '#stop', '#step', 'dtype'],
+  (start: Operand | null = null, stop: Operand | null = null, step: Operand | null = null, dtype: DTypeLike | null = null): Lazy => {
+    if (start === null && stop === null) throw new TypeError("the argument 'stop' is missing or undefined");
+    const bounds = stop === null ? [0, start!, step ?? 1] : [start ?? 0, stop, step ?? 1];
+    const natural = promote(resultType(bounds), dtypes.int64);
+    const type = dtype === null ? natural : toDType(dtype);
+    const [from, to, by] = bounds.map((bound, i) => realValue(bound, ['start', 'stop', 'step'][i]));
+    if (Number(by) === 0) throw new ValueError('the step cannot be zero');
+    const span = isInteger(natural) ? Number(BigInt(to) - BigInt(from)) : Number(to) - Number(from);
+    const length = Math.max(0, Math.ceil(span / Number(by)));
+    if (!Number.isSafeInteger(length)) throw new ValueError(`cannot count from ${from} to ${to} in steps of ${by}`);
+    const index = counter([length], [1]);
+    if (isInteger(natural) && !isInexact(type)) return castTo(add(multiply(index, by), from), type);
+
+    // As in NumPy, the spacing is the difference of the first two values in the result's own type.
+    const work = isInexact(type) ? promote(type, dtypes.float32) : dtypes.int64;
+    const first = castTo(from, work);
+    const second = castTo(convertScalar(Number(from) + Number(by), work), work);
+    return castTo(applyAs('add', work, [first, applyAs('multiply', work, [index, subtract(second, first)])]), type);
+  },
+);
+
+/**
+ * `num` evenly spaced values from `start` to `stop`. With `retstep`, the pair of these and their spacing.
+ * @example cp.linspace(0, 1, 5)
+ */
+export const linspace = routine(
+  ['#start', '#stop', 'num', 'endpoint', 'retstep', 'dtype', 'axis'],
+  (start: Operand, stop: Operand, num: NumberLike = 50, endpoint: boolean = true, retstep: boolean = false, dtype: DTypeLike | null = null, axis: number = 0) => {
+    const count = toInteger(num, 'num');
+    if (count < 0) throw new ValueError(`num must not be negative, and is ${count}`);
+    const common = resultType([start, stop]);
+    const work = isInexact(common) ? common : dtypes.float64;
+    const ones = broadcastAll('linspace', [start, stop]).map(() => 1);
+    const position = counter([count, ...ones], [1, ...ones.map(() => 0)]);
+    const intervals = endpoint ? count - 1 : count;
+    const span = applyAs('subtract', work, [stop, start]);
+    const step = intervals > 0 ? force(divide(span, intervals)) : undefined;
+    let values: Lazy = applyAs('add', work, [applyAs('multiply', work, [position, step ?? span]), start]);
+    if (endpoint && count > 1) values = where(equal(position, count - 1), castTo(stop, work), values);
+    const type = toDType(dtype ?? work);
+    values = castTo(isInteger(type) ? floor(values) : values, type);
+    if (axis !== 0) values = moveaxis(values, 0, axis);
+    // The declared type is that of the usual call, without `retstep`.
+    return (retstep ? tuple(values, step ?? castTo(NaN, work)) : values) as NDArray;
+  },
+);

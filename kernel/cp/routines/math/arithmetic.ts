@@ -1,0 +1,150 @@
+/** Arithmetic. */
+import { type Lazy, type Operand, force, isLazy, valueOfWeak } from '../../core/convert.js';
+import { applyAs, castTo, copyOf, resultType } from '../../core/elementwise.js';
+import { truthOf } from '../../core/read.js';
+import { reduce } from '../../core/reduce.js';
+import { type Kernel, binary, tableKernel, unary } from '../../core/ufunc.js';
+import { type DType, dtypes, isInexact } from '../../ir/dtype.js';
+import { ValueError } from '../../ir/errors.js';
+
+function refusingBooleans(kernel: Kernel, instead: string): Kernel {
+  const resolve = (operands: readonly Operand[]): DType => {
+    if (resultType(operands) === dtypes.bool) throw new TypeError(`not defined for booleans; use ${instead}`);
+    return kernel.resolve(operands);
+  };
+  return { ...kernel, resolve };
+}
+
+function hasNegative(exponent: Operand): boolean {
+  if (!isLazy(exponent)) return Number(valueOfWeak(exponent)) < 0;
+  const signs = applyAs('less', exponent.dtype, [exponent, 0]);
+  return truthOf(force(reduce('logical_or', signs, [...signs.shape.keys()], dtypes.bool, false)));
+}
+
+/** The commonest exponents have exact forms that cost far less than `pow`. */
+function raise(common: DType, [base, exponent]: readonly Operand[]): Lazy {
+  const known = isLazy(exponent) ? undefined : valueOfWeak(exponent);
+  if (known === 2) return applyAs('square', common, [base]);
+  if (known === 0.5 && isInexact(common)) return applyAs('sqrt', common, [base]);
+  if (known === -1 && isInexact(common)) return applyAs('divide', common, [1, base]);
+  if (common.kind === 'i' && hasNegative(exponent)) {
+    throw new ValueError('integers cannot be raised to negative integer powers; convert the base with astype');
+  }
+  return applyAs('power', common, [base, exponent]);
+}
+
+/**
+ * `x1 + x2`.
+ * @example cp.add(cp.arange(4), 2)
+ */
+export const add = binary('add');
+
+/**
+ * `x1 - x2`.
+ * @example cp.subtract(cp.arange(4), 2)
+ */
+export const subtract = binary(refusingBooleans(tableKernel('subtract'), '^ or cp.logical_xor'));
+
+/**
+ * `x1 * x2`.
+ * @example cp.multiply(cp.arange(4), 2)
+ */
+export const multiply = binary('multiply');
+
+/**
+ * `x1 / x2`. Integers give float64.
+ * @example cp.divide(cp.arange(4), 2)
+ */
+export const divide = binary({
+  ...tableKernel('divide'),
+  resolve(operands) {
+    const common = resultType(operands);
+    return isInexact(common) ? common : dtypes.float64;
+  },
+});
+
+/**
+ * The quotient rounded down, as Python's `//`.
+ * @example cp.floor_divide(cp.arange(4), 2)
+ */
+export const floor_divide = binary('floor_divide');
+
+/**
+ * `x1 % x2`, with the sign of `x2`.
+ * @example cp.remainder(cp.arange(4), 2)
+ */
+export const remainder = binary('remainder');
+
+/**
+ * `x1 ** x2`.
+ * @example cp.power(cp.arange(4), 2)
+ */
+export const power = binary({ ...tableKernel('power'), compute: raise });
+
+/**
+ * `-x`.
+ * @example cp.negative(cp.arange(4))
+ */
+export const negative = unary(refusingBooleans(tableKernel('negative'), '~ or cp.logical_not'));
+
+/**
+ * `+x`, a copy.
+ * @example cp.positive(cp.arange(4))
+ */
+export const positive = unary(refusingBooleans({ resolve: resultType, compute: (common, [x]) => copyOf(castTo(x, common)) }, 'copy()'));
+
+/**
+ * The magnitude.
+ * @example cp.absolute(cp.array([-1, 2]))
+ */
+export const absolute = unary('absolute');
+
+/**
+ * -1, 0 or 1; for a complex number, its direction.
+ * @example cp.sign(cp.array([-3, 0, 2]))
+ */
+export const sign = unary(refusingBooleans(tableKernel('sign'), 'astype'));
+
+/**
+ * `x * x`.
+ * @example cp.square(cp.array([0.25, 0.5]))
+ */
+export const square = unary('square');
+
+/**
+ * The square root.
+ * @example cp.sqrt(cp.array([0.25, 0.5]))
+ */
+export const sqrt = unary('sqrt');
+
+/**
+ * The cube root.
+ * @example cp.cbrt(cp.array([0.25, 0.5]))
+ */
+export const cbrt = unary('cbrt');
+
+/**
+ * `sqrt(x1² + x2²)`, without overflow on the way.
+ * @example cp.hypot(cp.arange(4), 2)
+ */
+export const hypot = binary('hypot');
+
+/**
+ * The magnitude of `x1` with the sign of `x2`.
+ * @example cp.copysign(cp.ones(2), -1)
+ */
+export const copysign = binary('copysign');
+
+/**
+ * The larger of each pair. A NaN wins.
+ * @example cp.maximum(cp.arange(4), 2)
+ */
+export const maximum = binary('maximum');
+
+/**
+ * The smaller of each pair. A NaN wins.
+ * @example cp.minimum(cp.arange(4), 2)
+ */
+export const minimum = binary('minimum');
+
+export { absolute as abs, divide as true_divide, power as pow, remainder as mod };

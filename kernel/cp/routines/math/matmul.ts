@@ -1,0 +1,67 @@
+/** The matrix product. */
+import { MAX_BLAS_INT, matrixLayout } from '../../backend/matrix.js';
+import { type Lazy, force } from '../../core/convert.js';
+import { dispatch } from '../../core/dispatch.js';
+import { applyAs, castTo, copyOf } from '../../core/elementwise.js';
+import { emptyArray } from '../../core/layout.js';
+import type { NDArray } from '../../core/ndarray.js';
+import { here } from '../../core/placement.js';
+import { reduce } from '../../core/reduce.js';
+import { routine } from '../../core/routine.js';
+import { checkCast, storeIn } from '../../core/ufunc.js';
+import { type Casting, type DType, type DTypeLike, dtypes, isInexact, promote, toDType } from '../../ir/dtype.js';
+import { ValueError } from '../../ir/errors.js';
+import { type Shape, broadcastShapes, formatShape, sizeOf } from '../../ir/shape.js';
+import { broadcast_to, expand_dims } from '../manipulation/axes.js';
+import { reshape } from '../manipulation/shape.js';
+
+/** A (batch, rows, cols) array that BLAS can read, copied only if its strides demand that. */
+function forBlas(a: NDArray, batch: Shape, dtype: DType): NDArray {
+  const matrix = a.node.shape.slice(-2);
+  const stack = (of: NDArray): NDArray => reshape(broadcast_to(of, [...batch, ...matrix]), [sizeOf(batch), ...matrix]);
+  const converted = force(castTo(a, dtype));
+  const direct = stack(converted);
+  return matrixLayout(direct.node) ? direct : stack(force(copyOf(converted)));
+}
+
+function multiplyStacks(a: NDArray, b: NDArray, batch: Shape, dtype: DType): Lazy {
+  const [m, k] = a.node.shape.slice(-2);
+  const n = b.node.shape.at(-1)!;
+  const sizes = [sizeOf(batch), m, n, k];
+  const work = dtype === dtypes.float16 ? dtypes.float32 : dtype;
+  // BLAS has no integers, no empty or huge sizes, and nothing to add to a plain sum of products.
+  if (!isInexact(dtype) || sizes.some((size) => size === 0 || size > MAX_BLAS_INT) || m * n === 1) {
+    const products = applyAs('multiply', work, [expand_dims(a, -1), expand_dims(b, -3)]);
+    return castTo(reduce('add', products, [batch.length + 1], work, false), dtype);
+  }
+  const [left, right] = [forBlas(a, batch, work), forBlas(b, batch, work)];
+  const out = emptyArray(sizes.slice(0, 3), work);
+  dispatch(here(), 'matmul', { a: left.node, b: right.node, out: out.node });
+  return castTo(out, dtype);
+}
+
+/**
+ * The matrix product, Python's `@`. Leading axes broadcast, and a vector counts as one row or one column.
+ * @example cp.matmul(cp.ones([2, 3]), cp.ones([3, 4]))
+ */
+export const matmul = routine(
+  ['@x1', '@x2', '>out', 'dtype', 'casting'],
+  (x1: NDArray, x2: NDArray, out: NDArray | null = null, dtype: DTypeLike | null = null, casting: Casting = 'same_kind'): Lazy => {
+    if (x1.ndim === 0 || x2.ndim === 0) throw new ValueError('an operand has no dimensions; use * to scale an array');
+    const type = dtype === null ? promote(x1.dtype, x2.dtype) : toDType(dtype);
+    for (const operand of [x1, x2]) checkCast('an operand', operand.dtype, type, casting);
+    const a = x1.ndim === 1 ? expand_dims(x1, 0) : x1;
+    const b = x2.ndim === 1 ? expand_dims(x2, 1) : x2;
+    const [inner1, inner2] = [a.node.shape.at(-1), b.node.shape.at(-2)];
+    if (inner1 !== inner2) {
+      throw new ValueError(
+        `shapes ${formatShape(x1.node.shape)} and ${formatShape(x2.node.shape)} do not align; the inner sizes ${inner1} and ${inner2} must match`,
+      );
+    }
+    const batch = broadcastShapes('matmul', a.node.shape.slice(0, -2), b.node.shape.slice(0, -2));
+    const shape = [...batch, ...x1.node.shape.slice(-2, -1), ...(x2.ndim === 1 ? [] : x2.node.shape.slice(-1))];
+    const product = reshape(multiplyStacks(a, b, batch, type), shape);
+    product.isScalar = shape.length === 0;
+    return storeIn(out, product, casting);
+  },
+);

@@ -1,0 +1,85 @@
+/** Sums, products, extremes and truth over axes. */
+import { type Axes, toAxes, toAxis } from '../../core/arguments.js';
+import type { Lazy } from '../../core/convert.js';
+import type { NDArray } from '../../core/ndarray.js';
+import { argReduce, reduce } from '../../core/reduce.js';
+import { routine } from '../../core/routine.js';
+import { storeIn } from '../../core/ufunc.js';
+import { type DType, type DTypeLike, dtypes, isInexact, toDType } from '../../ir/dtype.js';
+import type { FunctionName } from '../../ir/elementwise.js';
+import { reshape } from '../manipulation/shape.js';
+
+/** Integers add up in 64 bits. */
+const totalType = (dtype: DType): DType => (isInexact(dtype) ? dtype : dtype.kind === 'u' ? dtypes.uint64 : dtypes.int64);
+
+const totalling = (name: FunctionName) =>
+  routine(
+    ['~a', 'axis', 'dtype', '>out', 'keepdims'],
+    (a: Lazy, axis: Axes = null, dtype: DTypeLike | null = null, out: NDArray | null = null, keepdims: boolean = false) => {
+      const type = dtype === null ? totalType(a.dtype) : toDType(dtype);
+      return storeIn(out, reduce(name, a, toAxes(axis, a.node.shape.length), type, keepdims));
+    },
+  );
+
+const folding = (name: FunctionName, dtype?: DType) =>
+  routine(['~a', 'axis', '>out', 'keepdims'], (a: Lazy, axis: Axes = null, out: NDArray | null = null, keepdims: boolean = false) =>
+    storeIn(out, reduce(name, a, toAxes(axis, a.node.shape.length), dtype ?? a.dtype, keepdims)),
+  );
+
+const locating = (largest: boolean) =>
+  routine(['~a', 'axis', '>out', 'keepdims'], (a: Lazy, axis: number | null = null, out: NDArray | null = null, keepdims: boolean = false) => {
+    const { shape } = a.node;
+    if (axis !== null && shape.length > 0) return storeIn(out, argReduce(a, toAxis(axis, shape.length), largest, keepdims));
+    const position = argReduce(shape.length === 1 ? a : reshape(a, -1), toAxis(axis ?? 0, 1), largest, false);
+    return storeIn(out, keepdims ? reshape(position, shape.map(() => 1)) : position);
+  });
+
+/**
+ * The sum over the given axes, or over all.
+ * @example cp.sum(cp.ones([2, 3]), { axis: 0 })
+ */
+export const sum = totalling('add');
+
+/**
+ * The product over the given axes, or over all.
+ * @example cp.prod(cp.array([2, 3, 4]))
+ */
+export const prod = totalling('multiply');
+
+/**
+ * The largest element. A NaN wins.
+ * @example cp.max(cp.eye(2), { axis: 1 })
+ */
+export const max = folding('maximum');
+
+/**
+ * The smallest element. A NaN wins.
+ * @example cp.min(cp.arange(3))
+ */
+export const min = folding('minimum');
+
+/**
+ * Whether every element is true.
+ * @example cp.all(cp.arange(3) >= 0)
+ */
+export const all = folding('logical_and', dtypes.bool);
+
+/**
+ * Whether some element is true.
+ * @example cp.any(cp.arange(3) > 1)
+ */
+export const any = folding('logical_or', dtypes.bool);
+
+/**
+ * The first position of the largest element, along an axis or in the flattened array.
+ * @example cp.argmax(cp.array([1, 5, 3]))
+ */
+export const argmax = locating(true);
+
+/**
+ * The first position of the smallest element, along an axis or in the flattened array.
+ * @example cp.argmin(cp.array([4, 1, 3]))
+ */
+export const argmin = locating(false);
+
+export { max as amax, min as amin };

@@ -1,0 +1,66 @@
+/** Sees, from the I/O thread, that a request to stop takes effect. */
+import { Session } from 'node:inspector/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { ANSWERED, type IoSetup, PREPARE_TERMINATION } from './link.js';
+
+/** How often to look for a request that came as a signal. */
+const POLL_MILLISECONDS = 50;
+/** How long code gets to unwind by itself, before each harder step. */
+const GRACE_MILLISECONDS = 200;
+
+export class Watchdog {
+  private seen = 0;
+  private isPursuing = false;
+  private readonly timer = setInterval(() => this.look(), POLL_MILLISECONDS);
+
+  constructor(
+    private readonly shared: IoSetup,
+    private readonly tellMain: () => void,
+  ) {}
+
+  /** Does what the signal handler does. */
+  request(): void {
+    Atomics.store(this.shared.interrupt, 0, 1);
+    Atomics.add(this.shared.interrupt, 1, 1);
+    this.look();
+  }
+
+  close(): void {
+    clearInterval(this.timer);
+  }
+
+  private get isUnanswered(): boolean {
+    return Atomics.load(this.shared.state, ANSWERED) < this.seen;
+  }
+
+  private look(): void {
+    const count = Atomics.load(this.shared.interrupt, 1);
+    if (count === this.seen) return;
+    this.seen = count;
+    this.tellMain();
+    if (this.isPursuing) return;
+    this.isPursuing = true;
+    void this.pursue().finally(() => (this.isPursuing = false));
+  }
+
+  private async pursue(): Promise<void> {
+    await sleep(GRACE_MILLISECONDS);
+    if (!this.isUnanswered) return;
+    // Something caught the first exception, or never polls the flag.
+    Atomics.store(this.shared.interrupt, 0, 1);
+    const session = new Session();
+    session.connectToMainThread();
+    try {
+      // This returns once the main thread has left any native call, and the flag then gets its chance.
+      await session.post('Runtime.evaluate', { expression: '0' });
+      await sleep(GRACE_MILLISECONDS);
+      while (this.isUnanswered) {
+        const { result } = await session.post('Runtime.evaluate', { expression: `globalThis[Symbol.for('${PREPARE_TERMINATION}')]()` });
+        if (result.value === true) await session.post('Runtime.terminateExecution');
+        await sleep(result.value === true ? GRACE_MILLISECONDS : 1);
+      }
+    } finally {
+      session.disconnect();
+    }
+  }
+}

@@ -1,0 +1,83 @@
+/** Jupyter's wire format: frames, signatures and headers. */
+import { createHmac, randomUUID, timingSafeEqual } from 'node:crypto';
+
+export const PROTOCOL_VERSION = '5.3';
+
+export type Json = Record<string, unknown>;
+
+export interface Header extends Json {
+  msg_id: string;
+  msg_type: string;
+}
+
+export interface Message {
+  /** The routing prefix, which a reply has to repeat. */
+  identities: Uint8Array[];
+  header: Header;
+  content: Json;
+  buffers: Uint8Array[];
+}
+
+export interface Outgoing {
+  type: string;
+  content: Json;
+  parent?: Header;
+  identities?: Uint8Array[];
+  metadata?: Json;
+  buffers?: Uint8Array[];
+}
+
+const DELIMITER = Buffer.from('<IDS|MSG>');
+const REMEMBERED_SIGNATURES = 65536;
+
+const isObject = (value: unknown): value is Json => typeof value === 'object' && value !== null && !Array.isArray(value);
+
+export class Wire {
+  /** One for the whole process, or JupyterLab takes a change for a restart. */
+  private readonly session = randomUUID();
+  private readonly algorithm: string;
+  private readonly seen = new Set<string>();
+
+  constructor(
+    private readonly key: string,
+    scheme = 'hmac-sha256',
+  ) {
+    this.algorithm = scheme.replace(/^hmac-/, '');
+    this.sign([]);
+  }
+
+  private sign(frames: (Buffer | string)[]): string {
+    if (!this.key) return '';
+    return frames.reduce((hmac, frame) => hmac.update(frame), createHmac(this.algorithm, this.key)).digest('hex');
+  }
+
+  encode({ type, content, parent, identities, metadata, buffers }: Outgoing): (Uint8Array | string)[] {
+    const header = { msg_id: randomUUID(), msg_type: type, session: this.session, username: 'kernel', date: new Date().toISOString(), version: PROTOCOL_VERSION };
+    const frames = [header, parent ?? {}, metadata ?? {}, content].map((part) => JSON.stringify(part));
+    return [...(identities ?? [type]), DELIMITER, this.sign(frames), ...frames, ...(buffers ?? [])];
+  }
+
+  /** Throws on a message that is malformed, wrongly signed or replayed. */
+  decode(frames: Buffer[]): Message {
+    const start = frames.findIndex((frame) => frame.equals(DELIMITER));
+    if (start < 0 || frames.length < start + 6) throw new Error('it has too few frames');
+    const parts = frames.slice(start + 2, start + 6);
+    if (this.key) this.verify(frames[start + 1], this.sign(parts));
+    const [header, , , content] = parts.map((part): unknown => JSON.parse(part.toString()));
+    if (!isObject(header) || typeof header.msg_type !== 'string' || !isObject(content)) throw new Error('its header or content is malformed');
+    // Copies, because a frame may be a window on a larger buffer, which passing it to a thread would clone whole.
+    const own = (list: Buffer[]): Uint8Array[] => list.map((frame) => new Uint8Array(frame));
+    return { identities: own(frames.slice(0, start)), header: header as Header, content, buffers: own(frames.slice(start + 6)) };
+  }
+
+  private verify(given: Buffer, expected: string): void {
+    if (given.length !== expected.length || !timingSafeEqual(given, Buffer.from(expected))) throw new Error('its signature is wrong');
+    if (this.seen.has(expected)) throw new Error('it is a replay');
+    if (this.seen.size >= REMEMBERED_SIGNATURES) this.seen.delete(this.seen.values().next().value!);
+    this.seen.add(expected);
+  }
+}
+
+export function replyTo({ header, identities }: Message, content: Json): Outgoing {
+  return { type: header.msg_type.replace(/_request$/, '_reply'), content, parent: header, identities };
+}

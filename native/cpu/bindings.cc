@@ -1,0 +1,67 @@
+// The CPU back end's entry points. Their arguments come through one shared array of numbers, because
+// converting each through Node-API would cost more than a small operation.
+#include <csignal>
+#include <memory>
+
+#include "common/binding.h"
+#include "cpu/blas.h"
+#include "cpu/threads.h"
+
+namespace {
+
+volatile int* signalledFlag;
+
+struct Channel {
+  const double* command;
+  volatile int* interrupt;
+};
+
+}  // namespace
+
+void defineCpu(Napi::Object exports) {
+  using binding::define;
+  using namespace cpu;
+  const auto channel = std::make_shared<Channel>();
+
+  define(exports, "connect", [channel](Napi::Env, Napi::Value command, Napi::Value interrupt, int threads) {
+    *channel = {binding::dataOf<double>(command), binding::dataOf<int>(interrupt)};
+    setThreadCount(threads);
+  });
+  // Node's own signal handlers wait for the event loop, which a busy cell never reaches.
+  define(exports, "raiseInterruptOnSigint", [channel](Napi::Env) {
+    signalledFlag = channel->interrupt;
+    struct sigaction action = {};
+    action.sa_handler = [](int) {
+ signalledFlag[0] = 1;
+ signalledFlag[1] = signalledFlag[1] + 1;
+};
+    action.sa_flags = SA_RESTART;
+    sigaction(SIGINT, &action, nullptr);
+  });
+
+  define(exports, "instructionSet", [](Napi::Env) { return std::string(instructionSet()); });
+  define(exports, "loopNames", [](Napi::Env) {
+    std::vector<std::string> names;
+    for (const Loop* loop = loops(); loop->name; loop++) names.push_back(loop->name);
+    return names;
+  });
+
+  define(exports, "map", [channel](Napi::Env, bool stoppable) {
+    Reader read(channel->command);
+    return runMap(Program(read), stoppable ? channel->interrupt : nullptr);
+  });
+  define(exports, "reduce", [channel](Napi::Env, int loop) {
+    Reader read(channel->command);
+    const Loop& chosen = loops()[loop];
+    return (chosen.arg ? runArgReduce : runReduce)(Program(read), chosen, channel->interrupt);
+  });
+
+  define(exports, "openBlas", [](Napi::Env, const std::string& path) {
+    openBlas(path);
+    return blasDescription();
+  });
+  define(exports, "matmul", [channel](Napi::Env) {
+    Reader read(channel->command);
+    return runMatmul(read, channel->interrupt);
+  });
+}

@@ -1,0 +1,16 @@
+// OpenBLAS, opened at first use: SciPy's build, whose symbols have a prefix, or the system's.
+#pragma once
+
+#include <string>
+
+#include "cpu/program.h"
+
+namespace cpu {
+
+void openBlas(const std::string& path);
+std::string blasDescription();
+
+// Batched row-major products, as kernel/cp/backend/cpu/index.ts describes them.
+bool runMatmul(Reader& read, const volatile int* stop);
+
+}  // namespace cpu

@@ -1,0 +1,153 @@
+// Instantiates the inner loops. The build compiles this file once per instruction set, naming the
+// table through CUPOLA_TABLE. Everything else has internal linkage, so that the linker cannot pick
+// a wide copy of a shared inline function.
+#include "cpu/loops.h"
+
+#include "cpu/libm.h"
+
+namespace {
+
+#include "scalar/types.h"
+// types.h comes first.
+#include "scalar/real.h"
+// complex.h builds on real.h.
+#include "scalar/complex.h"
+
+using namespace cupola;
+using cpu::Index;
+
+// Booleans move as bytes, which vectorises, and any byte but zero is true.
+template <class T>
+inline T load(const void* from, Index i) {
+  if constexpr (same<T, bool>) {
+    return static_cast<const uint8*>(from)[i] != 0;
+  } else if constexpr (is_complex<T>) {
+    const auto* parts = static_cast<const decltype(T::re)*>(from);
+    return {parts[2 * i], parts[2 * i + 1]};
+  } else {
+    return static_cast<const T*>(from)[i];
+  }
+}
+
+template <class T>
+inline void store(void* to, Index i, T value) {
+  if constexpr (same<T, bool>) {
+    static_cast<uint8*>(to)[i] = value;
+  } else if constexpr (is_complex<T>) {
+    auto* parts = static_cast<decltype(T::re)*>(to);
+    parts[2 * i] = value.re;
+    parts[2 * i + 1] = value.im;
+  } else {
+    static_cast<T*>(to)[i] = value;
+  }
+}
+
+template <class F, class Out, class A, class B = void, class C = void>
+__attribute__((noinline, flatten)) void map(Index n, void* out, const void* a,
+                                            [[maybe_unused]] const void* b,
+                                            [[maybe_unused]] const void* c) {
+#pragma GCC ivdep
+  for (Index i = 0; i < n; i++) {
+    if constexpr (same<B, void>) store<Out>(out, i, F::call(load<A>(a, i)));
+    else if constexpr (same<C, void>) store<Out>(out, i, F::call(load<A>(a, i), load<B>(b, i)));
+    else store<Out>(out, i, F::call(load<A>(a, i), load<B>(b, i), load<C>(c, i)));
+  }
+}
+
+// The vector and scalar forms of a libm function round differently. Padding the tail to whole
+// vectors makes a result independent of where its element lies.
+template <cpu::MapLoop loop, class Out, class In>
+void padded(Index n, void* out, const void* a, const void* b, const void*) {
+  constexpr Index lanes = 16;
+  const Index whole = n - n % lanes;
+  loop(whole, out, a, b, nullptr);
+  if (whole == n) return;
+  In x[lanes], y[lanes];
+  Out z[lanes];
+  for (Index i = 0; i < lanes; i++) {
+    const Index from = whole + i < n ? whole + i : whole;
+    x[i] = load<In>(a, from);
+    y[i] = load<In>(b, from);
+  }
+  loop(lanes, z, x, y, nullptr);
+  for (Index i = whole; i < n; i++) store<Out>(out, i, z[i - whole]);
+}
+
+template <class F, class T, Index Lanes>
+inline T foldLanes(const T* row, Index cols) {
+  T lane[Lanes];
+  for (Index k = 0; k < Lanes; k++) store<T>(lane, k, load<T>(row, k));
+  Index i = Lanes;
+  for (; i + Lanes <= cols; i += Lanes) {
+#pragma GCC unroll 1
+    for (Index k = 0; k < Lanes; k++) store<T>(lane, k, F::call(load<T>(lane, k), load<T>(row, i + k)));
+  }
+  for (Index k = 0; i + k < cols; k++) store<T>(lane, k, F::call(load<T>(lane, k), load<T>(row, i + k)));
+#pragma GCC unroll 8
+  for (Index half = Lanes / 2; half > 0; half /= 2) {
+    for (Index k = 0; k < half; k++) store<T>(lane, k, F::call(load<T>(lane, k), load<T>(lane, k + half)));
+  }
+  return load<T>(lane, 0);
+}
+
+template <class F, class T>
+__attribute__((flatten)) void fold(Index rows, Index cols, void* out, const void* in) {
+  constexpr Index lanes = sizeof(T) == 1 ? 64 : 128 / sizeof(T);
+  for (Index r = 0; r < rows; r++) {
+    const T* row = static_cast<const T*>(in) + r * cols;
+    if (cols >= lanes) {
+      store<T>(out, r, foldLanes<F, T, lanes>(row, cols));
+      continue;
+    }
+    T total = load<T>(row, 0);
+    for (Index i = 1; i < cols; i++) total = F::call(total, load<T>(row, i));
+    store<T>(out, r, total);
+  }
+}
+
+template <bool Largest, class T>
+void arg(Index rows, Index cols, const void* in, Index base, void* bests, Index* position) {
+  for (Index r = 0; r < rows; r++) {
+    const T* row = static_cast<const T*>(in) + r * cols;
+    T best = load<T>(position[r] < 0 ? row : static_cast<const T*>(bests) + r, 0);
+    Index at = position[r] < 0 ? base : position[r];
+    // Most long rows hold no new extreme, and finding that out vectorises.
+    int worthScanning = cols < 32;
+    if (!worthScanning) {
+      for (Index i = 0; i < cols; i++) worthScanning |= op::displaces<Largest>(load<T>(row, i), best);
+    }
+    for (Index i = 0; worthScanning && i < cols; i++) {
+      const T x = load<T>(row, i);
+      const bool wins = op::displaces<Largest>(x, best);
+      best = wins ? x : best;
+      at = wins ? base + i : at;
+    }
+    store<T>(bests, r, best);
+    position[r] = at;
+  }
+}
+
+template <class To>
+struct Cast {
+  template <class From>
+  static To call(From x) {
+    return convert<To>(x);
+  }
+};
+
+#define FUNCTION(name)                \
+  struct F_##name {                   \
+    template <class... T>             \
+    static auto call(T... operands) { \
+      return op::name(operands...);   \
+    }                                 \
+  };
+
+// Both files are generated from the table in kernel/cp/ir/elementwise.ts.
+#include "functions.inc"
+
+}  // namespace
+
+const cpu::Loop cpu::CUPOLA_TABLE[] = {
+#include "loops.inc"
+    {nullptr, nullptr, nullptr, nullptr}};

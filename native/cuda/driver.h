@@ -1,0 +1,24 @@
+// The CUDA driver, opened at run time, and the one place where its status codes are checked.
+#pragma once
+
+#include <cuda.h>
+
+#include "common/binding.h"
+#include "common/library.h"
+
+namespace cuda {
+
+const Library& driver();
+void check(CUresult status, const char* call);
+
+// Makes the device's primary context current on this thread, creating it at first use.
+CUcontext activate(int device);
+
+void defineDriver(Napi::Object exports);
+void defineProperties(Napi::Object exports);
+void defineNvrtc(Napi::Object exports);
+void defineCublas(Napi::Object exports);
+
+}  // namespace cuda
+
+#define CU(name, ...) cuda::check(CUPOLA_SYMBOL(cuda::driver(), name)(__VA_ARGS__), #name)

@@ -1,0 +1,13 @@
+// Thin bindings to NVIDIA's libraries. It links to none of them, and is built where their headers are.
+#include "cuda/driver.h"
+
+static Napi::Object init(Napi::Env, Napi::Object exports) {
+  cuda::defineDriver(exports);
+  cuda::defineProperties(exports);
+  cuda::defineNvrtc(exports);
+  cuda::defineCublas(exports);
+  exports.Set("headerVersion", double(CUDA_VERSION));
+  return exports;
+}
+
+NODE_API_MODULE(cupola_cuda, init)

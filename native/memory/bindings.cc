@@ -1,0 +1,53 @@
+// The pools, and the bridges between raw addresses and typed arrays.
+#include <cstring>
+#include <memory>
+
+#include "common/binding.h"
+#include "memory/host_allocator.h"
+#include "memory/leases.h"
+
+void defineMemory(Napi::Object exports) {
+  using binding::define;
+  using namespace memory;
+
+  struct State {
+    explicit State(napi_env env) : leases(env) {}
+    HostAllocator host;
+    Leases leases;
+    std::vector<std::unique_ptr<Pool>> hostPools, devicePools;
+  };
+  auto* state = new State(exports.Env());
+  // A worker thread gives its host memory back when it ends. Device memory goes with the context.
+  exports.Env().AddCleanupHook([state] {
+    state->leases.closeAll();
+    for (const auto& pool : state->hostPools) pool->trim();
+    delete state;
+  });
+
+  define(exports, "createPool", [state](Napi::Env, Allocator* allocator, Napi::Value counters, bool exact) {
+    // The pool writes to its counters for as long as the environment lives.
+    Napi::Persistent(counters.As<Napi::Object>()).SuppressDestruct();
+    auto& pools = allocator ? state->devicePools : state->hostPools;
+    pools.push_back(std::make_unique<Pool>(allocator ? *allocator : state->host,
+                                           *binding::dataOf<Counters>(counters), exact));
+    return pools.back().get();
+  });
+  define(exports, "lease", [state](Napi::Env, Pool* pool, size_t bytes, Napi::Value owner) {
+    return state->leases.open(*pool, bytes, owner);
+  });
+  define(exports, "release", [state](Napi::Env, int lease) { state->leases.close(lease); });
+  define(exports, "sweep", [state](Napi::Env, bool full) { state->leases.sweep(full); });
+  define(exports, "trim", [](Napi::Env, Pool* pool) { pool->trim(); });
+
+  define(exports, "addressOf", [](Napi::Env, Napi::Value view) { return binding::dataOf(view); });
+  define(exports, "expose", [](Napi::Env env, void* address, size_t bytes) {
+    return Napi::ArrayBuffer::New(env, address, bytes);
+  });
+  define(exports, "detach", [](Napi::Env, Napi::ArrayBuffer buffer) { buffer.Detach(); });
+  define(exports, "read", [](Napi::Env, Napi::TypedArray to, const void* from) {
+    std::memcpy(binding::dataOf(to), from, to.ByteLength());
+  });
+  define(exports, "write", [](Napi::Env, void* to, Napi::TypedArray from) {
+    std::memcpy(to, binding::dataOf(from), from.ByteLength());
+  });
+}

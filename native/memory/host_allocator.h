@@ -1,0 +1,40 @@
+// Host memory. Large segments are mapped on huge-page boundaries, which makes first use cheap.
+#pragma once
+
+#include <sys/mman.h>
+
+#include <cstdlib>
+
+#include "memory/allocator.h"
+
+namespace memory {
+
+class HostAllocator : public Allocator {
+ public:
+  uintptr_t allocate(size_t bytes) override {
+    if (bytes < hugePage) {
+      void* block = nullptr;
+      return posix_memalign(&block, 64, bytes) == 0 ? reinterpret_cast<uintptr_t>(block) : 0;
+    }
+    const size_t length = mappedLength(bytes);
+    void* mapping = mmap(nullptr, length + hugePage, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (mapping == MAP_FAILED) return 0;
+    const size_t lead = -reinterpret_cast<uintptr_t>(mapping) % hugePage;
+    char* start = static_cast<char*>(mapping) + lead;
+    if (lead) munmap(mapping, lead);
+    munmap(start + length, hugePage - lead);
+    madvise(start, length, MADV_HUGEPAGE);
+    return reinterpret_cast<uintptr_t>(start);
+  }
+
+  void release(uintptr_t address, size_t bytes) noexcept override {
+    if (bytes < hugePage) std::free(reinterpret_cast<void*>(address));
+    else munmap(reinterpret_cast<void*>(address), mappedLength(bytes));
+  }
+
+ private:
+  static constexpr size_t hugePage = 2 << 20;
+  static size_t mappedLength(size_t bytes) { return (bytes + 0xffff) & ~size_t(0xffff); }
+};
+
+}  // namespace memory

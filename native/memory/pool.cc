@@ -1,0 +1,100 @@
+#include "memory/pool.h"
+
+#include <algorithm>
+
+namespace memory {
+namespace {
+
+constexpr size_t granule = 512;
+// Small blocks keep to segments of their own, so that one cannot pin a large segment.
+constexpr size_t smallBelow = 1 << 20;
+// Cached bytes beyond this, and beyond what is in use, are returned before the pool grows.
+constexpr double idleAllowance = 256 << 20;
+
+}  // namespace
+
+Block* Pool::acquire(size_t bytes) {
+  const size_t rounded = exact_ ? bytes : (bytes + granule - 1) / granule * granule;
+  const bool small = rounded < smallBelow;
+  if (counters_.limit > 0 && counters_.used + rounded > counters_.limit) return nullptr;
+  Block* block = reuse(rounded, small);
+  if (!block) block = grow(rounded, small);
+  counters_.freeBlocks = free_.size();
+  if (!block) return nullptr;
+  block->inUse = true;
+  counters_.used += block->bytes;
+  counters_.peak = std::max(counters_.peak, counters_.used);
+  counters_.lastAddress = block->address;
+  return block;
+}
+
+Block* Pool::reuse(size_t bytes, bool small) {
+  Block wanted{0, bytes, false, small, nullptr, nullptr};
+  const auto fit = free_.lower_bound(&wanted);
+  if (fit == free_.end() || (*fit)->small != small) return nullptr;
+  Block* block = *fit;
+  free_.erase(fit);
+  if (block->bytes > bytes) {
+    auto* rest = new Block{block->address + bytes, block->bytes - bytes, false, small, block, block->after};
+    if (rest->after) rest->after->before = rest;
+    block->after = rest;
+    block->bytes = bytes;
+    free_.insert(rest);
+  }
+  return block;
+}
+
+Block* Pool::grow(size_t bytes, bool small) {
+  if (counters_.reserved - counters_.used > std::max(idleAllowance, counters_.used)) trim();
+  if (counters_.limit > 0 && counters_.reserved + bytes > counters_.limit) return nullptr;
+  const uintptr_t address = allocator_.allocate(bytes);
+  if (!address) return nullptr;
+  counters_.reserved += bytes;
+  return new Block{address, bytes, false, small, nullptr, nullptr};
+}
+
+void Pool::release(Block* block) {
+  counters_.used -= block->bytes;
+  if (exact_) return returnSegment(block);
+  block->inUse = false;
+  if (block->after && !block->after->inUse) {
+    free_.erase(block->after);
+    absorbNext(block);
+  }
+  if (block->before && !block->before->inUse) {
+    block = block->before;
+    free_.erase(block);
+    absorbNext(block);
+  }
+  free_.insert(block);
+  counters_.freeBlocks = free_.size();
+}
+
+void Pool::absorbNext(Block* block) {
+  Block* next = block->after;
+  block->bytes += next->bytes;
+  block->after = next->after;
+  if (block->after) block->after->before = block;
+  delete next;
+}
+
+void Pool::returnSegment(Block* block) {
+  allocator_.release(block->address, block->bytes);
+  counters_.reserved -= block->bytes;
+  delete block;
+}
+
+void Pool::trim() {
+  for (auto it = free_.begin(); it != free_.end();) {
+    Block* block = *it;
+    if (block->before || block->after) {
+      ++it;
+      continue;
+    }
+    it = free_.erase(it);
+    returnSegment(block);
+  }
+  counters_.freeBlocks = free_.size();
+}
+
+}  // namespace memory

@@ -1,0 +1,68 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { cp } from 'cupola';
+import { DTYPES, check, modules, onCuda, sample, thinned } from '../support/parity.js';
+
+for (const name of ['sum', 'prod', 'max', 'min', 'all', 'any', 'argmax', 'argmin', 'mean', 'var', 'std']) {
+  test(name, () => {
+    for (const dtype of thinned(DTYPES, ['var', 'std'].includes(name) ? ['complex128'] : DTYPES)) {
+      for (const axis of thinned([null, 0, -1], [-1])) {
+        const options = ['sum', 'mean'].includes(name) ? { ulps: 8, scale: 8 } : { ulps: 16 };
+        check(`${dtype} axis ${axis}`, (xp) => xp[name](sample(xp, dtype, [4, 6], { low: -2.9, high: 2.9 }), { axis }), options);
+      }
+    }
+  });
+}
+
+test('shapes across lane, tile, block and thread boundaries', () => {
+  const shapes = [[1], [33], [1025], [300001], [3, 70001], [70001, 3], [513, 130], [5, 2100], [2100, 40]];
+  for (const shape of shapes) {
+    for (const axis of shape.length === 1 ? [0] : [0, 1]) {
+      const body = (xp) => {
+        const a = sample(xp, 'int32', shape, { low: -1e4, high: 1e4 });
+        return [a.sum(axis), a.argmax(axis)];
+      };
+      check(`[${shape}] axis ${axis}`, body);
+    }
+  }
+});
+
+test('several axes, keepdims and strides', () => {
+  for (const axis of [[0, 2], [1], [0, 1], [], null]) {
+    for (const index of thinned(['...', '::-1, 1:, ::2', ':, :1'], ['::-1, 1:, ::2'])) {
+      check(`${axis} of ${index}`, (xp) => sample(xp, 'int64', [17, 9, 70]).getitem(index).sum({ axis, keepdims: true }));
+    }
+  }
+  check('transposed', (xp) => [sample(xp, 'int64', [7, 90, 5]).T.max(1), sample(xp, 'int64', [7, 90]).T.argmin()]);
+  check('argmax with keepdims', (xp) => sample(xp, 'int64', [3, 4]).argmax({ keepdims: true }));
+  check('ddof', (xp) => sample(xp, 'float64', [9, 4]).std({ axis: 0, ddof: 1 }), { ulps: 4 });
+});
+
+test('empty arrays and bad axes', () => {
+  for (const name of ['sum', 'prod', 'max', 'argmin', 'all', 'mean']) {
+    for (const axis of [0, 1, 2]) check(`${name} axis ${axis}`, (xp) => xp[name](xp.zeros([0, 3]), { axis }), { ulps: 1 });
+  }
+  check('a repeated axis', (xp) => xp.ones([2, 2]).sum([0, 0]));
+});
+
+test('NaN and infinities in extremes', () => {
+  for (const values of [[-Infinity, -Infinity], [1, NaN, 5, NaN], [3, 3, 1, 1]]) {
+    check(`${values}`, (xp) => ['max', 'min', 'argmax', 'argmin'].map((name) => xp[name](xp.array(values, 'float32'))));
+  }
+});
+
+test('sums are pairwise or better', () => {
+  for (const xp of Object.values(modules)) {
+    const n = 2 ** 21;
+    const tenths = xp.full(n, 0.1, 'float32');
+    const error = (total, count) => Math.abs(total / (count * Math.fround(0.1)) - 1);
+    assert.ok(error(tenths.sum().item(), n) < 1e-6);
+    assert.ok(error(tenths.reshape(-1, 2).sum(0).item(0), n / 2) < 1e-6);
+  }
+});
+
+const isStandin = onCuda && cp.cuda.runtime.getDeviceProperties(0).name.includes('stand-in');
+
+test('more than 2^32 elements', { skip: isStandin && 'the stand-in runs too few threads a second' }, () => {
+  assert.equal(cp.broadcast_to(cp.array(true), [2 ** 32 + 3]).sum().item(), 4294967299);
+});

@@ -1,0 +1,53 @@
+// What only a driver under the test's control can show about the CUDA back end.
+import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
+import { mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { test } from 'node:test';
+
+function runWith(settings, body) {
+  const script = `import { cp, np } from 'cupola'; import { counter } from './test/support/cells.js'; ${body}`;
+  return spawnSync(process.execPath, ['--input-type=module', '-e', script], { env: { ...process.env, ...settings }, encoding: 'utf8' });
+}
+
+test('no context exists before a device is used, and then only on that device', () => {
+  const queries = 'cp.cuda.runtime.getDeviceProperties(0); cp.get_default_memory_pool().used_bytes();';
+  assert.equal(runWith({ STANDIN_TRACE: '1' }, queries).stderr, '');
+  assert.equal(runWith({ STANDIN_TRACE: '1' }, 'np.ones(3).to_device(1).get()').stderr, 'stand-in: context on device 1\n');
+});
+
+for (const [settings, reason] of [
+  [{ STANDIN_DRIVER_VERSION: '12040' }, /supports CUDA 12\.4.*update the driver/],
+  [{ STANDIN_INIT_STATUS: '100' }, /CUDA_ERROR_NO_DEVICE/],
+]) {
+  test(`with ${Object.keys(settings)}, cp falls back to the CPU and says why once`, () => {
+    const body = 'console.log(cp.ones(2).sum(), cp.ones(3).sum(), cp.cuda.is_available())';
+    const { stdout, stderr } = runWith({ ...settings, CUPOLA_USE_GPU: '1' }, body);
+    assert.equal(stdout, '2.0 3.0 false\n');
+    assert.match(stderr, reason);
+    assert.equal(stderr.trim().split('\n').length, 1);
+    assert.match(runWith(settings, body).stderr, /CUPOLA_USE_GPU is 'require'/);
+  });
+}
+
+test('kernels are cached on disk, scalars are arguments, and a damaged entry is compiled again', (t) => {
+  const CUPOLA_CACHE_DIR = mkdtempSync(join(tmpdir(), 'cupola-'));
+  t.after(() => rmSync(CUPOLA_CACHE_DIR, { recursive: true }));
+  const body = "const a = cp.array([1, 2]); console.log(cp.add(a, 1), cp.add(a, 2), counter('compilations'))";
+  assert.equal(runWith({ CUPOLA_CACHE_DIR }, body).stdout, '[2 3] [3 4] 1\n');
+  assert.equal(runWith({ CUPOLA_CACHE_DIR }, body).stdout, '[2 3] [3 4] 0\n');
+  const folder = join(CUPOLA_CACHE_DIR, 'kernels');
+  writeFileSync(join(folder, readdirSync(folder)[0]), 'damaged');
+  assert.equal(runWith({ CUPOLA_CACHE_DIR }, body).stdout, '[2 3] [3 4] 1\n');
+});
+
+test('the pool reuses device blocks in stream order', () => {
+  const body = 'let x = cp.zeros(1e5); for (let i = 0; i < 300; i++) x = cp.add(x, 1); console.log(x.min(), x.max(), counter("reserved") < 2 ** 27)';
+  assert.equal(runWith({ CUPOLA_DEBUG_POOL: '0' }, body).stdout, '300.0 300.0 true\n');
+});
+
+test('offsets beyond 2^31 bytes', () => {
+  const body = "const a = cp.empty(2 ** 31 + 8, 'uint8')['::1073741827']; a[':'] = [1, 2, 3]; console.log(a, a.sum())";
+  assert.equal(runWith({}, body).stdout, '[1 2 3] 6\n');
+});

@@ -1,0 +1,20 @@
+# The stand-in for NVIDIA's driver and libraries. Each has the real one's file name.
+include_directories(SYSTEM ${CUPOLA_CUDA_INCLUDE})
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+
+function(add_standin name version)
+  add_library(standin_${name} SHARED ${ARGN})
+  set_target_properties(standin_${name} PROPERTIES OUTPUT_NAME ${name} SOVERSION ${version}
+                        LIBRARY_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/standin/lib")
+  target_link_libraries(standin_${name} PRIVATE ${CMAKE_DL_LIBS})
+endfunction()
+
+add_standin(cuda 1 context.cc device.cc memory.cc module.cc)
+target_link_libraries(standin_cuda PRIVATE runner)
+add_standin(nvrtc 13 nvrtc.cc)
+add_standin(cublas 13 cublas.cc)
+target_link_libraries(standin_cublas PRIVATE standin_cuda)
+
+add_executable(probe probe.cc)
+set_target_properties(probe PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/standin")
+target_link_libraries(probe PRIVATE standin_cuda standin_nvrtc standin_cublas)

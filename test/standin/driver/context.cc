@@ -1,0 +1,152 @@
+// Initialisation, contexts, errors and the deferred stream.
+#include <cstdio>
+#include <cstdlib>
+#include <map>
+
+#include "standin.h"
+
+namespace standin {
+namespace {
+
+bool initialised = false;
+CUctx_st contexts[deviceCount] = {{0}, {1}};
+thread_local CUctx_st* active = nullptr;
+
+int setting(const char* name, int fallback) {
+  const char* text = std::getenv(name);
+  return text ? std::atoi(text) : fallback;
+}
+
+void requireStream(CUstream stream) {
+  require(!stream || stream == CU_STREAM_LEGACY, CUDA_ERROR_INVALID_HANDLE, "no such stream");
+}
+
+#define NAMED(status, text) {status, {#status, text}}
+const std::map<CUresult, std::pair<const char*, const char*>> errors = {
+    NAMED(CUDA_SUCCESS, "no error"),
+    NAMED(CUDA_ERROR_INVALID_VALUE, "invalid argument"),
+    NAMED(CUDA_ERROR_OUT_OF_MEMORY, "out of memory"),
+    NAMED(CUDA_ERROR_NOT_INITIALIZED, "initialization error"),
+    NAMED(CUDA_ERROR_NO_DEVICE, "no CUDA-capable device is detected"),
+    NAMED(CUDA_ERROR_INVALID_DEVICE, "invalid device ordinal"),
+    NAMED(CUDA_ERROR_INVALID_IMAGE, "device kernel image is invalid"),
+    NAMED(CUDA_ERROR_INVALID_CONTEXT, "invalid device context"),
+    NAMED(CUDA_ERROR_NO_BINARY_FOR_GPU, "no kernel image is available for execution on the device"),
+    NAMED(CUDA_ERROR_INVALID_HANDLE, "invalid resource handle"),
+    NAMED(CUDA_ERROR_NOT_FOUND, "named symbol not found"),
+    NAMED(CUDA_ERROR_NOT_READY, "device not ready"),
+    NAMED(CUDA_ERROR_ILLEGAL_ADDRESS, "an illegal memory access was encountered"),
+    NAMED(CUDA_ERROR_MISALIGNED_ADDRESS, "misaligned address"),
+    NAMED(CUDA_ERROR_LAUNCH_FAILED, "unspecified launch failure"),
+};
+
+}  // namespace
+
+CUresult entry(const char* name, const std::function<void()>& body) {
+  try {
+    require(initialised, CUDA_ERROR_NOT_INITIALIZED, "cuInit has not been called");
+    body();
+    return CUDA_SUCCESS;
+  } catch (const Refusal& refusal) {
+    if (!refusal.reason.empty()) std::fprintf(stderr, "stand-in: %s: %s\n", name, refusal.reason.c_str());
+    return refusal.status;
+  }
+}
+
+void requireDevice(CUdevice device) {
+  require(device >= 0 && device < deviceCount, CUDA_ERROR_INVALID_DEVICE, "no such device");
+}
+
+CUctx_st& current() {
+  require(active, CUDA_ERROR_INVALID_CONTEXT, "no context is current");
+  require(active->sticky == CUDA_SUCCESS, active->sticky, "");
+  return *active;
+}
+
+void enqueue(CUstream stream, std::function<void()> work) {
+  requireStream(stream);
+  current().queue.push_back(std::move(work));
+  current().polled = false;
+}
+
+void drain(CUctx_st& context) {
+  try {
+    for (; !context.queue.empty(); context.queue.pop_front()) context.queue.front()();
+  } catch (const Refusal& refusal) {
+    context.queue.clear();
+    context.sticky = refusal.status;
+    throw;
+  }
+}
+
+}  // namespace standin
+
+using namespace standin;
+
+CUresult cuInit(unsigned flags) {
+  if (flags) return CUDA_ERROR_INVALID_VALUE;
+  const auto status = CUresult(setting("STANDIN_INIT_STATUS", CUDA_SUCCESS));
+  initialised = status == CUDA_SUCCESS;
+  return status;
+}
+
+CUresult cuDriverGetVersion(int* version) {
+  *version = setting("STANDIN_DRIVER_VERSION", CUDA_VERSION);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuGetErrorName(CUresult status, const char** name) {
+  *name = errors.count(status) ? errors.at(status).first : nullptr;
+  return *name ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+}
+
+CUresult cuGetErrorString(CUresult status, const char** text) {
+  *text = errors.count(status) ? errors.at(status).second : nullptr;
+  return *text ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+}
+
+CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device) {
+  ENTRY({
+    requireDevice(device);
+    if (setting("STANDIN_TRACE", 0)) std::fprintf(stderr, "stand-in: context on device %d\n", device);
+    *context = &contexts[device];
+    (*context)->retained++;
+  });
+}
+
+CUresult cuCtxSetCurrent(CUcontext context) {
+  ENTRY({
+    const bool known = context >= contexts && context < contexts + deviceCount && context->retained;
+    require(!context || known, CUDA_ERROR_INVALID_CONTEXT, "the context is not retained");
+    active = context;
+  });
+}
+
+CUresult cuCtxSynchronize() {
+  ENTRY({ drain(current()); });
+}
+
+CUresult cuStreamSynchronize(CUstream stream) {
+  ENTRY({
+    requireStream(stream);
+    drain(current());
+  });
+}
+
+// The first poll finds work unfinished. Polling again is a way of waiting.
+CUresult cuStreamQuery(CUstream stream) {
+  ENTRY({
+    requireStream(stream);
+    CUctx_st& context = current();
+    const bool ready = context.queue.empty() || context.polled;
+    context.polled = true;
+    require(ready, CUDA_ERROR_NOT_READY, "");
+    drain(context);
+  });
+}
+
+// The real NVRTC asks a loaded driver for private tables, to use its compile cache.
+CUresult cuGetExportTable(const void** table, const CUuuid*) {
+  *table = nullptr;
+  return CUDA_ERROR_INVALID_VALUE;
+}

@@ -1,0 +1,62 @@
+// The state behind the stand-in driver. Its rules come from NVIDIA's headers and documentation, and
+// where those leave a choice it takes the harshest. It serves one thread.
+#pragma once
+
+#include <cuda.h>
+
+#include <deque>
+#include <functional>
+#include <string>
+
+struct CUctx_st {
+  int device;
+  int retained = 0;
+  CUresult sticky = CUDA_SUCCESS;
+  size_t allocated = 0;
+  // Stream 0's work, which runs only when something waits for it.
+  std::deque<std::function<void()>> queue = {};
+  bool polled = false;
+};
+
+namespace standin {
+
+constexpr int deviceCount = 2;
+constexpr size_t deviceBytes = size_t(8) << 30;
+constexpr unsigned char poison = 0xfb;
+
+// Thrown inside the stand-in, and turned into a status at its edge.
+struct Refusal {
+  CUresult status;
+  std::string reason;
+};
+
+inline void require(bool condition, CUresult status, const char* reason) {
+  if (!condition) throw Refusal{status, reason};
+}
+
+// Runs an entry point. A refusal's reason goes to standard error.
+CUresult entry(const char* name, const std::function<void()>& body);
+
+void requireDevice(CUdevice device);
+// The current context, which must exist and be healthy.
+CUctx_st& current();
+void enqueue(CUstream stream, std::function<void()> work);
+void drain(CUctx_st& context);
+
+// Whether the range lies within one allocation of the context.
+bool owns(const CUctx_st& context, CUdeviceptr address, size_t bytes);
+// Runs `work` with the context's memory accessible, and refuses any access outside it.
+void withMemory(const CUctx_st& context, const std::function<void()>& work,
+                const std::function<std::string()>& where);
+
+// A stand-in cubin is this header, the source, and then the real cubin.
+struct Image {
+  char magic[8];
+  int architecture;
+  size_t sourceBytes;
+};
+constexpr char imageMagic[8] = "standin";
+
+}  // namespace standin
+
+#define ENTRY(...) return standin::entry(__func__, [&] __VA_ARGS__)
