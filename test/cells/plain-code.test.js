@@ -17,6 +17,8 @@ const PRELUDE = `
   Promise.resolve().then(() => log.push('tick 1')).then(() => log.push('tick 2'));`;
 
 const BINARY = ['+', '-', '*', '/', '%', '**', '&', '|', '^', '<<', '>>', '>>>', '<', '<=', '>', '>=', '==', '!=', '===', '!==', '&&', '||', '??', ','];
+// TypeScript reads `a < b > (c)` as a call with a type argument.
+const INNER = BINARY.slice(6, 20).filter((operator) => !['<', '<<'].includes(operator));
 const ASSIGN = ['=', '+=', '-=', '*=', '**=', '|=', '>>=', '>>>=', '&&=', '??='];
 const ATOMS = ['0', '2', '2.0', '.5', '-0', '3n', "'s'", "'0,1'", 'null', 'undefined', 'true', 'NaN', 'x', 'y', 'z', 'n', 'fixed', 'list', 'o.g', '[1]', '({})', '(() => 1).name'];
 
@@ -28,7 +30,7 @@ function generator({ below, pick }) {
     const d = depth - 1 - below(2);
     const forms = [
       () => `${e(d)} ${pick(BINARY)} ${e(d)}`,
-      () => `${e(d)} ${pick(BINARY.slice(0, 5))} ${e(d)} ${pick(BINARY.slice(6, 20))} ${e(d)} ${pick(BINARY.slice(6, 20))} ${e(d)}`,
+      () => `${e(d)} ${pick(BINARY.slice(0, 5))} ${e(d)} ${pick(INNER)} ${e(d)} ${pick(BINARY.slice(6, 20))} ${e(d)}`,
       () => `${pick(['-', '+', '~', '!', 'typeof ', 'void '])}${e(d)}`,
       () => `${target(d)} ${pick(ASSIGN)} ${e(d)}`,
       () => `${target(d)}${pick(['++', '--'])}`,

@@ -30,7 +30,7 @@ export function hostSample(dtype, shape, { seed = 1, low = -9, high = 9 } = {}) 
     const values = Float64Array.from({ length: size }, () => (kind === 'b' ? Number(next() < 0.5) : low + (high - low) * next()));
     return np.array(kind === 'u' ? values.map(Math.abs) : values).reshape(shape);
   };
-  return (kind === 'c' ? np.complex(draw(), draw()) : draw()).astype(dtype).copy();
+  return np.array(kind === 'c' ? np.complex(draw(), draw()) : draw(), dtype);
 }
 
 /** The same values in any module, NumPy included. */

@@ -71,7 +71,7 @@ export const libraryCalls: Rule = (rewriter, node, mayDefer) => {
   const args = node.arguments.map((argument, i): Code => {
     let value = rewriter.emitAfter(ownerDefers || defers.slice(0, i).includes(true), argument, defers[i]);
     if (defers[i]) value = runtimeCall('pass', at, isOurs, value);
-    if (i === 0) value = code`(${isOurs} = ${runtimeCall('isLibrary', at, owner, name)}, ${isTemporary ? [owner, ' = 0, '] : ''}${value})`;
+    if (i === 0) value = code`(0, ${isOurs} = ${runtimeCall('isLibrary', at, owner, name)}, ${isTemporary ? [owner, ' = 0, '] : ''}${value})`;
     if (i < node.arguments.length - 1) return [value, ', '];
     return mayDefer || floats.length > 0 ? runtimeCall('announce', at, value, isOurs, defer, floats.length > 0 ? JSON.stringify(floats) : 'undefined') : value;
   });

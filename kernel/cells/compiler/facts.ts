@@ -41,7 +41,7 @@ export class Facts {
   /** Whether an operator has JavaScript's meaning whatever its other operand is. */
   keepsMeaning(operator: string, left: Ts.Node, right: Ts.Node): boolean {
     if (!EQUALITIES.includes(operator)) return false;
-    return [left, right].map(unwrap).some((side) => isText(side) || side.kind === ts.SyntaxKind.NullKeyword || this.isBuiltin(side, 'undefined'));
+    return [left, right].map(unwrap).some((side) => (isText(side) && operator.length === 3) || side.kind === ts.SyntaxKind.NullKeyword || this.isBuiltin(side, 'undefined'));
   }
 
   /** Whether the value is certainly no object. */

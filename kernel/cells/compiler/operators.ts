@@ -25,7 +25,8 @@ function floatFlags({ facts }: Rewriter, { left, right }: Ts.BinaryExpression): 
 
 /** The operands of one site, evaluated into temporaries. */
 class Operands {
-  readonly steps: Code[] = [];
+  /** The leading `0` spares TypeScript's parser from trying these as an arrow function's parameters. */
+  readonly steps: Code[] = ['0, '];
   private readonly unknown: string[] = [];
 
   constructor(private readonly rewriter: Rewriter) {}
@@ -50,17 +51,31 @@ class Operands {
   }
 }
 
+const isSite = (rewriter: Rewriter, node: Ts.Node): node is Ts.BinaryExpression =>
+  isAmong(node, ARRAY_OPERATORS) && !rewriter.facts.isPrimitive(node);
+
+/** `a + b + c` becomes one flat sequence, because nesting would overflow the stack on a long sum. */
 export const binaryOperators: Rule = (rewriter, node, mayDefer) => {
-  if (!ts.isBinaryExpression(node) || !isAmong(node, ARRAY_OPERATORS) || rewriter.facts.isPrimitive(node)) return undefined;
-  const operator = operatorOf(node);
-  const at = node.operatorToken.getStart();
-  const operands = new Operands(rewriter);
-  const leftDefers = canDefer(rewriter, node.left) && !disturbs(rewriter, node.right);
-  const left = operands.add(node.left, rewriter.emit(node.left, leftDefers));
-  const right = operands.add(node.right, rewriter.emitAfter(leftDefers, node.right, true));
-  const flags = (mayDefer ? MAY_DEFER : 0) | floatFlags(rewriter, node) | groupingOf(node);
-  const slow = runtimeCall('binary', at, `"${operator}"`, left, right, flags, operands.clear());
-  return code`(${operands.steps}${operands.arePlain} ? ${span(at)}${left} ${operator} ${right} : ${slow})`;
+  const chain: Ts.BinaryExpression[] = [];
+  for (let link = node; isSite(rewriter, link); link = link.left) chain.unshift(link);
+  if (chain.length === 0) return undefined;
+  const leftDefers = chain.map(({ left, right }) => canDefer(rewriter, left) && !disturbs(rewriter, right));
+  const steps: Code[] = [];
+  let value = rewriter.emit(chain[0].left, leftDefers[0]);
+  chain.forEach((link, i) =>
+    rewriter.withTemporaries(() => {
+      const operator = operatorOf(link);
+      const at = link.operatorToken.getStart();
+      const operands = new Operands(rewriter);
+      const left = operands.add(link.left, value);
+      const right = operands.add(link.right, rewriter.emitAfter(leftDefers[i], link.right, true));
+      const flags = ((leftDefers[i + 1] ?? mayDefer) ? MAY_DEFER : 0) | floatFlags(rewriter, link) | groupingOf(link);
+      const slow = runtimeCall('binary', at, `"${operator}"`, left, right, flags, operands.clear());
+      steps.push(operands.steps);
+      value = code`${operands.arePlain} ? ${span(at)}${left} ${operator} ${right} : ${slow}`;
+    }),
+  );
+  return code`(${steps}${value})`;
 };
 
 export const unaryOperators: Rule = (rewriter, node, mayDefer) => {

@@ -27,10 +27,8 @@ export class Rewriter {
 
   emit(node: Ts.Node, mayDefer = false): Code {
     if ((ts.isTypeNode(node) && !ts.isExpressionWithTypeArguments(node)) || ts.isEnumMember(node)) return span(node.getStart(), node.end);
-    const { inUse } = this.frame;
     for (const rule of this.rules) {
-      const replacement = rule(this, node, mayDefer);
-      this.frame.inUse = inUse;
+      const replacement = this.withTemporaries(() => rule(this, node, mayDefer));
       if (replacement !== undefined) return [span(node.getStart()), replacement];
     }
     return this.copy(node, (child) => (mayDefer && isWrapper(node) && child === node.expression ? this.emit(child, true) : undefined));
@@ -54,6 +52,14 @@ export class Rewriter {
     this.isHolding ||= isHeld;
     const result = this.emit(node, mayDefer);
     this.isHolding = before;
+    return result;
+  }
+
+  /** Frees the temporaries that `body` takes, once it returns. */
+  withTemporaries<R>(body: () => R): R {
+    const { inUse } = this.frame;
+    const result = body();
+    this.frame.inUse = inUse;
     return result;
   }
 
@@ -82,7 +88,7 @@ export class Rewriter {
   named(node: Ts.Node, emitted: Code, isUndisturbed: boolean): [first: Code, again: Code, isTemporary: boolean] {
     if (node.kind === ts.SyntaxKind.ThisKeyword || (ts.isIdentifier(node) && isUndisturbed)) return [emitted, emitted, false];
     const name = this.temporary();
-    return [code`(${name} = (0, ${emitted}))`, name, true];
+    return [code`(0, ${name} = (0, ${emitted}))`, name, true];
   }
 }
 

@@ -41,6 +41,8 @@ export class Definition {
   readonly marks: Mark[];
   /** Where the gathering parameter is, or -1. Those after it are keywords only. */
   readonly restAt: number;
+  /** Where the parameter that is written to is, or -1. */
+  readonly destinationAt: number;
   /** Those before the first default value of the body. */
   private readonly required: number;
 
@@ -53,6 +55,7 @@ export class Definition {
     this.names = parts.map((part) => part[3]);
     this.marks = parts.map((part) => part[2] as Mark);
     this.restAt = parts.findIndex((part) => part[1]);
+    this.destinationAt = this.marks.indexOf('>');
     this.required = body.length;
   }
 

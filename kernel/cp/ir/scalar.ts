@@ -37,10 +37,10 @@ export type Scalar = number | bigint | boolean | Complex;
 export const isNegative = (x: number): boolean => x < 0 || Object.is(x, -0);
 
 /** Python's `repr` of a float. A complex number's parts go without the closing `.0`. */
-export function formatPythonFloat(x: number, point = true, exponentFrom = 1e16): string {
+export function formatPythonFloat(x: number, point = true, exponentFrom = 1e16, unrounded = x): string {
   if (!Number.isFinite(x)) return Number.isNaN(x) ? 'nan' : x < 0 ? '-inf' : 'inf';
   const size = Math.abs(x);
-  if (size !== 0 && (size < 1e-4 || size >= exponentFrom)) return x.toExponential().replace(/e([+-])(\d)$/, 'e$10$2');
+  if (size !== 0 && (Math.abs(unrounded) < 1e-4 || size >= exponentFrom)) return x.toExponential().replace(/e([+-])(\d)$/, 'e$10$2');
   return `${isNegative(x) ? '-' : ''}${size}${point && Number.isInteger(x) ? '.0' : ''}`;
 }
 

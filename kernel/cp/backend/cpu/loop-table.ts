@@ -6,7 +6,8 @@ function entry(loop: Loop, row?: Row): string {
   const [first] = loop.inputs;
   const functor = loop.name === 'cast' ? `Cast<${loop.output}>` : `F_${loop.name}`;
   const plain = `map<${functor}, ${loop.output}, ${loop.inputs.join(', ')}>`;
-  const map = row?.libm && first.kind === 'f' ? `padded<${plain}, ${loop.output}, ${first}>` : plain;
+  const isComplexFunction = row && first.kind === 'c' && (loop.inputs.length === 1 || row.libm);
+  const map = isComplexFunction || (row?.libm && first.kind === 'f') ? `padded<${plain}, ${loop.output}, ${first}>` : plain;
   return `{"${loop.key}", ${map}, ${row?.folds ? `fold<${functor}, ${first}>` : 'nullptr'}, nullptr},`;
 }
 

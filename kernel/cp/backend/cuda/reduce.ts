@@ -17,7 +17,7 @@ import { Plan, storedType } from './plan.js';
 export type Folding = Loop | 'argmax' | 'argmin';
 
 /** A thread adds up at most this many steps in a row, which keeps sums as accurate as pairwise ones. */
-const MAX_RUN = 64;
+const MAX_RUN = 16;
 const MIN_RUN = 8;
 const MAX_PARTS = 65535;
 const BLOCKS_PER_MULTIPROCESSOR = 8;
@@ -42,8 +42,8 @@ function source(plan: Plan, folding: Folding, dtype: DType, kept: number[], redu
   const combine = isArg ? `better<${folding === 'argmax'}>` : `op::${folding.name}`;
   const step = (index: string, width: number): string => {
     const position = `positions ? positions[output * g.shape[${reduced[0]}] + (${index}) * ${width} + k] : int64((${index}) * ${width} + k)`;
-    const consume = (value: string): string => `total = combine(total, ${isArg ? `Total{${value}, ${position}}` : value});`;
-    return `${plan.locate('at', index, reduced, 'base', width)}\n${plan.evaluate(consume, width)}`;
+    const consume = (value: string): string => `piece = combine(piece, ${isArg ? `Total{${value}, ${position}}` : value});`;
+    return `${plan.locate('at', index, reduced, 'base', width)}\nTotal piece = neutral;\n${plan.evaluate(consume, width)}\ntotal = combine(total, piece);`;
   };
   const tail = `for (Index j = Index(count) * ${plan.width}; lane == 0 && blockIdx.y == 0 && j < g.shape[0]; j++) {\n${step('j', 1)}\n}`;
   const stored = storedType(dtype);
@@ -64,7 +64,8 @@ for (Index first = Index(blockIdx.x) * per_block; first < Index(outputs); first 
 const Index output = first + threadIdx.x ${isAlongRows ? '/ lanes' : '% per_block'};
 const bool active = output < Index(outputs);
 ${plan.locate('base', 'active ? output : 0', kept)}
-Total total = ${isArg ? '{{}, -1}' : 'neutral'};
+${isArg ? 'const Total neutral = {{}, -1};' : ''}
+Total total = neutral;
 if (active) {
 #pragma unroll 4
 for (Index j = Index(blockIdx.y) * lanes + lane; j < Index(count); j += Index(gridDim.y) * lanes) {

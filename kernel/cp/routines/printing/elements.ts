@@ -61,7 +61,7 @@ export function formatElements(values: Scalar[], dtype: DType, style: FloatStyle
 /** The `str` of a NumPy scalar. */
 export function formatScalar(value: Scalar, dtype: DType): string {
   const part = realOf(dtype);
-  const format = (x: number, point: boolean): string => formatPythonFloat(shortest(x, part), point, scientificFrom(part, 1e16));
+  const format = (x: number, point: boolean): string => formatPythonFloat(shortest(x, part), point, scientificFrom(part, 1e16), x);
   if (typeof value === 'object') return formatComplex(value, (x) => format(x, false));
   if (typeof value === 'boolean') return value ? 'True' : 'False';
   return dtype.kind === 'f' ? format(value as number, true) : String(value);

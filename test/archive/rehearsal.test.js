@@ -1,0 +1,42 @@
+// Unpacks the GPU archive elsewhere, and runs it against the stand-in.
+import assert from 'node:assert/strict';
+import { execFileSync, spawnSync } from 'node:child_process';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { after, before, test } from 'node:test';
+import { standinEnvironment } from '../../scripts/standin-env.js';
+
+const folder = mkdtempSync(join(tmpdir(), 'cupola archive '));
+after(() => rmSync(folder, { recursive: true }));
+before(() => {
+  execFileSync(process.execPath, ['scripts/gpu-bundle.js']);
+  execFileSync('tar', ['-xf', 'build/gpu-check.tar.xz', '-C', folder]);
+});
+
+function rehearse(mode, settings) {
+  const env = { ...process.env, ...standinEnvironment(), ...settings };
+  const { status } = spawnSync(join(folder, 'gpu-check/run.sh'), [mode, 'out'], { cwd: folder, env });
+  return { status, report: readFileSync(join(folder, 'out/report.md'), 'utf8') };
+}
+
+test('the suite passes, smoke tests first', () => {
+  const { status, report } = rehearse('tests', { CUPOLA_CHECK_ONLY: '^(fusion|matmul|printing|reductions)' });
+  assert.equal(status, 0, report);
+  assert.match(report, /stand-in[^]*PASS smoke[^]*PASS fusion/);
+  assert.match(report, /SKIP the stand-in runs too few threads/);
+});
+
+test('it goes on past a failure', () => {
+  writeFileSync(join(folder, 'gpu-check/test/cp/a-failing.test.js'), 'process.abort()');
+  const { status, report } = rehearse('tests', { CUPOLA_CHECK_ONLY: '^(a-failing|matmul)' });
+  assert.equal(status, 1);
+  assert.match(report, /FAIL \(SIGABRT\) a-failing/);
+  assert.match(report, /PASS matmul/);
+});
+
+test('the benchmarks run, and say what they skip', () => {
+  const { status, report } = rehearse('bench', { CUPOLA_CHECK_BENCH: '--size 1000 --rounds 1' });
+  assert.equal(status, 0, report);
+  assert.match(report, /geometric mean[^]*stand-in.*skipped, because cupy is not installed/);
+});

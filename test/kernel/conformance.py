@@ -1,0 +1,23 @@
+"""Jupyter's own kernel tests."""
+
+import unittest
+
+import jupyter_kernel_test
+
+
+class CupolaKernelTests(jupyter_kernel_test.KernelTests):
+    kernel_name = "cupola"
+    language_name = "typescript"
+    file_extension = ".ts"
+    code_hello_world = "console.log('hello, world')"
+    code_stderr = "console.error('oops')"
+    code_generate_error = "throw new Error('oops')"
+    code_execute_result = [{"code": "1 + 2", "result": "3"}, {"code": "cp.arange(3) * 2", "result": "array([0, 2, 4])"}]
+    code_display_data = [
+        {"code": "display({ 'text/html': '<b>x</b>' }, { raw: true })", "mime": "text/html"},
+        {"code": "display(plot.line([1, 2], [3, 4]))", "mime": "application/vnd.vegalite.v5+json"},
+    ]
+
+
+if __name__ == "__main__":
+    unittest.main(verbosity=2)

@@ -1,0 +1,120 @@
+// A Jupyter client that talks to a kernel process over its sockets.
+import { spawn } from 'node:child_process';
+import { createHmac, randomUUID } from 'node:crypto';
+import { EventEmitter, once } from 'node:events';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
+import { Dealer, Request, Subscriber } from 'zeromq';
+
+export const CLI = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
+const CHANNELS = ['shell', 'control', 'iopub', 'hb', 'stdin'];
+
+export async function freePorts(count) {
+  const servers = Array.from({ length: count }, () => createServer().listen(0, '127.0.0.1'));
+  await Promise.all(servers.map((server) => once(server, 'listening')));
+  const ports = servers.map((server) => server.address().port);
+  await Promise.all(servers.map((server) => once(server.close(), 'close')));
+  return ports;
+}
+
+export class KernelClient {
+  /** Everything received, in order. */
+  messages = [];
+  log = '';
+  #events = new EventEmitter().setMaxListeners(0);
+  #sending = Promise.resolve();
+
+  static async start({ transport = 'tcp', env = {} } = {}) {
+    const client = new KernelClient();
+    const folder = (client.folder = mkdtempSync(join(tmpdir(), 'cupola-kernel-')));
+    const ports = await freePorts(CHANNELS.length);
+    const ip = transport === 'tcp' ? '127.0.0.1' : join(folder, 'socket');
+    const connection = { transport, ip, key: (client.key = randomUUID()), signature_scheme: 'hmac-sha256' };
+    CHANNELS.forEach((name, i) => (connection[`${name}_port`] = ports[i]));
+    writeFileSync(join(folder, 'connection.json'), JSON.stringify(connection));
+    client.process = spawn(process.execPath, [CLI, 'kernel', '-f', 'connection.json'], { cwd: folder, env: { ...process.env, ...env } });
+    client.exited = once(client.process, 'exit');
+    client.process.stderr.on('data', (text) => (client.log += text));
+
+    const options = { linger: 0, reconnectInterval: 20 };
+    const identified = { ...options, routingId: randomUUID() };
+    client.sockets = { shell: new Dealer(identified), control: new Dealer(options), iopub: new Subscriber(options), hb: new Request(options), stdin: new Dealer(identified) };
+    client.sockets.iopub.subscribe();
+    for (const [name, socket] of Object.entries(client.sockets)) {
+      socket.connect(`${transport}://${ip}${transport === 'tcp' ? ':' : '-'}${connection[`${name}_port`]}`);
+      if (name !== 'hb') void client.#listen(name, socket);
+    }
+    // A subscription takes a moment to arrive, and what is published before it is lost.
+    while (!client.messages.some(({ channel }) => channel === 'iopub')) {
+      const id = client.send('shell', 'kernel_info_request');
+      await client.next((message) => message.parent === id);
+      await sleep(20);
+    }
+    return client;
+  }
+
+  #sign = (frames, key = this.key) => frames.reduce((hmac, frame) => hmac.update(frame), createHmac('sha256', key)).digest('hex');
+
+  async #listen(channel, socket) {
+    for await (const frames of socket) {
+      const [signature, ...parts] = frames.slice(frames.findIndex((frame) => String(frame) === '<IDS|MSG>') + 1);
+      if (String(signature) !== this.#sign(parts.slice(0, 4))) throw new Error('the kernel signed a message wrongly');
+      const [header, parent, , content] = parts.slice(0, 4).map((part) => JSON.parse(part));
+      this.messages.push({ channel, type: header.msg_type, parent: parent.msg_id, content, buffers: parts.slice(4) });
+      this.#events.emit('message');
+    }
+  }
+
+  /** Returns the message's id. */
+  send(channel, type, content = {}, { key, id = randomUUID(), buffers = [] } = {}) {
+    const frames = [{ msg_id: id, msg_type: type, session: 'test', username: 'test', version: '5.3' }, {}, {}, content].map((part) => JSON.stringify(part));
+    this.sendFrames(channel, ['<IDS|MSG>', this.#sign(frames, key), ...frames, ...buffers]);
+    return id;
+  }
+
+  sendFrames(channel, frames) {
+    this.#sending = this.#sending.then(() => this.sockets[channel].send(frames));
+  }
+
+  /** The first message that matches, past or future. */
+  async next(matches) {
+    const died = this.exited.then(async () => (await sleep(200), 'died'));
+    const signal = AbortSignal.timeout(60_000);
+    while (!this.messages.some(matches)) {
+      if ((await Promise.race([once(this.#events, 'message', { signal }), died])) === 'died') throw new Error(`the kernel ended: ${this.log}`);
+    }
+    return this.messages.find(matches);
+  }
+
+  /** Waits for a shell request's reply and its idle status. */
+  async finish(id) {
+    const { content: reply } = await this.next(({ channel, parent }) => channel === 'shell' && parent === id);
+    await this.next(({ parent, content }) => parent === id && content.execution_state === 'idle');
+    const published = this.messages.filter(({ channel, parent }) => channel === 'iopub' && parent === id);
+    const ofType = (name) => published.filter(({ type }) => type === name).map(({ content }) => content);
+    const streamed = (name) => ofType('stream').flatMap((content) => (content.name === name ? content.text : [])).join('');
+    return { reply, published, ofType, stdout: streamed('stdout'), stderr: streamed('stderr'), text: ofType('execute_result')[0]?.data['text/plain'] };
+  }
+
+  submit = (code, options = {}) => this.send('shell', 'execute_request', { code, ...options });
+  execute = (code, options) => this.finish(this.submit(code, options));
+
+  /** Submits a cell, and waits until it has printed something. */
+  async begin(code) {
+    const id = this.submit(code);
+    await this.next(({ type, parent }) => type === 'stream' && parent === id);
+    return id;
+  }
+
+  async close() {
+    this.process.kill('SIGKILL');
+    await this.exited;
+    await this.#sending;
+    for (const socket of Object.values(this.sockets)) socket.close();
+    rmSync(this.folder, { recursive: true });
+  }
+}
