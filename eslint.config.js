@@ -8,7 +8,10 @@ const CP_LAYERS = [['cuda', 'cupyx'], ['routines'], ['core'], ['backend'], ['ir'
 
 function forbidden(layers, folder) {
   const row = layers.findIndex((names) => names.includes(folder));
-  return layers.slice(0, row + 1).flat().filter((name) => name !== folder);
+  return layers
+    .slice(0, row + 1)
+    .flat()
+    .filter((name) => name !== folder);
 }
 
 function restrict(files, folders) {
@@ -27,10 +30,18 @@ export default tseslint.config(
     languageOptions: { globals: globals.node },
     rules: { '@typescript-eslint/no-unused-vars': ['error', { argsIgnorePattern: '^_', varsIgnorePattern: '^_' }] },
   },
-  { files: ['**/*.ts'], rules: { '@typescript-eslint/no-empty-object-type': ['error', { allowInterfaces: 'with-single-extends' }] } },
+  {
+    files: ['**/*.ts'],
+    rules: { '@typescript-eslint/no-empty-object-type': ['error', { allowInterfaces: 'with-single-extends' }] },
+  },
   { files: ['test/browser/**'], languageOptions: { globals: globals.browser } },
-  ['cells', 'display', 'inspector', 'cp'].map((folder) => restrict(`kernel/${folder}/**`, forbidden(KERNEL_LAYERS, folder))),
-  restrict('kernel/jupyter/**', KERNEL_LAYERS.flat().filter((name) => name !== 'jupyter')),
+  ['cells', 'display', 'inspector', 'cp'].map((folder) =>
+    restrict(`kernel/${folder}/**`, forbidden(KERNEL_LAYERS, folder)),
+  ),
+  restrict(
+    'kernel/jupyter/**',
+    KERNEL_LAYERS.flat().filter((name) => name !== 'jupyter'),
+  ),
   // cuda and cupyx are two faces of one layer, and backend/cuda shares a name with the first.
   restrict('kernel/cp/routines/**', [...aboveCp, ...forbidden(CP_LAYERS, 'routines')]),
   restrict('kernel/cp/core/**', [...aboveCp, ...forbidden(CP_LAYERS, 'core')]),

@@ -8,7 +8,11 @@ import { CASES } from './cases.ts';
 import { Peer, isInstalled } from './peer.ts';
 
 const { values: options } = parseArgs({
-  options: { size: { type: 'string', default: '1e7' }, rounds: { type: 'string', default: '15' }, json: { type: 'string' } },
+  options: {
+    size: { type: 'string', default: '1e7' },
+    rounds: { type: 'string', default: '15' },
+    json: { type: 'string' },
+  },
 });
 const WARM_UP_ROUNDS = 3;
 
@@ -42,7 +46,9 @@ async function compare(xp: ArrayModule, module: string, hardware: string): Promi
   const peer = new Peer(module);
   const against = `${module} ${await peer.ask<string>('version')}`;
   const [a, b, c] = await shareInputs(xp, peer);
-  console.log(`\n${hardware}; ${a.size} float64; median ms of ${options.rounds}\n${''.padEnd(24)}${'Cupola'.padStart(10)}${against.padStart(16)}${'ratio'.padStart(8)}`);
+  console.log(
+    `\n${hardware}; ${a.size} float64; median ms of ${options.rounds}\n${''.padEnd(24)}${'Cupola'.padStart(10)}${against.padStart(16)}${'ratio'.padStart(8)}`,
+  );
   const rows: Row[] = [];
   for (const { name, run, python } of CASES) {
     const times: [number, number][] = [];
@@ -53,12 +59,15 @@ async function compare(xp: ArrayModule, module: string, hardware: string): Promi
       const ours = performance.now() - start;
       const total = result.sum().item();
       const [theirs, expected] = await peer.ask<number[]>('measure', python);
-      if (!(Math.abs(total / expected - 1) < 1e-9)) throw new Error(`${name}: the results differ: ${total} and ${expected}`);
+      if (!(Math.abs(total / expected - 1) < 1e-9))
+        throw new Error(`${name}: the results differ: ${total} and ${expected}`);
       if (round >= 0) times.push([ours, theirs]);
     }
     const [cupola, other] = [0, 1].map((side) => median(times.map((pair) => pair[side])));
     rows.push({ name, cupola, peer: other, ratio: other / cupola });
-    console.log(`${name.padEnd(24)}${cupola.toFixed(2).padStart(10)}${other.toFixed(2).padStart(16)}${(other / cupola).toFixed(2).padStart(8)}`);
+    console.log(
+      `${name.padEnd(24)}${cupola.toFixed(2).padStart(10)}${other.toFixed(2).padStart(16)}${(other / cupola).toFixed(2).padStart(8)}`,
+    );
   }
   peer.close();
   const geometricMean = Math.exp(rows.reduce((sum, { ratio }) => sum + Math.log(ratio), 0) / rows.length);

@@ -10,7 +10,9 @@ export class Peer {
   private readonly replies;
 
   constructor(module: string) {
-    this.child = spawn('python3', [fileURLToPath(new URL('peer.py', import.meta.url)), module], { stdio: ['pipe', 'pipe', 'inherit'] });
+    this.child = spawn('python3', [fileURLToPath(new URL('peer.py', import.meta.url)), module], {
+      stdio: ['pipe', 'pipe', 'inherit'],
+    });
     this.replies = createInterface(this.child.stdout)[Symbol.asyncIterator]();
   }
 

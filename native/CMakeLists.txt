@@ -54,7 +54,6 @@ endfunction()
 
 add_loops(baseline)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
-  # No -mfma: GCC's vectoriser fuses complex products in spite of -ffp-contract=off.
   add_loops(avx2 -mavx2)
   add_loops(avx512 -mavx512f -mavx512dq -mavx512bw -mavx512vl -mprefer-vector-width=512)
 endif()

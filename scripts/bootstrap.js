@@ -14,8 +14,14 @@ export function bootstrap() {
   // An installed package comes compiled, and has no lock file.
   if (!existsSync(join(root, 'package-lock.json'))) return;
 
-  step({ name: 'npm', title: 'installing npm packages', files: ['package-lock.json'], product: packageScript('typescript') }, () =>
-    run('npm', ['ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund', '--loglevel=error']),
+  step(
+    {
+      name: 'npm',
+      title: 'installing npm packages',
+      files: ['package-lock.json'],
+      product: packageScript('typescript'),
+    },
+    () => run('npm', ['ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund', '--loglevel=error']),
   );
   const product = join(root, 'dist');
   step({ name: 'typescript', title: 'compiling TypeScript', files: ['kernel', 'tsconfig.json'], product }, () => {

@@ -9,5 +9,8 @@ import { root } from './steps.js';
  */
 export function filesIn(folder, pattern) {
   const paths = readdirSync(join(root, folder), { recursive: true, encoding: 'utf8' });
-  return paths.map((path) => join(folder, path)).filter((path) => pattern.test(path)).sort();
+  return paths
+    .map((path) => join(folder, path))
+    .filter((path) => pattern.test(path))
+    .sort();
 }

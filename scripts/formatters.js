@@ -7,5 +7,8 @@ import { root, run } from './steps.js';
 export function runFormatters(mode) {
   run(process.execPath, [packageScript('prettier/bin/prettier.cjs'), `--${mode}`, '--log-level=warn', '--cache', '.']);
   const sources = ['native', 'test'].flatMap((folder) => filesIn(folder, /\.(cc|h|cuh)$/));
-  run(join(root, 'build/python/bin/clang-format'), [...(mode === 'check' ? ['--dry-run', '--Werror'] : ['-i']), ...sources]);
+  run(join(root, 'build/python/bin/clang-format'), [
+    ...(mode === 'check' ? ['--dry-run', '--Werror'] : ['-i']),
+    ...sources,
+  ]);
 }

@@ -19,7 +19,11 @@ function packagesOf(folder) {
   const { dependencies = {} } = JSON.parse(readFileSync(join(root, folder, 'package.json'), 'utf8'));
   return Object.keys(dependencies)
     .filter((name) => !LEFT_OUT.includes(name))
-    .map((name) => [join(folder, 'node_modules', name), join('node_modules', name)].find((path) => existsSync(join(root, path))) ?? name)
+    .map(
+      (name) =>
+        [join(folder, 'node_modules', name), join('node_modules', name)].find((path) => existsSync(join(root, path))) ??
+        name,
+    )
     .flatMap((path) => [path, ...packagesOf(path)]);
 }
 
@@ -31,8 +35,10 @@ function packagesOf(folder) {
 function pack(name, files) {
   rmSync(stage, { recursive: true, force: true });
   const filter = (/** @type {string} */ path) => !/\.d\.ts$|typescript\/lib\/(?!typescript\.js)/.test(path);
-  for (const [from, to] of files) cpSync(from, join(stage, 'gpu-check', to), { recursive: true, dereference: true, filter });
-  const script = 'set -o pipefail; tar -C "$1" -b 1 --owner=0 --group=0 -cf - gpu-check | head -c -1024 | xz -T0 -6 > "$2"';
+  for (const [from, to] of files)
+    cpSync(from, join(stage, 'gpu-check', to), { recursive: true, dereference: true, filter });
+  const script =
+    'set -o pipefail; tar -C "$1" -b 1 --owner=0 --group=0 -cf - gpu-check | head -c -1024 | xz -T0 -6 > "$2"';
   run('bash', ['-c', script, 'pack', stage, join(root, 'build', `${name}.xz`)]);
   rmSync(stage, { recursive: true });
 }
@@ -40,13 +46,35 @@ function pack(name, files) {
 const same = (/** @type {string} */ path) => /** @type {[string, string]} */ ([join(root, path), path]);
 
 await prepareForTests();
-const fixed = { name: 'gpu-runtime', title: 'compressing Node and OpenBLAS', files: ['requirements/openblas.txt'], settings: [process.version] };
+const fixed = {
+  name: 'gpu-runtime',
+  title: 'compressing Node and OpenBLAS',
+  files: ['requirements/openblas.txt'],
+  settings: [process.version],
+};
 step({ ...fixed, product: join(root, 'build/gpu-runtime.xz') }, () =>
   pack('gpu-runtime', [[process.execPath, 'node'], same('build/vendor/openblas/scipy_openblas32/lib')]),
 );
-const own = ['package.json', 'dist', 'native', 'bench', 'test/cp', 'test/support', 'test/archive/check.js', 'build/native/Release'];
-pack('gpu-project', [...[...own, ...new Set(packagesOf('.'))].map(same), [join(root, 'test/archive/run.sh'), 'run.sh']]);
-run('bash', ['-c', '{ cat build/gpu-runtime.xz build/gpu-project.xz; head -c 1024 /dev/zero | xz; } > "$1"', 'join', archive]);
+const own = [
+  'package.json',
+  'dist',
+  'native',
+  'bench',
+  'test/cp',
+  'test/support',
+  'test/archive/check.js',
+  'build/native/Release',
+];
+pack('gpu-project', [
+  ...[...own, ...new Set(packagesOf('.'))].map(same),
+  [join(root, 'test/archive/run.sh'), 'run.sh'],
+]);
+run('bash', [
+  '-c',
+  '{ cat build/gpu-runtime.xz build/gpu-project.xz; head -c 1024 /dev/zero | xz; } > "$1"',
+  'join',
+  archive,
+]);
 
 const { size } = statSync(archive);
 if (size >= MAX_BYTES) throw new Error(`the archive has ${size} bytes, and must stay under ${MAX_BYTES}`);

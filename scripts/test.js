@@ -14,7 +14,8 @@ const NO_GPU = { CUPOLA_USE_GPU: '0' };
 const stages = {
   lint() {
     run(process.execPath, [packageScript('eslint/bin/eslint.js'), '--max-warnings=0', '.']);
-    for (const project of ['.', 'extension', 'scripts']) run(process.execPath, [packageScript('typescript/bin/tsc'), '--noEmit', '-p', project]);
+    for (const project of ['.', 'extension', 'scripts'])
+      run(process.execPath, [packageScript('typescript/bin/tsc'), '--noEmit', '-p', project]);
     runFormatters('check');
   },
   cpu: () => runTests(['test/cp', 'test/cells', 'test/memory'], NO_GPU),

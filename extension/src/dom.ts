@@ -1,5 +1,9 @@
 /** An element with a class of the inspector's. Text always goes in as text. */
-export function element<Tag extends keyof HTMLElementTagNameMap>(tag: Tag, name: string, ...children: (Node | string)[]): HTMLElementTagNameMap[Tag] {
+export function element<Tag extends keyof HTMLElementTagNameMap>(
+  tag: Tag,
+  name: string,
+  ...children: (Node | string)[]
+): HTMLElementTagNameMap[Tag] {
   const node = document.createElement(tag);
   if (name) node.className = `cupola-${name}`;
   node.append(...children);

@@ -8,7 +8,11 @@ export const isBuiltin = (name: string): boolean => builtins.has(name);
 export const isShadowed = (name: string): boolean => isBuiltin(name) && shadowName(name) in scope;
 
 export function defineGlobal(name: string, descriptor: PropertyDescriptor): void {
-  Object.defineProperty(scope, isBuiltin(name) ? shadowName(name) : name, { ...descriptor, configurable: true, enumerable: true });
+  Object.defineProperty(scope, isBuiltin(name) ? shadowName(name) : name, {
+    ...descriptor,
+    configurable: true,
+    enumerable: true,
+  });
 }
 
 const valueOf = (name: string): unknown => scope[isBuiltin(name) ? shadowName(name) : name];

@@ -6,13 +6,26 @@ import { NDArray } from '../cp/index.js';
 import { dropHeld, Pending, settleHeld } from '../cp/core/pending.js';
 import { type Floats, callSite, isNamespace, isPublished, markFloats, publishedNames } from '../cp/core/publish.js';
 import { narrow, readScalar, truthOf } from '../cp/core/read.js';
-import { raiseInterrupt } from '../cp/ir/interrupt.js';
 import { Complex } from '../cp/ir/scalar.js';
 import { IndexKey } from '../cp/routines/array/brackets.js';
 import { fusingMethodNames } from '../cp/routines/array/methods.js';
-import { type Operator, applyInPlace, applyOperator, isNumeric, isOperand, settle } from '../cp/routines/array/operators.js';
-import { CHAINED, LEFT_IS_FLOAT, type LibraryNames, MAY_DEFER, RIGHT_IS_FLOAT, UNGROUPED } from './compiler/contract.js';
-import { resumed } from './execution.js';
+import {
+  type Operator,
+  applyInPlace,
+  applyOperator,
+  isNumeric,
+  isOperand,
+  settle,
+} from '../cp/routines/array/operators.js';
+import {
+  CHAINED,
+  LEFT_IS_FLOAT,
+  type LibraryNames,
+  MAY_DEFER,
+  RIGHT_IS_FLOAT,
+  UNGROUPED,
+} from './compiler/contract.js';
+import { resumed, stop } from './execution.js';
 
 export { interruptFlag as stopFlag } from '../cp/ir/interrupt.js';
 
@@ -62,7 +75,10 @@ function binary(operator: Operator, left: unknown, right: unknown, flags: number
     if (operator === '+' && (typeof a === 'string' || typeof b === 'string')) return `${a}${b}`;
     if (/^[=!]=/.test(operator)) return operator[0] === '!';
   }
-  const operands = [flags & LEFT_IS_FLOAT ? markFloats(left) : left, flags & RIGHT_IS_FLOAT ? markFloats(right) : right];
+  const operands = [
+    flags & LEFT_IS_FLOAT ? markFloats(left) : left,
+    flags & RIGHT_IS_FLOAT ? markFloats(right) : right,
+  ];
   return applyOperator(operator, operands, (flags & MAY_DEFER) !== 0);
 }
 
@@ -87,7 +103,8 @@ function testObject(value: unknown): unknown {
   return value instanceof Complex ? value.real !== 0 || value.imag !== 0 : value;
 }
 
-const valueOfObject = (value: unknown): unknown => (value instanceof NDArray && value.ndim === 0 ? narrow(readScalar(value)) : value);
+const valueOfObject = (value: unknown): unknown =>
+  value instanceof NDArray && value.ndim === 0 ? narrow(readScalar(value)) : value;
 
 function keyOfOther(owner: unknown, key: unknown): unknown {
   if (!(owner instanceof NDArray) || typeof key === 'symbol') return key;
@@ -97,7 +114,9 @@ function keyOfOther(owner: unknown, key: unknown): unknown {
 /** Whether `owner`, or its member `name`, is a function of the library. Any other callee must find nothing pending. */
 function isLibrary(owner: unknown, name: string | undefined): boolean {
   const isOurs =
-    name === undefined ? isPublished(owner) : (isArray(owner) || isNamespace(owner)) && isPublished((owner as Record<string, unknown>)[name]);
+    name === undefined
+      ? isPublished(owner)
+      : (isArray(owner) || isNamespace(owner)) && isPublished((owner as Record<string, unknown>)[name]);
   if (!isOurs) settleHeld();
   return isOurs;
 }
@@ -123,15 +142,17 @@ export const runtime = {
 
   key: (owner: unknown, key: unknown): unknown => (typeof key === 'number' ? key : keyOfOther(owner, key)),
   keys: (owner: unknown, keys: unknown[]): unknown => (owner instanceof NDArray ? new IndexKey(keys) : keys.at(-1)),
-  storable: (owner: unknown, value: unknown): unknown => (typeof value !== 'object' || owner instanceof NDArray ? value : settle(value)),
+  storable: (owner: unknown, value: unknown): unknown =>
+    typeof value !== 'object' || owner instanceof NDArray ? value : settle(value),
 
   isLibrary,
   pass: (isOurs: boolean, value: unknown): unknown => (typeof value !== 'object' || isOurs ? value : settle(value)),
   announce,
-  announceBare: (owner: unknown, name: string | undefined, mayDefer: boolean): unknown => announce(owner, isLibrary(owner, name), mayDefer),
+  announceBare: (owner: unknown, name: string | undefined, mayDefer: boolean): unknown =>
+    announce(owner, isLibrary(owner, name), mayDefer),
 
   caught: dropHeld,
-  stop: raiseInterrupt,
+  stop,
   resumed,
 };
 

@@ -27,7 +27,7 @@ export class Session {
 
   /** `idle` takes what is printed before the first cell. */
   constructor(idle: Output) {
-    this.latest = { output: idle, isStopped: false };
+    this.latest = { output: idle, state: 'ended' };
     preloadGlobals();
     installTraceMapping();
     routeOutput(() => this.output);
@@ -40,7 +40,7 @@ export class Session {
 
   /** `label` names the cell in traces, as `In[label]`. */
   async run(source: string, label: string, output: Output): Promise<Outcome> {
-    const execution: Execution = (this.latest = { output, isStopped: false });
+    const execution: Execution = (this.latest = { output, state: 'running' });
     const restoreSettings = checkpointSettings();
     try {
       const result = await new Promise<Bundle | undefined>((resolve, reject) => {
@@ -54,10 +54,13 @@ export class Session {
       });
       return { result };
     } catch (thrown) {
-      execution.isStopped = thrown instanceof KeyboardInterrupt;
-      if (execution.isStopped) restoreSettings();
+      if (thrown instanceof KeyboardInterrupt) {
+        execution.state = 'stopped';
+        restoreSettings();
+      }
       return { failure: describeFailure(thrown) };
     } finally {
+      if (execution.state === 'running') execution.state = 'ended';
       this.abort = undefined;
       this.recover();
     }

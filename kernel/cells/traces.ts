@@ -27,15 +27,20 @@ function mapOf(file: string): SourceMap | undefined {
 
 function describeFrame(site: NodeJS.CallSite): string {
   const [file, line, column] = [site.getFileName(), site.getLineNumber(), site.getColumnNumber()];
-  const origin = (file && line && column ? mapOf(file)?.findEntry(line - 1, column - 1) : undefined) as SourceMapping | undefined;
+  const origin = (file && line && column ? mapOf(file)?.findEntry(line - 1, column - 1) : undefined) as
+    SourceMapping | undefined;
   if (origin?.originalSource === undefined) return String(site);
-  return String(site).replace(`${file}:${line}:${column}`, () => `${origin.originalSource}:${origin.originalLine + 1}:${origin.originalColumn + 1}`);
+  return String(site).replace(
+    `${file}:${line}:${column}`,
+    () => `${origin.originalSource}:${origin.originalLine + 1}:${origin.originalColumn + 1}`,
+  );
 }
 
 export function installTraceMapping(): void {
   // The library's own frames come on top of the user's.
   Error.stackTraceLimit = 40;
-  Error.prepareStackTrace = (error, sites) => [Error.prototype.toString.call(error), ...sites.map(describeFrame)].join('\n    at ');
+  Error.prepareStackTrace = (error, sites) =>
+    [Error.prototype.toString.call(error), ...sites.map(describeFrame)].join('\n    at ');
 }
 
 export interface Failure {
@@ -46,7 +51,14 @@ export interface Failure {
 
 /** The user's frames, each in a cell followed by its line. */
 function userFrames(stack: string): string[] {
-  const frames = stack.split('\n').filter((line) => /^\s+at /.test(line) && !OWN_CODE.some((place) => line.includes(place)) && !/\(?node:|\(<anonymous>\)|<anonymous>$/.test(line));
+  const frames = stack
+    .split('\n')
+    .filter(
+      (line) =>
+        /^\s+at /.test(line) &&
+        !OWN_CODE.some((place) => line.includes(place)) &&
+        !/\(?node:|\(<anonymous>\)|<anonymous>$/.test(line),
+    );
   return frames.flatMap((frame) => {
     const [, name, line] = /(In\[[^\]]+\]):(\d+):\d+\)?$/.exec(frame) ?? [];
     const text = cells.get(name)?.lines[Number(line) - 1];
@@ -61,6 +73,7 @@ export function describeFailure(thrown: unknown, depth = 0): Failure {
   }
   const [ename, evalue] = [String(thrown.name), String(thrown.message)];
   const traceback = [`${ename}: ${evalue}`, ...userFrames(String(thrown.stack))];
-  if (thrown.cause !== undefined && depth < 5) traceback.push('Caused by:', ...describeFailure(thrown.cause, depth + 1).traceback);
+  if (thrown.cause !== undefined && depth < 5)
+    traceback.push('Caused by:', ...describeFailure(thrown.cause, depth + 1).traceback);
   return { ename, evalue, traceback };
 }

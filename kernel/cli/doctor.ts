@@ -13,7 +13,11 @@ interface Finding {
   detail: string;
 }
 
-async function check(name: string, probe: () => string | Promise<string>, onFailure: Finding['status'] = 'error'): Promise<Finding> {
+async function check(
+  name: string,
+  probe: () => string | Promise<string>,
+  onFailure: Finding['status'] = 'error',
+): Promise<Finding> {
   try {
     return { name, status: 'ok', detail: await probe() };
   } catch (error) {
@@ -33,7 +37,9 @@ async function describeCpu(): Promise<string> {
 async function describeGpus(): Promise<string> {
   const { devices, noGpuReason } = await import('../cp/core/devices.js');
   if (noGpuReason()) throw new Error(`none: ${noGpuReason()}. cp runs on a virtual device on the CPU`);
-  return devices().flatMap(({ kind, id, properties }) => (kind === 'cuda' ? `${id}: ${properties.name}` : [])).join(', ');
+  return devices()
+    .flatMap(({ kind, id, properties }) => (kind === 'cuda' ? `${id}: ${properties.name}` : []))
+    .join(', ');
 }
 
 async function gpuLibraries(): Promise<Finding[]> {
@@ -54,7 +60,10 @@ export async function doctor(asJson: boolean): Promise<boolean> {
   const findings = [
     await check('node', () => process.versions.node),
     await check('compiler', requireCompiler, 'warning'),
-    await check('jupyterlab', () => outputOf(python, ['-c', 'import jupyterlab; print(jupyterlab.__version__)']) ?? needsSetup('not installed')),
+    await check(
+      'jupyterlab',
+      () => outputOf(python, ['-c', 'import jupyterlab; print(jupyterlab.__version__)']) ?? needsSetup('not installed'),
+    ),
     await check('extension', () => (existsSync(builtExtensionDir) ? 'built' : needsSetup('not built'))),
     await check('cpu', describeCpu),
     await check('openblas', async () => (await import('../cp/backend/cpu/blas.js')).openBlas()),

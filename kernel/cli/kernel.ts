@@ -27,7 +27,11 @@ function readConnection(path: string): Connection {
 
 function banner(): string {
   const lines = devices().map((device) => `${describeDevice(device)}: ${device.properties.name}`);
-  return [`Cupola ${version} on Node ${process.versions.node}`, ...lines, ...(noGpuReason() ? [`No GPU: ${noGpuReason()}`] : [])].join('\n');
+  return [
+    `Cupola ${version} on Node ${process.versions.node}`,
+    ...lines,
+    ...(noGpuReason() ? [`No GPU: ${noGpuReason()}`] : []),
+  ].join('\n');
 }
 
 export function runKernel(connectionFile: string): void {
@@ -37,7 +41,14 @@ export function runKernel(connectionFile: string): void {
     implementation_version: version,
     banner: banner(),
     help_links: [],
-    language_info: { name: 'typescript', version: typescriptVersion, mimetype: 'text/typescript', file_extension: '.ts', codemirror_mode: 'typescript', pygments_lexer: 'typescript' },
+    language_info: {
+      name: 'typescript',
+      version: typescriptVersion,
+      mimetype: 'text/typescript',
+      file_extension: '.ts',
+      codemirror_mode: 'typescript',
+      pygments_lexer: 'typescript',
+    },
   };
   const io = new IoClient(new URL('./io-entry.js', import.meta.url), connection, interruptFlag);
   native.raiseInterruptOnSigint();
@@ -54,7 +65,8 @@ export function runKernel(connectionFile: string): void {
   let uncounted = 0;
   new Server(io, {
     info,
-    execute: (code, count, output) => session.run(code, count === undefined ? `~${++uncounted}` : String(count), output),
+    execute: (code, count, output) =>
+      session.run(code, count === undefined ? `~${++uncounted}` : String(count), output),
     interrupt: () => session.interrupt(),
   });
   void loadCompiler();

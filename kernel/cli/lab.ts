@@ -12,7 +12,9 @@ function defaultsFor(args: string[]): string[] {
   const opensOther = has(/default_url|root_dir|notebook-dir/) || args.some((arg) => existsSync(arg));
   return [
     ...(has(/^--(ServerApp\.)?ip\b/) ? [] : ['--ip=127.0.0.1']),
-    ...(opensOther || !existsSync(join(process.cwd(), FIRST_LESSON)) ? [] : [`--LabApp.default_url=/lab/tree/${FIRST_LESSON}`]),
+    ...(opensOther || !existsSync(join(process.cwd(), FIRST_LESSON))
+      ? []
+      : [`--LabApp.default_url=/lab/tree/${FIRST_LESSON}`]),
     ...(process.getuid?.() === 0 && !has(/^--allow-root/) ? ['--allow-root'] : []),
     ...(has(/default_kernel_name/) ? [] : ['--MultiKernelManager.default_kernel_name=cupola']),
   ];

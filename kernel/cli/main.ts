@@ -4,7 +4,10 @@ import { messageOf } from '../cp/ir/errors.js';
 import type { Destination } from './install.js';
 import { version } from './version.js';
 
-const program = new Command('cupola').description('GPU array computing for TypeScript, in Jupyter').version(version).enablePositionalOptions();
+const program = new Command('cupola')
+  .description('GPU array computing for TypeScript, in Jupyter')
+  .version(version)
+  .enablePositionalOptions();
 
 const withDestination = (command: Command): Command =>
   command
@@ -23,18 +26,26 @@ program
     (await import('./lab.js')).runLab(args);
   });
 
-withDestination(program.command('install').description('add the kernel and the Lab extension to your own Jupyter')).action(async (destination: Destination) => {
+withDestination(
+  program.command('install').description('add the kernel and the Lab extension to your own Jupyter'),
+).action(async (destination: Destination) => {
   const { installInto, resolveDestination } = await import('./install.js');
   const folder = resolveDestination(destination);
   installInto(folder);
   console.log(`Installed the kernel and the extension in ${folder}`);
 });
 
-withDestination(program.command('uninstall').description('remove them again')).action(async (destination: Destination) => {
-  const { resolveDestination, uninstallFrom } = await import('./install.js');
-  const folder = resolveDestination(destination);
-  console.log(uninstallFrom(folder) ? `Removed the kernel and the extension from ${folder}` : `Nothing of Cupola's is in ${folder}`);
-});
+withDestination(program.command('uninstall').description('remove them again')).action(
+  async (destination: Destination) => {
+    const { resolveDestination, uninstallFrom } = await import('./install.js');
+    const folder = resolveDestination(destination);
+    console.log(
+      uninstallFrom(folder)
+        ? `Removed the kernel and the extension from ${folder}`
+        : `Nothing of Cupola's is in ${folder}`,
+    );
+  },
+);
 
 program
   .command('kernel')
@@ -42,7 +53,9 @@ program
   .requiredOption('-f, --connection-file <file>', "Jupyter's connection file")
   // Some front ends add arguments that are meant for ipykernel.
   .allowExcessArguments()
-  .action(async ({ connectionFile }: { connectionFile: string }) => (await import('./kernel.js')).runKernel(connectionFile));
+  .action(async ({ connectionFile }: { connectionFile: string }) =>
+    (await import('./kernel.js')).runKernel(connectionFile),
+  );
 
 program
   .command('run')

@@ -9,7 +9,9 @@ import { terminal } from '../display/output.js';
 
 function codeCellsOf(path: string): string[] {
   try {
-    const { cells } = JSON.parse(readFileSync(path, 'utf8').replace(/^\uFEFF/, '')) as { cells?: { cell_type: string; source: string | string[] }[] };
+    const { cells } = JSON.parse(readFileSync(path, 'utf8').replace(/^\uFEFF/, '')) as {
+      cells?: { cell_type: string; source: string | string[] }[];
+    };
     if (!Array.isArray(cells)) throw new Error('it has no list of cells');
     return cells.filter((cell) => cell.cell_type === 'code').map((cell) => [cell.source].flat().join(''));
   } catch (error) {

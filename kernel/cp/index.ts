@@ -22,14 +22,18 @@ export interface ArrayModule extends Namespace<typeof routines> {
   get_array_module(...values: unknown[]): ArrayModule;
 }
 
-const get_array_module = (...values: unknown[]): ArrayModule => (values.some((value) => value instanceof DeviceArray) ? cp : np);
+const get_array_module = (...values: unknown[]): ArrayModule =>
+  values.some((value) => value instanceof DeviceArray) ? cp : np;
 
 const deviceMembers = { cuda, config, get_default_memory_pool, is_available: cuda.is_available };
 
 export interface DeviceModule extends ArrayModule, Namespace<typeof deviceMembers> {}
 
 /** Arrays on a GPU, or on a virtual device where there is none. */
-export const cp: DeviceModule = publish({ ...routines, ...deviceMembers, get_array_module, ndarray: DeviceArray }, 'cp');
+export const cp: DeviceModule = publish(
+  { ...routines, ...deviceMembers, get_array_module, ndarray: DeviceArray },
+  'cp',
+);
 
 /** The same library on host memory. */
 export const np: ArrayModule = publish({ ...routines, get_array_module, ndarray: HostArray }, 'np');

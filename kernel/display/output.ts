@@ -8,7 +8,10 @@ export interface Output {
   display(bundle: Bundle): void;
 }
 
-const writers = { stdout: process.stdout.write.bind(process.stdout), stderr: process.stderr.write.bind(process.stderr) };
+const writers = {
+  stdout: process.stdout.write.bind(process.stdout),
+  stderr: process.stderr.write.bind(process.stderr),
+};
 
 /** The process's own streams. */
 export const terminal: Output = {

@@ -24,7 +24,10 @@ export class Plot {
   constructor(readonly spec: Record<string, unknown>) {}
 
   [DISPLAY](): Bundle {
-    return { 'application/vnd.vegalite.v5+json': this.spec, 'text/plain': `<chart${this.spec.title ? `: ${this.spec.title}` : ''}>` };
+    return {
+      'application/vnd.vegalite.v5+json': this.spec,
+      'text/plain': `<chart${this.spec.title ? `: ${this.spec.title}` : ''}>`,
+    };
   }
 }
 
@@ -38,20 +41,30 @@ function numbersOf(data: ArrayLike): number[] {
 
 function chart(mark: 'line' | 'bar', xs: readonly (number | string)[], series: Series, options: PlotOptions): Plot {
   for (const key in options) if (!OPTIONS.includes(key)) refuseKeyword(key, OPTIONS);
-  if (mark === 'bar' && (options.logx || options.logy)) throw new ValueError('plot: bars start at zero, so they take no log axis; use plot.line');
+  if (mark === 'bar' && (options.logx || options.logy))
+    throw new ValueError('plot: bars start at zero, so they take no log axis; use plot.line');
   const isNamed = isKeywords(series);
-  const values = Object.entries(isNamed ? (series as Record<string, ArrayLike>) : { '': series as ArrayLike }).flatMap(([name, data]) => {
-    const ys = numbersOf(data);
-    if (ys.length !== xs.length) throw new ValueError(`plot: there are ${xs.length} x values and ${ys.length} y values`);
-    return ys.map((y, i) => ({ x: xs[i], y, series: name }));
-  });
+  const values = Object.entries(isNamed ? (series as Record<string, ArrayLike>) : { '': series as ArrayLike }).flatMap(
+    ([name, data]) => {
+      const ys = numbersOf(data);
+      if (ys.length !== xs.length)
+        throw new ValueError(`plot: there are ${xs.length} x values and ${ys.length} y values`);
+      return ys.map((y, i) => ({ x: xs[i], y, series: name }));
+    },
+  );
   const axis = (field: string, title?: string, isLog?: boolean): object => ({
     field,
     type: 'quantitative',
     title: title ?? null,
     ...(isLog && { scale: { type: 'log' } }),
   });
-  const categories = { field: 'x', type: 'nominal', title: options.xlabel ?? null, sort: null, axis: { labelAngle: 0 } };
+  const categories = {
+    field: 'x',
+    type: 'nominal',
+    title: options.xlabel ?? null,
+    sort: null,
+    axis: { labelAngle: 0 },
+  };
   return new Plot({
     ...(options.title !== undefined && { title: options.title }),
     width: 480,
@@ -78,5 +91,6 @@ export const plot = {
    * A bar for each label.
    * @example plot.bar(['host', 'device'], [12, 3], { ylabel: 'ms' })
    */
-  bar: (labels: readonly string[], heights: Series, options: PlotOptions = {}): Plot => chart('bar', labels, heights, options),
+  bar: (labels: readonly string[], heights: Series, options: PlotOptions = {}): Plot =>
+    chart('bar', labels, heights, options),
 };

@@ -23,7 +23,12 @@ function snapshotOf({ currentDevice, noGpuReason, devices }: Sources): Snapshot 
       name: properties.name,
       totalBytes: properties.totalGlobalMem,
       properties,
-      pool: { used: counters[COUNTER.used], reserved: counters[COUNTER.reserved], peak: counters[COUNTER.peak], limit: counters[COUNTER.limit] },
+      pool: {
+        used: counters[COUNTER.used],
+        reserved: counters[COUNTER.reserved],
+        peak: counters[COUNTER.peak],
+        limit: counters[COUNTER.limit],
+      },
     })),
   };
 }

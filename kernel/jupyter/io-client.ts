@@ -58,7 +58,8 @@ export class IoClient {
 
   /** Runs in the middle of whatever the main thread is doing. Termination with async ids on the stack aborts Node. */
   private prepareTermination(): boolean {
-    if (this.state[ANSWERED] === this.interrupt[1] || /node:internal\/(async_hooks|promise_hooks)/.test(topFrames())) return false;
+    if (this.state[ANSWERED] === this.interrupt[1] || /node:internal\/(async_hooks|promise_hooks)/.test(topFrames()))
+      return false;
     (process as unknown as { _fatalException(error: unknown): void })._fatalException(TERMINATING);
     return true;
   }
@@ -73,7 +74,11 @@ export class IoClient {
 
   /** Content must survive JSON, and fails here, in the code that made it, if it cannot. */
   publish(type: string, content: Json, parent: Header | undefined): void {
-    this.post({ kind: 'send', channel: 'iopub', message: { type, content: JSON.parse(JSON.stringify(content)) as Json, parent } });
+    this.post({
+      kind: 'send',
+      channel: 'iopub',
+      message: { type, content: JSON.parse(JSON.stringify(content)) as Json, parent },
+    });
   }
 
   reply(request: Message, content: Json): void {

@@ -41,7 +41,9 @@ class IoThread {
   ) {
     this.sockets = new Sockets(setup.connection);
     this.watchdog = new Watchdog(setup, () => this.tell({ kind: 'interrupt' }));
-    this.info = new Promise((resolve) => main.on('message', (order: ToIo) => (order.kind === 'info' ? resolve(order.info) : this.obey(order))));
+    this.info = new Promise((resolve) =>
+      main.on('message', (order: ToIo) => (order.kind === 'info' ? resolve(order.info) : this.obey(order))),
+    );
   }
 
   async start(): Promise<void> {
@@ -51,7 +53,11 @@ class IoThread {
     });
     const parent = Number(process.env.JPY_PARENT_PID);
     const isChild = parent === process.ppid;
-    if (parent > 1) setInterval(() => (isChild ? process.ppid === parent : isAlive(parent)) || this.shutDown(), PARENT_POLL_MILLISECONDS);
+    if (parent > 1)
+      setInterval(
+        () => (isChild ? process.ppid === parent : isAlive(parent)) || this.shutDown(),
+        PARENT_POLL_MILLISECONDS,
+      );
   }
 
   private tell(message: ToMain): void {
@@ -75,7 +81,10 @@ class IoThread {
     const { comm_id } = content;
     if (header.msg_type === 'comm_open' && content.target_name === this.service.target) {
       this.comms.get(comm_id)?.();
-      this.comms.set(comm_id, this.service.open((data) => this.publish({ type: 'comm_msg', content: { comm_id, data } })));
+      this.comms.set(
+        comm_id,
+        this.service.open((data) => this.publish({ type: 'comm_msg', content: { comm_id, data } })),
+      );
       return true;
     }
     const close = this.comms.get(comm_id);
@@ -91,7 +100,8 @@ class IoThread {
     const info = header.msg_type === 'kernel_info_request' ? await this.info : undefined;
     // An idle status in the middle of a cell would switch off the front end's busy indicator.
     const isQuiet = Atomics.load(this.setup.state, BUSY) === 1;
-    const status = (execution_state: string): void => void (isQuiet || this.publish({ type: 'status', content: { execution_state }, parent: header }));
+    const status = (execution_state: string): void =>
+      void (isQuiet || this.publish({ type: 'status', content: { execution_state }, parent: header }));
     const reply = (fields: Json): void => this.sockets.send('control', replyTo(message, { status: 'ok', ...fields }));
 
     status('busy');

@@ -41,10 +41,16 @@ export class Server {
     execute_request: (message) => this.execute(message),
     comm_info_request: () => ({ comms: {} }),
     // No target lives on this thread, and the protocol answers an unknown one by closing.
-    comm_open: ({ content, header }) => void this.io.publish('comm_close', { comm_id: content.comm_id, data: {} }, header),
+    comm_open: ({ content, header }) =>
+      void this.io.publish('comm_close', { comm_id: content.comm_id, data: {} }, header),
     comm_msg: () => undefined,
     comm_close: () => undefined,
-    complete_request: ({ content }) => ({ matches: [], cursor_start: content.cursor_pos, cursor_end: content.cursor_pos, metadata: {} }),
+    complete_request: ({ content }) => ({
+      matches: [],
+      cursor_start: content.cursor_pos,
+      cursor_end: content.cursor_pos,
+      metadata: {},
+    }),
     inspect_request: () => ({ found: false, data: {}, metadata: {} }),
     is_complete_request: () => ({ status: 'unknown' }),
     history_request: () => ({ history: [] }),
@@ -106,7 +112,11 @@ export class Server {
 
     this.io.answerInterrupts();
     publish('execute_input', { code, execution_count });
-    const { result, failure } = await this.interpreter.execute(code, isCounted ? execution_count : undefined, this.publisherFor(header, !!silent));
+    const { result, failure } = await this.interpreter.execute(
+      code,
+      isCounted ? execution_count : undefined,
+      this.publisherFor(header, !!silent),
+    );
     this.io.answerInterrupts();
     // Promise callbacks and unhandled rejections that the cell left behind still belong before its end.
     await nextTurn();

@@ -40,14 +40,20 @@ export class Sockets {
       const port = this.connection[`${name as Channel}_port`];
       await socket.bind(transport === 'ipc' ? `ipc://${ip}-${port}` : `tcp://${ip}:${port}`);
     }
-    this.loops.push(this.echo(), ...(['shell', 'control', 'stdin'] as const).map((channel) => this.listen(channel, receive)));
+    this.loops.push(
+      this.echo(),
+      ...(['shell', 'control', 'stdin'] as const).map((channel) => this.listen(channel, receive)),
+    );
   }
 
   private async echo(): Promise<void> {
     for await (const frames of this.sockets.hb) await this.sockets.hb.send(frames);
   }
 
-  private async listen<Name extends Exclude<Channel, 'iopub'>>(channel: Name, receive: (channel: Name, message: Message) => void): Promise<void> {
+  private async listen<Name extends Exclude<Channel, 'iopub'>>(
+    channel: Name,
+    receive: (channel: Name, message: Message) => void,
+  ): Promise<void> {
     for await (const frames of this.sockets[channel]) {
       try {
         receive(channel, this.wire.decode(frames));

@@ -20,7 +20,8 @@ export class StreamBatcher {
   flush(): void {
     clearTimeout(this.timer);
     this.timer = undefined;
-    for (const { name, text, parent } of this.batches) this.publish({ type: 'stream', content: { name, text }, parent });
+    for (const { name, text, parent } of this.batches)
+      this.publish({ type: 'stream', content: { name, text }, parent });
     this.batches = [];
   }
 }

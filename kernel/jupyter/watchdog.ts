@@ -10,7 +10,7 @@ const GRACE_MILLISECONDS = 200;
 
 export class Watchdog {
   private seen = 0;
-  private isPursuing = false;
+  private pursuit = Promise.resolve();
   private readonly timer = setInterval(() => this.look(), POLL_MILLISECONDS);
 
   constructor(
@@ -29,8 +29,8 @@ export class Watchdog {
     clearInterval(this.timer);
   }
 
-  private get isUnanswered(): boolean {
-    return Atomics.load(this.shared.state, ANSWERED) < this.seen;
+  private isUnanswered(request: number): boolean {
+    return Atomics.load(this.shared.state, ANSWERED) < request;
   }
 
   private look(): void {
@@ -38,24 +38,23 @@ export class Watchdog {
     if (count === this.seen) return;
     this.seen = count;
     this.tellMain();
-    if (this.isPursuing) return;
-    this.isPursuing = true;
-    void this.pursue().finally(() => (this.isPursuing = false));
+    this.pursuit = Promise.all([this.pursuit, sleep(GRACE_MILLISECONDS)]).then(() => this.pursue(count));
   }
 
-  private async pursue(): Promise<void> {
-    await sleep(GRACE_MILLISECONDS);
-    if (!this.isUnanswered) return;
-    // Something caught the first exception, or never polls the flag.
-    Atomics.store(this.shared.interrupt, 0, 1);
+  private async pursue(request: number): Promise<void> {
+    if (!this.isUnanswered(request)) return;
+    // Something caught the first exception, never polls the flag, or belongs to an earlier cell.
+    Atomics.store(this.shared.interrupt, 0, 2);
     const session = new Session();
     session.connectToMainThread();
     try {
       // This returns once the main thread has left any native call, and the flag then gets its chance.
       await session.post('Runtime.evaluate', { expression: '0' });
       await sleep(GRACE_MILLISECONDS);
-      while (this.isUnanswered) {
-        const { result } = await session.post('Runtime.evaluate', { expression: `globalThis[Symbol.for('${PREPARE_TERMINATION}')]()` });
+      while (this.isUnanswered(request)) {
+        const { result } = await session.post('Runtime.evaluate', {
+          expression: `globalThis[Symbol.for('${PREPARE_TERMINATION}')]()`,
+        });
         if (result.value === true) await session.post('Runtime.terminateExecution');
         await sleep(result.value === true ? GRACE_MILLISECONDS : 1);
       }

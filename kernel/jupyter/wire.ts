@@ -30,7 +30,8 @@ export interface Outgoing {
 const DELIMITER = Buffer.from('<IDS|MSG>');
 const REMEMBERED_SIGNATURES = 65536;
 
-const isObject = (value: unknown): value is Json => typeof value === 'object' && value !== null && !Array.isArray(value);
+const isObject = (value: unknown): value is Json =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
 
 export class Wire {
   /** One for the whole process, or JupyterLab takes a change for a restart. */
@@ -52,7 +53,14 @@ export class Wire {
   }
 
   encode({ type, content, parent, identities, metadata, buffers }: Outgoing): (Uint8Array | string)[] {
-    const header = { msg_id: randomUUID(), msg_type: type, session: this.session, username: 'kernel', date: new Date().toISOString(), version: PROTOCOL_VERSION };
+    const header = {
+      msg_id: randomUUID(),
+      msg_type: type,
+      session: this.session,
+      username: 'kernel',
+      date: new Date().toISOString(),
+      version: PROTOCOL_VERSION,
+    };
     const frames = [header, parent ?? {}, metadata ?? {}, content].map((part) => JSON.stringify(part));
     return [...(identities ?? [type]), DELIMITER, this.sign(frames), ...frames, ...(buffers ?? [])];
   }
@@ -64,14 +72,21 @@ export class Wire {
     const parts = frames.slice(start + 2, start + 6);
     if (this.key) this.verify(frames[start + 1], this.sign(parts));
     const [header, , , content] = parts.map((part): unknown => JSON.parse(part.toString()));
-    if (!isObject(header) || typeof header.msg_type !== 'string' || !isObject(content)) throw new Error('its header or content is malformed');
+    if (!isObject(header) || typeof header.msg_type !== 'string' || !isObject(content))
+      throw new Error('its header or content is malformed');
     // Copies, because a frame may be a window on a larger buffer, which passing it to a thread would clone whole.
     const own = (list: Buffer[]): Uint8Array[] => list.map((frame) => new Uint8Array(frame));
-    return { identities: own(frames.slice(0, start)), header: header as Header, content, buffers: own(frames.slice(start + 6)) };
+    return {
+      identities: own(frames.slice(0, start)),
+      header: header as Header,
+      content,
+      buffers: own(frames.slice(start + 6)),
+    };
   }
 
   private verify(given: Buffer, expected: string): void {
-    if (given.length !== expected.length || !timingSafeEqual(given, Buffer.from(expected))) throw new Error('its signature is wrong');
+    if (given.length !== expected.length || !timingSafeEqual(given, Buffer.from(expected)))
+      throw new Error('its signature is wrong');
     if (this.seen.has(expected)) throw new Error('it is a replay');
     if (this.seen.size >= REMEMBERED_SIGNATURES) this.seen.delete(this.seen.values().next().value!);
     this.seen.add(expected);

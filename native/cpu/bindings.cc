@@ -32,9 +32,9 @@ void defineCpu(Napi::Object exports) {
     signalledFlag = channel->interrupt;
     struct sigaction action = {};
     action.sa_handler = [](int) {
- signalledFlag[0] = 1;
- signalledFlag[1] = signalledFlag[1] + 1;
-};
+      signalledFlag[0] = 1;
+      signalledFlag[1] = signalledFlag[1] + 1;
+    };
     action.sa_flags = SA_RESTART;
     sigaction(SIGINT, &action, nullptr);
   });
@@ -46,9 +46,9 @@ void defineCpu(Napi::Object exports) {
     return names;
   });
 
-  define(exports, "map", [channel](Napi::Env, bool stoppable) {
+  define(exports, "map", [channel](Napi::Env, bool isNew) {
     Reader read(channel->command);
-    return runMap(Program(read), stoppable ? channel->interrupt : nullptr);
+    return runMap(Program(read), isNew, channel->interrupt);
   });
   define(exports, "reduce", [channel](Napi::Env, int loop) {
     Reader read(channel->command);

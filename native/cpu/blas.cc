@@ -51,10 +51,12 @@ template <class T>
 bool multiply(const Product& p, const std::string& letter, const volatile int* stop) {
   const T one = 1, zero = 0;
   using Factor = decltype(factor(one));
-  static auto* const gemm = symbol<void(int, int, int, int, int, int, Factor, const void*, int, const void*, int,
-                                        Factor, void*, int)>("cblas_" + letter + "gemm");
-  static auto* const gemv = symbol<void(int, int, int, int, Factor, const void*, int, const void*, int, Factor,
-                                        void*, int)>("cblas_" + letter + "gemv");
+  static auto* const gemm =
+      symbol<void(int, int, int, int, int, int, Factor, const void*, int, const void*, int, Factor, void*, int)>(
+          "cblas_" + letter + "gemm");
+  static auto* const gemv =
+      symbol<void(int, int, int, int, Factor, const void*, int, const void*, int, Factor, void*, int)>("cblas_" +
+                                                                                                       letter + "gemv");
   const auto product = [&](Index i) {
     const bool aPlain = p.a.transpose == plain, bPlain = p.b.transpose == plain;
     if (p.n == 1) {

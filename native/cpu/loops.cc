@@ -43,10 +43,10 @@ inline void store(void* to, Index i, T value) {
 }
 
 template <class F, class Out, class A, class B = void, class C = void>
-__attribute__((noinline, flatten)) void map(Index n, void* out, const void* a,
-                                            [[maybe_unused]] const void* b,
+__attribute__((noinline, flatten)) void map(Index n, void* out, const void* a, [[maybe_unused]] const void* b,
                                             [[maybe_unused]] const void* c) {
 #pragma GCC ivdep
+#pragma GCC unroll 4
   for (Index i = 0; i < n; i++) {
     if constexpr (same<B, void>) store<Out>(out, i, F::call(load<A>(a, i)));
     else if constexpr (same<C, void>) store<Out>(out, i, F::call(load<A>(a, i), load<B>(b, i)));
@@ -54,7 +54,7 @@ __attribute__((noinline, flatten)) void map(Index n, void* out, const void* a,
   }
 }
 
-// The vector and scalar forms of a libm function round differently. Padding the tail to whole
+// The vector and scalar forms of a libm function, or of a complex product, round differently. Padding the tail to whole
 // vectors makes a result independent of where its element lies.
 template <cpu::MapLoop loop, class Out, class In>
 void padded(Index n, void* out, const void* a, const void* b, const void*) {
@@ -127,6 +127,26 @@ void arg(Index rows, Index cols, const void* in, Index base, void* bests, Index*
   }
 }
 
+// Stores without first reading the target's cache lines, which saves a quarter of a sum's traffic.
+void stream(Index bytes, void* out, const void* in, const void*, const void*) {
+  auto* to = static_cast<char*>(out);
+  const auto* from = static_cast<const char*>(in);
+#ifdef __x86_64__
+  using Vector = long long __attribute__((vector_size(__BIGGEST_ALIGNMENT__)));
+  if (reinterpret_cast<uint64>(to) % 64 == 0) {
+    for (; bytes >= Index(sizeof(Vector)); bytes -= sizeof(Vector), to += sizeof(Vector), from += sizeof(Vector)) {
+      const Vector value = *reinterpret_cast<const Vector*>(from);
+#ifdef __AVX__
+      asm("vmovntdq %1, %0" : "=m"(*reinterpret_cast<Vector*>(to)) : "v"(value));
+#else
+      asm("movntdq %1, %0" : "=m"(*reinterpret_cast<Vector*>(to)) : "x"(value));
+#endif
+    }
+  }
+#endif
+  if (bytes) __builtin_memcpy(to, from, bytes);
+}
+
 template <class To>
 struct Cast {
   template <class From>
@@ -148,6 +168,6 @@ struct Cast {
 
 }  // namespace
 
-const cpu::Loop cpu::CUPOLA_TABLE[] = {
+const cpu::Loop cpu::CUPOLA_TABLE[] = {{"stream", stream, nullptr, nullptr},
 #include "loops.inc"
-    {nullptr, nullptr, nullptr, nullptr}};
+                                       {nullptr, nullptr, nullptr, nullptr}};

@@ -11,8 +11,7 @@ using MapLoop = void (*)(Index n, void* out, const void* a, const void* b, const
 using FoldLoop = void (*)(Index rows, Index cols, void* out, const void* in);
 // Updates best[r] and position[r] from row r, whose first element has position `base`.
 // A negative position means that nothing has been seen.
-using ArgLoop = void (*)(Index rows, Index cols, const void* in, Index base, void* best,
-                         Index* position);
+using ArgLoop = void (*)(Index rows, Index cols, const void* in, Index base, void* best, Index* position);
 
 struct Loop {
   const char* name;
@@ -23,6 +22,9 @@ struct Loop {
 
 // The same loops in the same order, compiled for one instruction set each. A null name ends a table.
 extern const Loop baselineLoops[], avx2Loops[], avx512Loops[];
+
+// Where each table has the loop that copies n bytes past the caches.
+constexpr int streamLoop = 0;
 
 // The widest table that this processor can run.
 const Loop* loops();

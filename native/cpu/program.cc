@@ -28,7 +28,7 @@ Program::Program(Reader& read) {
   }
   const Loop* table = loops();
   for (int i = 0; i < stepCount; i++) {
-    steps[i] = {table[read()].map, int(read()), int(read()), int(read()), int(read())};
+    steps[i] = {table[read()].map, int(read()), {int(read()), int(read()), int(read())}};
   }
 }
 

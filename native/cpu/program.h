@@ -35,7 +35,7 @@ struct Operand {
 // Slots 0 to operandCount - 1 hold the operands, and later ones hold intermediate values.
 struct Step {
   MapLoop loop;
-  int out, a, b, c;
+  int out, in[3];
 };
 
 struct Program {
@@ -59,8 +59,8 @@ struct Program {
   Index tileCapacity() const { return widestItemsize <= 4 ? 1024 : 512; }
 };
 
-// Each returns false if `*stop` ended it early.
-bool runMap(const Program& program, const volatile int* stop);
+// Each returns false if `*stop` ended it early. A write to an array that is not new always finishes.
+bool runMap(const Program& program, bool isNew, const volatile int* stop);
 bool runReduce(const Program& program, const Loop& combine, const volatile int* stop);
 bool runArgReduce(const Program& program, const Loop& search, const volatile int* stop);
 

@@ -4,6 +4,10 @@
 #include <cstring>
 #include <vector>
 
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
+
 namespace cpu {
 namespace {
 
@@ -36,6 +40,9 @@ bool crossesLayout(const Program& program, int axis, int colAxis) {
   }
   return false;
 }
+
+// How far ahead of a strip its operands are fetched.
+constexpr Index prefetchBytes = 2048;
 
 }  // namespace
 
@@ -111,19 +118,20 @@ void pack(void* to, Index from, Index rows, Index cols, Index rowStride, Index c
     for (Index r = 0; r < rows; r++, from += rowStride, out += cols) {
       if (colStride == sizeof(T)) std::memcpy(out, &at<T>(from), cols * sizeof(T));
       else if (colStride == 0) std::fill_n(out, cols, at<T>(from));
-      else for (Index c = 0; c < cols; c++) out[c] = at<T>(from + c * colStride);
+      else
+        for (Index c = 0; c < cols; c++) out[c] = at<T>(from + c * colStride);
     }
   });
 }
 
-void unpack(Index to, const void* from, Index rows, Index cols, Index rowStride, Index colStride,
-            int itemsize) {
+void unpack(Index to, const void* from, Index rows, Index cols, Index rowStride, Index colStride, int itemsize) {
   withItemType(itemsize, [&](auto item) {
     using T = decltype(item);
     const T* in = static_cast<const T*>(from);
     for (Index r = 0; r < rows; r++, to += rowStride, in += cols) {
       if (colStride == sizeof(T) && cols >= 8) std::memmove(&at<T>(to), in, cols * sizeof(T));
-      else for (Index c = 0; c < cols; c++) at<T>(to + c * colStride) = in[c];
+      else
+        for (Index c = 0; c < cols; c++) at<T>(to + c * colStride) = in[c];
     }
   });
 }
@@ -137,6 +145,10 @@ Evaluator::Evaluator(const Tiling& tiling, int spareSlots) : tiling_(tiling), pr
   const Index linesPerSlot = ceilDiv(tiling.rows * tiling.cols * program_.widestItemsize, 64) + 1;
   const size_t needed = linesPerSlot * (program_.slotCount + spareSlots);
   if (lines.size() < needed) lines.resize(needed);
+  // Over data that comes from memory, short strips let the processor fetch all operands at once.
+  // Within the caches they would only add calls.
+  fromMemory_ = program_.size * program_.widestItemsize >= 4 << 20;
+  strip_ = fromMemory_ ? std::max(32, 512 / program_.widestItemsize) : program_.tileCapacity();
   slotBytes_ = linesPerSlot * 64;
   scratch_ = lines.data()->bytes;
   for (int i = 0; i < program_.operandCount; i++) held_[i].rows = 0;
@@ -148,28 +160,62 @@ bool Evaluator::isPacked(int i, const Tile& tile) const {
          (tile.rows == 1 || operand.strides[tiling_.rowAxis] == tile.cols * operand.itemsize);
 }
 
-const void* Evaluator::evaluate(const Tile& tile, void* target) {
-  const void* values[maxOperands + maxSteps];
+const void* Evaluator::evaluate(const Tile& tile, void* target, bool bypassCache) {
+  // Where a slot's first strip lies, and how many bytes it moves on for each element.
+  struct Cursor {
+    char* start;
+    Index advance;
+    char* at(Index i) const { return start + i * advance; }
+  } cursors[maxOperands + maxSteps], fetched[maxOperands];
+  int fetchedCount = 0;
+
   for (int i = 1; i < program_.operandCount; i++) {
-    if (isPacked(i, tile)) {
-      values[i] = &at<char>(tile.address[i]);
-      continue;
-    }
-    values[i] = slot(i);
-    Held& held = held_[i];
-    if (held.rows >= tile.rows && held.cols == tile.cols && held.address == tile.address[i]) continue;
     const Operand& operand = program_.operands[i];
+    const bool inPlace = isPacked(i, tile);
+    cursors[i] = {inPlace ? &at<char>(tile.address[i]) : slot(i), operand.itemsize ? operand.itemsize : 8};
+    if (!operand.strides[tiling_.rowAxis] && !operand.strides[tiling_.colAxis]) cursors[i].advance = 0;
+    if (inPlace && fromMemory_) fetched[fetchedCount++] = cursors[i];
+    Held& held = held_[i];
+    if (inPlace || (held.rows >= tile.rows && held.cols == tile.cols && held.address == tile.address[i])) continue;
     pack(slot(i), tile.address[i], tile.rows, tile.cols, operand.strides[tiling_.rowAxis],
          operand.strides[tiling_.colAxis], operand.itemsize);
     held = {tile.address[i], tile.rows, tile.cols};
   }
+  if (program_.stepCount == 0) return cursors[program_.resultSlot].start;
+
+  struct Call {
+    MapLoop loop;
+    Cursor out, a, b, c;
+  } calls[maxSteps];
+  for (int i = program_.operandCount; i < program_.slotCount; i++) cursors[i] = {slot(i), 0};
   for (int i = 0; i < program_.stepCount; i++) {
     const Step& step = program_.steps[i];
-    void* out = target && i == program_.stepCount - 1 ? target : slot(step.out);
-    step.loop(tile.rows * tile.cols, out, values[step.a], values[step.b], values[step.c]);
-    values[step.out] = out;
+    calls[i] = {step.loop, cursors[step.out], cursors[step.in[0]], cursors[step.in[1]], cursors[step.in[2]]};
   }
-  return values[program_.resultSlot];
+  Call* const last = calls + program_.stepCount - 1;
+  const Cursor result = {target ? static_cast<char*>(target) : slot(0), program_.resultItemsize};
+  if (!bypassCache) last->out = result;
+
+  const MapLoop stream = loops()[streamLoop].map;
+  const Index count = tile.rows * tile.cols;
+  for (Index i = 0; i < count; i += strip_) {
+    const Index n = std::min(strip_, count - i);
+    for (int k = 0; k < fetchedCount; k++) {
+      const char* ahead = fetched[k].at(i) + prefetchBytes;
+      for (Index line = 0; line < n * fetched[k].advance; line += 64) __builtin_prefetch(ahead + line);
+    }
+    for (const Call* call = calls; call <= last; call++) {
+      call->loop(n, call->out.at(i), call->a.at(i), call->b.at(i), call->c.at(i));
+    }
+    if (bypassCache) stream(n * result.advance, result.at(i), last->out.start, nullptr, nullptr);
+  }
+  return result.start;
+}
+
+void fenceStores() {
+#ifdef __x86_64__
+  _mm_sfence();
+#endif
 }
 
 }  // namespace cpu

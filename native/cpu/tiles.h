@@ -38,8 +38,9 @@ int chooseRowAxis(const Program& program, int colAxis);
 
 // Copies between a strided block and a packed one.
 void pack(void* to, Index from, Index rows, Index cols, Index rowStride, Index colStride, int itemsize);
-void unpack(Index to, const void* from, Index rows, Index cols, Index rowStride, Index colStride,
-            int itemsize);
+void unpack(Index to, const void* from, Index rows, Index cols, Index rowStride, Index colStride, int itemsize);
+
+void fenceStores();
 
 // One thread's slots. Only one evaluator may be alive on a thread.
 class Evaluator {
@@ -48,7 +49,8 @@ class Evaluator {
   explicit Evaluator(const Tiling& tiling, int spareSlots = 0);
 
   // Returns the tile's packed values. If there is a step to run, the last one writes to `target`.
-  const void* evaluate(const Tile& tile, void* target = nullptr);
+  // With `bypassCache`, that write goes straight to memory, and `fenceStores` must follow it.
+  const void* evaluate(const Tile& tile, void* target = nullptr, bool bypassCache = false);
   bool isPacked(int operand, const Tile& tile) const;
   char* spare(int i) const { return slot(program_.slotCount + i); }
 
@@ -57,6 +59,9 @@ class Evaluator {
 
   const Tiling& tiling_;
   const Program& program_;
+  bool fromMemory_;
+  // How many elements go through all the steps before the next ones do.
+  Index strip_;
   Index slotBytes_;
   char* scratch_;
   // What each operand's slot holds, so that scalars and repeated rows are packed once.

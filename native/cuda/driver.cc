@@ -149,8 +149,8 @@ void defineDriver(Napi::Object exports) {
       arguments[i] = reinterpret_cast<char*>(launch) + launch->argumentOffsets[i];
     }
     activate(device);
-    CU(cuLaunchKernel, function, launch->grid[0], launch->grid[1], launch->grid[2], launch->block[0],
-       launch->block[1], launch->block[2], launch->sharedBytes, stream, arguments, nullptr);
+    CU(cuLaunchKernel, function, launch->grid[0], launch->grid[1], launch->grid[2], launch->block[0], launch->block[1],
+       launch->block[2], launch->sharedBytes, stream, arguments, nullptr);
   });
 }
 

@@ -12,7 +12,8 @@ std::optional<Library> library;
 
 void checkNvrtc(nvrtcResult status, const std::string& detail) {
   if (status == NVRTC_SUCCESS) return;
-  throw binding::Failure("nvrtc", status, CUPOLA_SYMBOL(library.value(), nvrtcGetErrorString)(status) + (": " + detail));
+  throw binding::Failure("nvrtc", status,
+                         CUPOLA_SYMBOL(library.value(), nvrtcGetErrorString)(status) + (": " + detail));
 }
 
 #define NVRTC(name, ...) checkNvrtc(CUPOLA_SYMBOL(library.value(), name)(__VA_ARGS__), #name)
@@ -62,9 +63,8 @@ void defineNvrtc(Napi::Object exports) {
     return major * 1000 + minor * 10;
   });
   define(exports, "compile",
-         [](Napi::Env env, const std::string& source, const std::string& name, const std::vector<std::string>& options) {
-           return Program(source, name).compile(env, options);
-         });
+         [](Napi::Env env, const std::string& source, const std::string& name,
+            const std::vector<std::string>& options) { return Program(source, name).compile(env, options); });
 }
 
 }  // namespace cuda

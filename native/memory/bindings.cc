@@ -28,8 +28,8 @@ void defineMemory(Napi::Object exports) {
     // The pool writes to its counters for as long as the environment lives.
     Napi::Persistent(counters.As<Napi::Object>()).SuppressDestruct();
     auto& pools = allocator ? state->devicePools : state->hostPools;
-    pools.push_back(std::make_unique<Pool>(allocator ? *allocator : state->host,
-                                           *binding::dataOf<Counters>(counters), exact));
+    pools.push_back(
+        std::make_unique<Pool>(allocator ? *allocator : state->host, *binding::dataOf<Counters>(counters), exact));
     return pools.back().get();
   });
   define(exports, "lease", [state](Napi::Env, Pool* pool, size_t bytes, Napi::Value owner) {
@@ -40,14 +40,12 @@ void defineMemory(Napi::Object exports) {
   define(exports, "trim", [](Napi::Env, Pool* pool) { pool->trim(); });
 
   define(exports, "addressOf", [](Napi::Env, Napi::Value view) { return binding::dataOf(view); });
-  define(exports, "expose", [](Napi::Env env, void* address, size_t bytes) {
-    return Napi::ArrayBuffer::New(env, address, bytes);
-  });
+  define(exports, "expose",
+         [](Napi::Env env, void* address, size_t bytes) { return Napi::ArrayBuffer::New(env, address, bytes); });
   define(exports, "detach", [](Napi::Env, Napi::ArrayBuffer buffer) { buffer.Detach(); });
   define(exports, "read", [](Napi::Env, Napi::TypedArray to, const void* from) {
     std::memcpy(binding::dataOf(to), from, to.ByteLength());
   });
-  define(exports, "write", [](Napi::Env, void* to, Napi::TypedArray from) {
-    std::memcpy(to, binding::dataOf(from), from.ByteLength());
-  });
+  define(exports, "write",
+         [](Napi::Env, void* to, Napi::TypedArray from) { std::memcpy(to, binding::dataOf(from), from.ByteLength()); });
 }

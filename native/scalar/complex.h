@@ -128,8 +128,7 @@ inline complex<T> sqrt(complex<T> z) {
   const T re = absolute(z.re) * scale * scale, im = z.im * scale * scale;
   const T large = isinf(re) ? re : sqrt((re + hypot(re, im)) / 2) / scale;
   const T small = absolute(z.im) / (2 * large);
-  return z.re >= 0 ? complex<T>{large, copysign(small, z.im)}
-                   : complex<T>{small, copysign(large, z.im)};
+  return z.re >= 0 ? complex<T>{large, copysign(small, z.im)} : complex<T>{small, copysign(large, z.im)};
 }
 
 template <class T>

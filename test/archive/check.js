@@ -16,7 +16,9 @@ const out = resolve(folder);
 const deadline = Date.now() + 7.5 * 60_000;
 const wordsOf = (name) => process.env[name]?.split(' ').filter(Boolean) ?? [];
 
-const sitePackages = spawnSync('python3', ['-c', 'import os, sys; print(os.pathsep.join(filter(None, sys.path)))'], { encoding: 'utf8' });
+const sitePackages = spawnSync('python3', ['-c', 'import os, sys; print(os.pathsep.join(filter(None, sys.path)))'], {
+  encoding: 'utf8',
+});
 const env = {
   CUPOLA_CACHE_DIR: join(root, 'cache'),
   ...process.env,
@@ -33,16 +35,26 @@ function report(text) {
 /** Runs Node with its output going to a log, and reports how it ended. */
 async function attempt(name, args, wrapper = []) {
   const start = Date.now();
-  if (start >= deadline) return report(`- NOT RUN ${name}: out of time`), { passed: false, output: '' };
+  if (start >= deadline) return (report(`- NOT RUN ${name}: out of time`), { passed: false, output: '' });
   const path = join(out, `${name.replaceAll('/', '-')}.log`);
   const log = openSync(path, 'w');
   const [command, ...words] = [...wrapper, process.execPath, ...args];
-  const child = spawn(command, words, { cwd: root, env, stdio: ['ignore', log, log], timeout: deadline - start, killSignal: 'SIGKILL' });
-  const status = await new Promise((done) => child.on('close', (code, signal) => done(signal ?? code)).on('error', (error) => done(error.message)));
+  const child = spawn(command, words, {
+    cwd: root,
+    env,
+    stdio: ['ignore', log, log],
+    timeout: deadline - start,
+    killSignal: 'SIGKILL',
+  });
+  const status = await new Promise((done) =>
+    child.on('close', (code, signal) => done(signal ?? code)).on('error', (error) => done(error.message)),
+  );
   closeSync(log);
   const output = readFileSync(path, 'utf8');
   const notable = output.split('\n').filter((line) => /^\s*not ok|# SKIP|^# (pass|fail) /.test(line));
-  report(`- ${status === 0 ? 'PASS' : `FAIL (${status})`} ${name}, ${Math.round((Date.now() - start) / 1000)} s${notable.map((line) => `\n  - ${line.trim()}`).join('')}`);
+  report(
+    `- ${status === 0 ? 'PASS' : `FAIL (${status})`} ${name}, ${Math.round((Date.now() - start) / 1000)} s${notable.map((line) => `\n  - ${line.trim()}`).join('')}`,
+  );
   return { passed: status === 0, output };
 }
 
@@ -53,9 +65,12 @@ async function show(name, args) {
 }
 
 async function runTests() {
-  const test = async (file) => (await attempt(file, ['--test-reporter=tap', join('test/cp', file)], wordsOf('CUPOLA_CHECK_WRAPPER'))).passed;
+  const test = async (file) =>
+    (await attempt(file, ['--test-reporter=tap', join('test/cp', file)], wordsOf('CUPOLA_CHECK_WRAPPER'))).passed;
   const only = new RegExp(process.env.CUPOLA_CHECK_ONLY ?? '');
-  const files = readdirSync(join(root, 'test/cp'), { recursive: true }).filter((file) => file.endsWith('.test.js') && file !== 'smoke.test.js' && only.test(file));
+  const files = readdirSync(join(root, 'test/cp'), { recursive: true }).filter(
+    (file) => file.endsWith('.test.js') && file !== 'smoke.test.js' && only.test(file),
+  );
   const results = [await test('smoke.test.js')];
   const shard = async () => {
     while (files.length > 0) results.push(await test(files.shift()));
@@ -66,9 +81,17 @@ async function runTests() {
 
 mkdirSync(out, { recursive: true });
 writeFileSync(join(out, 'report.md'), `# Cupola ${mode}, ${new Date().toISOString()}\n\n`);
-const describe = "import { cp } from 'cupola'; console.log(cp.cuda.runtime.driverGetVersion(), `${cp.cuda.runtime.getDeviceProperties(0)}`)";
+const describe =
+  "import { cp } from 'cupola'; console.log(cp.cuda.runtime.driverGetVersion(), `${cp.cuda.runtime.getDeviceProperties(0)}`)";
 const hasDevice = await show('device', ['--input-type=module', '-e', describe]);
-const bench = ['dist/cli/main.js', 'run', 'bench/main.ts', '--json', join(out, 'bench.json'), ...wordsOf('CUPOLA_CHECK_BENCH')];
+const bench = [
+  'dist/cli/main.js',
+  'run',
+  'bench/main.ts',
+  '--json',
+  join(out, 'bench.json'),
+  ...wordsOf('CUPOLA_CHECK_BENCH'),
+];
 const passed = hasDevice && (mode === 'tests' ? await runTests() : await show('bench', bench));
 report(`\n${passed ? 'All passed.' : 'There were failures; see the logs.'}`);
 process.exit(passed ? 0 : 1);

@@ -7,19 +7,35 @@ let lab;
 before(async () => (lab = await startLab()));
 after(() => lab.close());
 
-const panelShows = (text, selector = '') => lab.page.locator(`#cupola-inspector ${selector}`).getByText(text).first().waitFor();
-const kernelStatus = () => lab.page.evaluate(() => window.jupyterapp.shell.currentWidget.sessionContext.session?.kernel?.status);
-const untilStatus = (status) => lab.page.waitForFunction((wanted) => window.jupyterapp.shell.currentWidget.sessionContext?.session?.kernel?.status === wanted, status);
-const onSession = (method, ...args) => lab.page.evaluate(([name, given]) => window.jupyterapp.shell.currentWidget.sessionContext[name](...given).then(() => {}), [method, args]);
+const panelShows = (text, selector = '') =>
+  lab.page.locator(`#cupola-inspector ${selector}`).getByText(text).first().waitFor();
+const kernelStatus = () =>
+  lab.page.evaluate(() => window.jupyterapp.shell.currentWidget.sessionContext.session?.kernel?.status);
+const untilStatus = (status) =>
+  lab.page.waitForFunction(
+    (wanted) => window.jupyterapp.shell.currentWidget.sessionContext?.session?.kernel?.status === wanted,
+    status,
+  );
+const onSession = (method, ...args) =>
+  lab.page.evaluate(
+    ([name, given]) => window.jupyterapp.shell.currentWidget.sessionContext[name](...given).then(() => {}),
+    [method, args],
+  );
 
 async function runNewCell(source) {
   await lab.command('notebook:insert-cell-below');
-  await lab.page.evaluate((text) => window.jupyterapp.shell.currentWidget.content.activeCell.model.sharedModel.setSource(text), source);
+  await lab.page.evaluate(
+    (text) => window.jupyterapp.shell.currentWidget.content.activeCell.model.sharedModel.setSource(text),
+    source,
+  );
   await lab.command('notebook:run-cell');
 }
 
 test('JupyterLab opens on the course, behind its token', async () => {
-  await lab.page.getByRole('heading', { name: /Arrays on a GPU/ }).first().waitFor();
+  await lab.page
+    .getByRole('heading', { name: /Arrays on a GPU/ })
+    .first()
+    .waitFor();
   assert.equal((await fetch(new URL('/api/kernels', lab.url))).status, 403);
 });
 
@@ -32,7 +48,10 @@ test('the panel lists the device, and says why it is no GPU', async () => {
 
 test('it follows the active notebook through a lesson', async () => {
   await lab.command('docmanager:open', { path: 'tutorials/05-explicit-and-automatic-transfers.ipynb' });
-  await lab.page.getByRole('heading', { name: /Explicit and automatic transfers/ }).first().waitFor();
+  await lab.page
+    .getByRole('heading', { name: /Explicit and automatic transfers/ })
+    .first()
+    .waitFor();
   await untilStatus('idle');
   await lab.command('notebook:run-all-cells');
   await panelShows(/MiB/, '.cupola-figure-reserved');

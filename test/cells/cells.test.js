@@ -8,15 +8,27 @@ import { run, text } from '../support/cells.js';
 test('declarations outlive their cell, and can be made again', async () => {
   for (let i = 0; i < 2; i++) assert.equal(await run('const a = 1; class C {}; a'), 1);
   assert.equal(await run('let a = a + 1', 'function a() { return 3 }', 'a()'), 3);
-  assert.deepEqual(await run('const { p, q: [r = p] } = { p: 1, q: [] }; for (var k of [5]) var j = k', '[p, r, j, k]'), [1, 1, 5, 5]);
-  assert.equal(await run('const f = () => g(); function g() { return 1 }', 'function g() { return 2 }', 'f() + f.name + g.name'), '2fg');
+  assert.deepEqual(
+    await run('const { p, q: [r = p] } = { p: 1, q: [] }; for (var k of [5]) var j = k', '[p, r, j, k]'),
+    [1, 1, 5, 5],
+  );
+  assert.equal(
+    await run('const f = () => g(); function g() { return 1 }', 'function g() { return 2 }', 'f() + f.name + g.name'),
+    '2fg',
+  );
   await assert.rejects(run('const c = 1', 'c = 2'), TypeError);
   await assert.rejects(run('let d; let d'), SyntaxError);
   await assert.rejects(run('undeclared = 1'), ReferenceError);
 });
 
 test("a variable may have the name of one of Node's globals", async () => {
-  assert.deepEqual(await run('const process = (x) => x + 1, { Map } = { Map: 2 }; class Buffer {}', '({ n: process(Map), Map, name: Buffer.name })'), { n: 3, Map: 2, name: 'Buffer' });
+  assert.deepEqual(
+    await run(
+      'const process = (x) => x + 1, { Map } = { Map: 2 }; class Buffer {}',
+      '({ n: process(Map), Map, name: Buffer.name })',
+    ),
+    { n: 3, Map: 2, name: 'Buffer' },
+  );
   assert.equal(typeof process.pid, 'number');
 });
 
@@ -30,7 +42,14 @@ test('TypeScript', async () => {
     namespace N { export const k = 4 }
     function id<T>(x: T): T
     function id(x: unknown) { return x }`;
-  assert.deepEqual(await run(cell, 'const d = new D(3); [E.B, d.twice(), d.half, d.m, N.k, id<string>("s")]'), [1, 8, 2, 9, 4, 's']);
+  assert.deepEqual(await run(cell, 'const d = new D(3); [E.B, d.twice(), d.half, d.m, N.k, id<string>("s")]'), [
+    1,
+    8,
+    2,
+    9,
+    4,
+    's',
+  ]);
 });
 
 test("a cell's value", async () => {
@@ -46,7 +65,8 @@ test('a syntax error stops the whole cell', async () => {
 });
 
 test('a top-level using ends with its cell', async () => {
-  const cell = "const log = []; using r = { [Symbol.dispose]() { log.push('closed') } }; await using s = null; log.push('body')";
+  const cell =
+    "const log = []; using r = { [Symbol.dispose]() { log.push('closed') } }; await using s = null; log.push('body')";
   assert.deepEqual(await run(cell, 'log'), ['body', 'closed']);
 });
 
@@ -56,7 +76,10 @@ test('imports', async (t) => {
   globalThis.process.chdir(folder);
   writeFileSync('m.mjs', 'export const v = await Promise.resolve(7); export default 8');
   writeFileSync('m.ts', "import { cp } from 'cupola'; export interface T {} export const w = cp.arange(2) * 2.0");
-  assert.equal(await run("import eight, { v } from './m.mjs'; import * as path from 'node:path'", "v + eight + path.sep"), '15/');
+  assert.equal(
+    await run("import eight, { v } from './m.mjs'; import * as path from 'node:path'", 'v + eight + path.sep'),
+    '15/',
+  );
   assert.equal(await text("import { w, T } from './m.ts'", 'w'), '[0. 2.]');
   writeFileSync('m.ts', 'export const w = 5');
   utimesSync('m.ts', 1, 1);

@@ -70,7 +70,10 @@ table('literals written as floats', 'const m = 128.0, n = 128, list = [1.0, 2.0]
   ['cp.array([1.0, 2.0]).dtype', 'float64'],
   ['(cp.arange(3) * 2.0).dtype', 'float64'],
   ['[(img - m).dtype, (img - n).dtype, (img * (m + 2)).dtype, (img * (4 / 2)).dtype]', 'float64,uint8,float64,float64'],
-  ['[cp.array(list).dtype, cp.full(2, { fill_value: 1e0 }).dtype, cp.where(img, 1.0, 0).dtype]', 'float64,float64,float64'],
+  [
+    '[cp.array(list).dtype, cp.full(2, { fill_value: 1e0 }).dtype, cp.where(img, 1.0, 0).dtype]',
+    'float64,float64,float64',
+  ],
   ['const make = cp.array; make([1.0]).dtype', 'float64'],
   ['const [p, q] = [1.0, 1]; [(img * p).dtype, (img * q).dtype]', 'float64,uint8'],
   ['((x) => cp.array(x))(1.0).dtype', 'int64'],

@@ -16,15 +16,70 @@ const PRELUDE = `
   const fixed = 6;
   Promise.resolve().then(() => log.push('tick 1')).then(() => log.push('tick 2'));`;
 
-const BINARY = ['+', '-', '*', '/', '%', '**', '&', '|', '^', '<<', '>>', '>>>', '<', '<=', '>', '>=', '==', '!=', '===', '!==', '&&', '||', '??', ','];
+const BINARY = [
+  '+',
+  '-',
+  '*',
+  '/',
+  '%',
+  '**',
+  '&',
+  '|',
+  '^',
+  '<<',
+  '>>',
+  '>>>',
+  '<',
+  '<=',
+  '>',
+  '>=',
+  '==',
+  '!=',
+  '===',
+  '!==',
+  '&&',
+  '||',
+  '??',
+  ',',
+];
 // TypeScript reads `a < b > (c)` as a call with a type argument.
 const INNER = BINARY.slice(6, 20).filter((operator) => !['<', '<<'].includes(operator));
 const ASSIGN = ['=', '+=', '-=', '*=', '**=', '|=', '>>=', '>>>=', '&&=', '??='];
-const ATOMS = ['0', '2', '2.0', '.5', '-0', '3n', "'s'", "'0,1'", 'null', 'undefined', 'true', 'NaN', 'x', 'y', 'z', 'n', 'fixed', 'list', 'o.g', '[1]', '({})', '(() => 1).name'];
+const ATOMS = [
+  '0',
+  '2',
+  '2.0',
+  '.5',
+  '-0',
+  '3n',
+  "'s'",
+  "'0,1'",
+  'null',
+  'undefined',
+  'true',
+  'NaN',
+  'x',
+  'y',
+  'z',
+  'n',
+  'fixed',
+  'list',
+  'o.g',
+  '[1]',
+  '({})',
+  '(() => 1).name',
+];
 
 function generator({ below, pick }) {
   let tag = 0;
-  const target = (d) => pick([() => pick(['x', 'y', 'z', 'n', 'fixed', 'o.g', 'o.k']), () => `note(${tag++}, o)[${e(d)}]`, () => `list[${below(3)}]`, () => `o[${e(d)}, 'g']`, () => `note(${tag++}, o).g`])();
+  const target = (d) =>
+    pick([
+      () => pick(['x', 'y', 'z', 'n', 'fixed', 'o.g', 'o.k']),
+      () => `note(${tag++}, o)[${e(d)}]`,
+      () => `list[${below(3)}]`,
+      () => `o[${e(d)}, 'g']`,
+      () => `note(${tag++}, o).g`,
+    ])();
   const e = (depth) => {
     if (depth <= 0) return `(${pick(ATOMS)})`;
     const d = depth - 1 - below(2);
@@ -38,7 +93,8 @@ function generator({ below, pick }) {
       () => `note(${tag++}, ${e(d)})`,
       () => `noisy(${tag++}, ${e(d)})`,
       () => `${pick(['o', 'list', 'note(0, o)', 'x'])}${pick(['', '?.'])}[${e(d)}]`,
-      () => `${pick(['o.sum', 'note(0, o).sum', 'exp', 'Math.max', 'o.max', 'o?.sum', "o['sum']", 'Boolean', 'Number.isNaN'])}(${[e(d), e(d)].slice(below(3))})`,
+      () =>
+        `${pick(['o.sum', 'note(0, o).sum', 'exp', 'Math.max', 'o.max', 'o?.sum', "o['sum']", 'Boolean', 'Number.isNaN'])}(${[e(d), e(d)].slice(below(3))})`,
       () => `await ${e(d)}`,
       () => `await (async (p = x + z, { q = -p } = {}) => p * q + ${e(d)})()`,
       () => `[x, o[y]] = [${e(d)}, ${e(d)}]`,
@@ -55,7 +111,8 @@ function generator({ below, pick }) {
       () => `for (let i = 0, s = 0; i < 2; i++) { s += ${e(2)}; if (${e(1)}) continue; log.push(s * i) }`,
       () => `switch (${e(2)}) { case ${e(1)}: log.push('case'); default: log.push('default') }`,
     ])();
-  return () => Array.from({ length: 6 }, () => `try { ${statement()} } catch (error) { log.push(error.name) }`).join('\n');
+  return () =>
+    Array.from({ length: 6 }, () => `try { ${statement()} } catch (error) { log.push(error.name) }`).join('\n');
 }
 
 test('random programs behave as in plain Node', async () => {
@@ -70,6 +127,7 @@ test('random programs behave as in plain Node', async () => {
 
 test('recursion and generators keep their own temporaries', async () => {
   assert.equal(await run('const fib = (n) => n < 2 ? n : fib(n - 1) + fib(n - 2); fib(15)'), 610);
-  const cell = 'function* g(k) { return k + (yield) } const [p, q] = [g(1), g(10)]; p.next(); q.next(); [p.next(2).value, q.next(20).value]';
+  const cell =
+    'function* g(k) { return k + (yield) } const [p, q] = [g(1), g(10)]; p.next(); q.next(); [p.next(2).value, q.next(20).value]';
   assert.deepEqual(await run(cell), [3, 30]);
 });

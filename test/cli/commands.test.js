@@ -9,12 +9,16 @@ import { CLI } from '../support/kernel.js';
 const folder = mkdtempSync(join(tmpdir(), 'cupola cli '));
 after(() => rmSync(folder, { recursive: true }));
 
-const node = (args, env = {}, cwd = folder) => spawnSync(process.execPath, args, { cwd, env: { ...process.env, ...env }, encoding: 'utf8' });
+const node = (args, env = {}, cwd = folder) =>
+  spawnSync(process.execPath, args, { cwd, env: { ...process.env, ...env }, encoding: 'utf8' });
 const cupola = (args, env) => node([CLI, ...args], env);
 
 test('run takes cell syntax, arguments and imports, from any folder', () => {
   writeFileSync(join(folder, 'twice.ts'), 'export const twice = (x: unknown) => x * 2.0');
-  writeFileSync(join(folder, 'main.ts'), "import { np } from 'cupola';\nimport { twice } from './twice.js';\nconsole.log(twice(np.arange(2)), process.argv[2]);\nnp.ones(2)[5];");
+  writeFileSync(
+    join(folder, 'main.ts'),
+    "import { np } from 'cupola';\nimport { twice } from './twice.js';\nconsole.log(twice(np.arange(2)), process.argv[2]);\nnp.ones(2)[5];",
+  );
   const { status, stdout, stderr } = cupola(['run', 'main.ts', '--flag']);
   assert.deepEqual([status, stdout], [1, '[0. 2.] --flag\n']);
   assert.match(stderr, /^IndexError: .*\n.*main\.ts:4:11/);
@@ -34,7 +38,9 @@ test('run prints a notebook, and names what is wrong with a bad one', () => {
 
 test('install and uninstall', () => {
   const jupyter = join(folder, 'prefix/share/jupyter');
-  const products = ['kernels/cupola/kernel.json', 'labextensions/cupola-inspector/package.json'].map((path) => join(jupyter, path));
+  const products = ['kernels/cupola/kernel.json', 'labextensions/cupola-inspector/package.json'].map((path) =>
+    join(jupyter, path),
+  );
   assert.equal(cupola(['install', '--prefix', 'prefix']).status, 0);
   assert.equal(JSON.parse(readFileSync(products[0], 'utf8')).display_name, 'TypeScript (Cupola)');
   assert.ok(existsSync(products[1]));
@@ -55,15 +61,32 @@ test('a second set-up has nothing to do, and a missing compiler is named', () =>
 });
 
 test('the environment variables', () => {
-  writeFileSync(join(folder, 'settings.ts'), 'const r = cp.cuda.runtime; console.log(r.getDeviceCount(), r.getDeviceProperties(0).multiProcessorCount, cp.get_default_memory_pool().get_limit())');
-  assert.equal(cupola(['run', 'settings.ts'], { CUPOLA_VIRTUAL_DEVICES: '3', CUPOLA_NUM_THREADS: '5', CUPOLA_MEMORY_LIMIT: '2MiB' }).stdout, '3 5 2097152\n');
+  writeFileSync(
+    join(folder, 'settings.ts'),
+    'const r = cp.cuda.runtime; console.log(r.getDeviceCount(), r.getDeviceProperties(0).multiProcessorCount, cp.get_default_memory_pool().get_limit())',
+  );
+  assert.equal(
+    cupola(['run', 'settings.ts'], {
+      CUPOLA_VIRTUAL_DEVICES: '3',
+      CUPOLA_NUM_THREADS: '5',
+      CUPOLA_MEMORY_LIMIT: '2MiB',
+    }).stdout,
+    '3 5 2097152\n',
+  );
   assert.match(cupola(['run', 'settings.ts'], { CUPOLA_MEMORY_LIMIT: 'lots' }).stderr, /CUPOLA_MEMORY_LIMIT is 'lots'/);
 });
 
 test('the narrower instruction sets equal NumPy too, at other thread counts', () => {
-  for (const [CUPOLA_SIMD, CUPOLA_NUM_THREADS] of [['baseline', '1'], ['avx2', '3']]) {
+  for (const [CUPOLA_SIMD, CUPOLA_NUM_THREADS] of [
+    ['baseline', '1'],
+    ['avx2', '3'],
+  ]) {
     for (const file of ['elementwise', 'reductions']) {
-      const { status, stdout } = node([`test/cp/${file}.test.js`], { CUPOLA_SIMD, CUPOLA_NUM_THREADS, NODE_TEST_CONTEXT: '' }, process.cwd());
+      const { status, stdout } = node(
+        [`test/cp/${file}.test.js`],
+        { CUPOLA_SIMD, CUPOLA_NUM_THREADS, NODE_TEST_CONTEXT: '' },
+        process.cwd(),
+      );
       assert.equal(status, 0, stdout);
     }
   }

@@ -20,7 +20,12 @@ test('a virtual device never passes for a GPU', () => {
 });
 
 test('scopes set and restore the current device', async () => {
-  assert.deepEqual(await run('let inside; { using _ = cp.cuda.Device(1).use(); inside = cp.ones(1).device.id } [inside, cp.cuda.runtime.getDevice()]'), [1, 0]);
+  assert.deepEqual(
+    await run(
+      'let inside; { using _ = cp.cuda.Device(1).use(); inside = cp.ones(1).device.id } [inside, cp.cuda.runtime.getDevice()]',
+    ),
+    [1, 0],
+  );
   assert.equal(await run('using held = cp.cuda.Device(1).use()', 'cp.cuda.runtime.getDevice()'), 0);
   assert.equal(await new Device(2).run(async () => (await tick(), runtime.getDevice())), 2);
   assert.throws(() => Device(1).run(() => assert.fail('thrown')), /thrown/);
@@ -69,7 +74,12 @@ test('uploads are implicit and counted, and downloads are not', async (t) => {
   cp.config.implicit_transfers = 'error';
   assert.throws(() => cp.add(np.ones(1), cp.ones(1)), /cp\.asarray/);
 
-  for (const cell of ['np.asarray(cp.ones(1))', 'np.sum(cp.ones(1))', 'let h = np.ones(1); h += cp.ones(1)', 'np.ones(1)[cp.ones(1) > 0] = 2']) {
+  for (const cell of [
+    'np.asarray(cp.ones(1))',
+    'np.sum(cp.ones(1))',
+    'let h = np.ones(1); h += cp.ones(1)',
+    'np.ones(1)[cp.ones(1) > 0] = 2',
+  ]) {
     await assert.rejects(run(cell), /a\.get\(\) or cp\.asnumpy/);
   }
 });
@@ -91,6 +101,9 @@ test('a limit is no reason for a false out-of-memory', (t) => {
   pool.set_limit({ size: pool.total_bytes() + 2 ** 20 });
   (() => void cp.empty(512 * 1024, 'uint8'))();
   assert.equal(cp.empty(768 * 1024, 'uint8').size, 768 * 1024);
-  assert.throws(() => cp.empty(2 ** 21, 'uint8'), { name: 'OutOfMemoryError', message: /asked for 2,097,152 bytes.*used.*reserved.*allowed/ });
+  assert.throws(() => cp.empty(2 ** 21, 'uint8'), {
+    name: 'OutOfMemoryError',
+    message: /asked for 2,097,152 bytes.*used.*reserved.*allowed/,
+  });
   assert.equal(cp.ones(4).sum().item(), 4);
 });

@@ -4,10 +4,14 @@ import { cp, cupyx } from 'cupola';
 import { ALL_DTYPES, DTYPES, check, sample, thinned } from '../support/parity.js';
 
 const words = (text) => text.split(' ');
-const EXACT_UNARY = words('negative positive square floor ceil trunc isnan isinf isfinite logical_not invert conjugate real imag');
+const EXACT_UNARY = words(
+  'negative positive square floor ceil trunc isnan isinf isfinite logical_not invert conjugate real imag',
+);
 const ROUNDED_UNARY = words('absolute sign sqrt exp log sin cos tan sinh cosh tanh');
 const REAL_UNARY = words('rint cbrt exp2 expm1 log2 log10 log1p arcsin arccos arctan arcsinh arccosh arctanh');
-const EXACT_BINARY = words('add subtract floor_divide remainder maximum minimum copysign equal not_equal less less_equal greater greater_equal logical_and logical_or logical_xor bitwise_and bitwise_or bitwise_xor left_shift right_shift');
+const EXACT_BINARY = words(
+  'add subtract floor_divide remainder maximum minimum copysign equal not_equal less less_equal greater greater_equal logical_and logical_or logical_xor bitwise_and bitwise_or bitwise_xor left_shift right_shift',
+);
 const ROUNDED_BINARY = words('multiply divide power hypot arctan2');
 
 const SPECIAL = [0, -0, 1, -1, 0.5, -2.5, 3, Infinity, -Infinity, NaN, 1e-40, -1e-310, 1e-7, 1e30, 1e300];
@@ -20,7 +24,8 @@ for (const name of [...EXACT_UNARY, ...ROUNDED_UNARY, ...REAL_UNARY]) {
     for (const dtype of DTYPES.filter((each) => !REAL_UNARY.includes(name) || !each.startsWith('complex'))) {
       check(dtype, (xp) => xp[name](sample(xp, dtype, 67)), { ulps: isExact && name !== 'square' ? 0 : 4 });
     }
-    for (const dtype of FLOATS) check(`special ${dtype}`, (xp) => xp[name](special(xp, dtype)), { ulps: isExact ? 0 : 4, signedZeros: true });
+    for (const dtype of FLOATS)
+      check(`special ${dtype}`, (xp) => xp[name](special(xp, dtype)), { ulps: isExact ? 0 : 4, signedZeros: true });
   });
 }
 
@@ -29,7 +34,9 @@ for (const name of [...EXACT_BINARY, ...ROUNDED_BINARY]) {
     const ulps = EXACT_BINARY.includes(name) ? 0 : 4;
     for (const dtype of DTYPES) {
       const range = name === 'power' ? { low: 0, high: 2 } : {};
-      check(dtype, (xp) => xp[name](sample(xp, dtype, 67), sample(xp, dtype, 67, { seed: 2, ...range })), { ulps: name === 'power' && dtype.startsWith('complex') ? 16 : ulps });
+      check(dtype, (xp) => xp[name](sample(xp, dtype, 67), sample(xp, dtype, 67, { seed: 2, ...range })), {
+        ulps: name === 'power' && dtype.startsWith('complex') ? 16 : ulps,
+      });
     }
     // Which zero is the larger of the two is left open by NumPy.
     const signedZeros = !['maximum', 'minimum'].includes(name);
@@ -53,7 +60,8 @@ test('promotion between arrays', () => {
 test('promotion with plain numbers', () => {
   for (const dtype of thinned(ALL_DTYPES, ['uint8', 'float16'])) {
     for (const value of [true, 2, -1, 300, 2.5, 2n ** 63n, cp.complex(1, 2)]) {
-      for (const name of ['add', 'divide', 'less']) check(`${name} ${dtype} ${value}`, (xp) => xp[name](sample(xp, dtype, 5), value), { ulps: 2 });
+      for (const name of ['add', 'divide', 'less'])
+        check(`${name} ${dtype} ${value}`, (xp) => xp[name](sample(xp, dtype, 5), value), { ulps: 2 });
     }
   }
 });
@@ -61,13 +69,26 @@ test('promotion with plain numbers', () => {
 test('casts', () => {
   for (const from of thinned(ALL_DTYPES, ['int16', 'float16', 'float64'])) {
     for (const to of thinned(ALL_DTYPES, ['bool', 'uint32', 'float16', 'complex64'])) {
-      check(`${from} to ${to}`, (xp) => sample(xp, from, 70, { low: to.startsWith('u') ? 0 : -100, high: 100 }).astype(to));
+      check(`${from} to ${to}`, (xp) =>
+        sample(xp, from, 70, { low: to.startsWith('u') ? 0 : -100, high: 100 }).astype(to),
+      );
     }
   }
 });
 
 test('float16 rounds once, to even, and keeps every value', () => {
-  const hard = [1 + 2 ** -11, 1 + 2 ** -11 + 2 ** -40, 1 + 3 * 2 ** -11, 65519.9, 65520, 2 ** -25, 2 ** -25 + 2 ** -60, 3 * 2 ** -25, -1e-9, 1e300];
+  const hard = [
+    1 + 2 ** -11,
+    1 + 2 ** -11 + 2 ** -40,
+    1 + 3 * 2 ** -11,
+    65519.9,
+    65520,
+    2 ** -25,
+    2 ** -25 + 2 ** -60,
+    3 * 2 ** -25,
+    -1e-9,
+    1e300,
+  ];
   check('from float64', (xp) => [xp.array(Float64Array.from(hard)).astype('float16'), xp.array(hard, 'float16')]);
   const all = Float32Array.from({ length: 40000 }, (_, i) => 2 ** (i / 900 - 27));
   check('through float32', (xp) => xp.array(all).astype('float16').astype('float32'));
@@ -75,8 +96,12 @@ test('float16 rounds once, to even, and keeps every value', () => {
 
 test('integers never pass through a double', () => {
   assert.equal(cp.power(cp.array(3), 39).item({ bigint: true }), 4052555153018976267n);
-  check('int64 against uint64', (xp) => xp.less(xp.array([2n ** 63n - 1n, -1n], 'int64'), xp.array([2n ** 63n, 0n], 'uint64')));
-  check('the least integer by -1', (xp) => xp.floor_divide(xp.array([-(2 ** 31), 5], 'int32'), xp.array([-1, 0], 'int32')));
+  check('int64 against uint64', (xp) =>
+    xp.less(xp.array([2n ** 63n - 1n, -1n], 'int64'), xp.array([2n ** 63n, 0n], 'uint64')),
+  );
+  check('the least integer by -1', (xp) =>
+    xp.floor_divide(xp.array([-(2 ** 31), 5], 'int32'), xp.array([-1, 0], 'int32')),
+  );
   check('a negative power', (xp) => xp.power(xp.array([2, 3]), xp.array([1, -1])));
 });
 

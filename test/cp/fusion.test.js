@@ -23,11 +23,14 @@ test('a statement makes one pass', async () => {
 });
 
 test('a target that overlaps an input goes through a temporary', async () => {
-  assert.equal(await text('const w = cp.arange(5.0) ** 2', "w['1:-1'] = 0.5 * (w[':-2'] + w['2:'])", 'w'), '[ 0.  2.  5. 10. 16.]');
+  assert.equal(
+    await text('const w = cp.arange(5.0) ** 2', "w['1:-1'] = 0.5 * (w[':-2'] + w['2:'])", 'w'),
+    '[ 0.  2.  5. 10. 16.]',
+  );
 });
 
 test('a costly subtree smaller than the result is computed first', async () => {
-  await run("const col = cp.ones([300, 1]), row = cp.ones(300)");
+  await run('const col = cp.ones([300, 1]), row = cp.ones(300)');
   assert.equal(await growth('launches', 'cp.sin(col) * cp.cos(row)'), 3);
 });
 
@@ -49,25 +52,37 @@ test('what is pending is computed before anything can change its inputs', async 
     'x * 2 + (x += 1)': '[4. 4.]',
     'const t = Float64Array.of(1, 1); np.asarray(t) * 2 + ({ sum() { t[0] = 9; return 0 } }).sum()': '[2. 2.]',
   };
-  for (const [cell, expected] of Object.entries(cells)) assert.equal(await text('const x = cp.ones(2)', cell), expected, cell);
+  for (const [cell, expected] of Object.entries(cells))
+    assert.equal(await text('const x = cp.ones(2)', cell), expected, cell);
 });
 
 test('user code never sees a pending value', async () => {
-  const cells = ['const seen = { exp: (x) => x }; seen.exp(a + 1)', 'const sum = (x) => x; sum(a + 1)', 'const box = [0]; box[0] = a + 1; box[0]', '[a + 1][0]', 'true ? -a : 0'];
+  const cells = [
+    'const seen = { exp: (x) => x }; seen.exp(a + 1)',
+    'const sum = (x) => x; sum(a + 1)',
+    'const box = [0]; box[0] = a + 1; box[0]',
+    '[a + 1][0]',
+    'true ? -a : 0',
+  ];
   for (const cell of cells) assert.ok((await run(cell)) instanceof cp.ndarray, cell);
 });
 
 test('pending work is dropped on a throw', async () => {
-  assert.equal(await growth('launches', "try { (a + 1) * (null).x } catch {} v.fill(0)"), 1);
+  assert.equal(await growth('launches', 'try { (a + 1) * (null).x } catch {} v.fill(0)'), 1);
 });
 
 test('a very long expression', async () => {
-  assert.equal(await run(`(${Array.from({ length: thinned(300, 40) }, (_, i) => `u * ${i}`).join(' + ')})[0].item()`), thinned(44850, 780));
+  assert.equal(
+    await run(`(${Array.from({ length: thinned(300, 40) }, (_, i) => `u * ${i}`).join(' + ')})[0].item()`),
+    thinned(44850, 780),
+  );
 });
 
 test('random expressions give the same bits fused and step by step', async () => {
   const { below, pick } = seeded(3);
-  const leaves = ['int8', 'uint16', 'int64', 'float16', 'float32', 'float64', 'complex64'].map((dtype, seed) => sample(cp, dtype, pick([[7, 37], [37], [7, 1]]), { seed }));
+  const leaves = ['int8', 'uint16', 'int64', 'float16', 'float32', 'float64', 'complex64'].map((dtype, seed) =>
+    sample(cp, dtype, pick([[7, 37], [37], [7, 1]]), { seed }),
+  );
   globalThis.leaves = leaves;
   const OPERATORS = { '+': 'add', '-': 'subtract', '*': 'multiply', '/': 'divide' };
   const build = (depth) => {
@@ -85,7 +100,8 @@ test('random expressions give the same bits fused and step by step', async () =>
     const [source, eager] = build(1 + below(4));
     const fused = await run(source);
     assert.equal(fused.dtype, eager.dtype, source);
-    const values = (array) => (array.dtype.name === 'float16' ? array.tolist() : [...new array.dtype.Typed(readBytes(array))]);
+    const values = (array) =>
+      array.dtype.name === 'float16' ? array.tolist() : [...new array.dtype.Typed(readBytes(array))];
     assert.deepEqual(values(fused), values(eager), source);
   }
 });
@@ -95,6 +111,9 @@ test('a recorder sees every primitive and view, and keeps temporaries alive', ()
   const seen = [];
   const recorder = (_device, name, args, execute) => (seen.push([name, args]), execute());
   record(recorder, () => m.T.std().item());
-  assert.deepEqual(seen.map(([name]) => name), ['view', 'reduce', 'reduce', 'map', 'view', 'read']);
+  assert.deepEqual(
+    seen.map(([name]) => name),
+    ['view', 'reduce', 'reduce', 'map', 'view', 'read'],
+  );
   assert.doesNotThrow(() => seen[1][1].out.address);
 });

@@ -17,7 +17,8 @@ function printsAlike(host) {
 }
 
 test('every dtype in several shapes', { skip }, () => {
-  for (const dtype of ALL_DTYPES) for (const shape of [[], [0], [2, 0], [5], [40], [3, 14], [2, 2, 3]]) printsAlike(hostSample(dtype, shape));
+  for (const dtype of ALL_DTYPES)
+    for (const shape of [[], [0], [2, 0], [5], [40], [3, 14], [2, 2, 3]]) printsAlike(hostSample(dtype, shape));
 });
 
 test('large arrays', { skip }, () => {
@@ -25,7 +26,22 @@ test('large arrays', { skip }, () => {
 });
 
 test('the choice of notation and digits', { skip }, () => {
-  const lists = [[1e-5, 1], [1e8, 1], [1e-4], [1, 1001], [0.1, 0.25], [NaN, 1.5, -Infinity], [NaN, Infinity], [-0, 0], [2 ** -9], [1e-300, 1.2345e10], [123456.789], [1e7], [0.999999999], [1 / 3, 1e-7]];
+  const lists = [
+    [1e-5, 1],
+    [1e8, 1],
+    [1e-4],
+    [1, 1001],
+    [0.1, 0.25],
+    [NaN, 1.5, -Infinity],
+    [NaN, Infinity],
+    [-0, 0],
+    [2 ** -9],
+    [1e-300, 1.2345e10],
+    [123456.789],
+    [1e7],
+    [0.999999999],
+    [1 / 3, 1e-7],
+  ];
   for (const dtype of ['float16', 'float32', 'float64', 'complex64', 'complex128']) {
     for (const list of lists) {
       printsAlike(np.array(list, dtype));

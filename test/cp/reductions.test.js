@@ -8,7 +8,11 @@ for (const name of ['sum', 'prod', 'max', 'min', 'all', 'any', 'argmax', 'argmin
     for (const dtype of thinned(DTYPES, ['var', 'std'].includes(name) ? ['complex128'] : DTYPES)) {
       for (const axis of thinned([null, 0, -1], [-1])) {
         const options = ['sum', 'mean'].includes(name) ? { ulps: 8, scale: 8 } : { ulps: 16 };
-        check(`${dtype} axis ${axis}`, (xp) => xp[name](sample(xp, dtype, [4, 6], { low: -2.9, high: 2.9 }), { axis }), options);
+        check(
+          `${dtype} axis ${axis}`,
+          (xp) => xp[name](sample(xp, dtype, [4, 6], { low: -2.9, high: 2.9 }), { axis }),
+          options,
+        );
       }
     }
   });
@@ -30,7 +34,9 @@ test('shapes across lane, tile, block and thread boundaries', () => {
 test('several axes, keepdims and strides', () => {
   for (const axis of [[0, 2], [1], [0, 1], [], null]) {
     for (const index of thinned(['...', '::-1, 1:, ::2', ':, :1'], ['::-1, 1:, ::2'])) {
-      check(`${axis} of ${index}`, (xp) => sample(xp, 'int64', [17, 9, 70]).getitem(index).sum({ axis, keepdims: true }));
+      check(`${axis} of ${index}`, (xp) =>
+        sample(xp, 'int64', [17, 9, 70]).getitem(index).sum({ axis, keepdims: true }),
+      );
     }
   }
   check('transposed', (xp) => [sample(xp, 'int64', [7, 90, 5]).T.max(1), sample(xp, 'int64', [7, 90]).T.argmin()]);
@@ -40,13 +46,18 @@ test('several axes, keepdims and strides', () => {
 
 test('empty arrays and bad axes', () => {
   for (const name of ['sum', 'prod', 'max', 'argmin', 'all', 'mean']) {
-    for (const axis of [0, 1, 2]) check(`${name} axis ${axis}`, (xp) => xp[name](xp.zeros([0, 3]), { axis }), { ulps: 1 });
+    for (const axis of [0, 1, 2])
+      check(`${name} axis ${axis}`, (xp) => xp[name](xp.zeros([0, 3]), { axis }), { ulps: 1 });
   }
   check('a repeated axis', (xp) => xp.ones([2, 2]).sum([0, 0]));
 });
 
 test('NaN and infinities in extremes', () => {
-  for (const values of [[-Infinity, -Infinity], [1, NaN, 5, NaN], [3, 3, 1, 1]]) {
+  for (const values of [
+    [-Infinity, -Infinity],
+    [1, NaN, 5, NaN],
+    [3, 3, 1, 1],
+  ]) {
     check(`${values}`, (xp) => ['max', 'min', 'argmax', 'argmin'].map((name) => xp[name](xp.array(values, 'float32'))));
   }
 });
@@ -64,5 +75,11 @@ test('sums are pairwise or better', () => {
 const isStandin = onCuda && cp.cuda.runtime.getDeviceProperties(0).name.includes('stand-in');
 
 test('more than 2^32 elements', { skip: isStandin && 'the stand-in runs too few threads a second' }, () => {
-  assert.equal(cp.broadcast_to(cp.array(true), [2 ** 32 + 3]).sum().item(), 4294967299);
+  assert.equal(
+    cp
+      .broadcast_to(cp.array(true), [2 ** 32 + 3])
+      .sum()
+      .item(),
+    4294967299,
+  );
 });

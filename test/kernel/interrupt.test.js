@@ -6,7 +6,9 @@ import { KernelClient } from '../support/kernel.js';
 let kernel;
 before(async () => {
   kernel = await KernelClient.start();
-  await kernel.execute('let kept = 7, turns = 0; cp.cuda.ensure_devices(2); const pause = (ms) => new Promise((r) => setTimeout(r, ms))');
+  await kernel.execute(
+    'let kept = 7, turns = 0; cp.cuda.ensure_devices(2); const pause = (ms) => new Promise((r) => setTimeout(r, ms))',
+  );
 });
 after(() => kernel.close());
 
@@ -33,7 +35,10 @@ for (const [name, cell] of Object.entries(CELLS)) {
     kernel.process.kill('SIGINT');
     assert.equal((await kernel.finish(id)).reply.ename, 'KeyboardInterrupt');
     t.diagnostic(`${Math.round(performance.now() - start)} ms`);
-    assert.equal((await kernel.execute('await pause(1); [kept, cp.cuda.runtime.getDevice(), cp.ones(2).sum().item()]')).text, '[ 7, 0, 2 ]');
+    assert.equal(
+      (await kernel.execute('await pause(1); [kept, cp.cuda.runtime.getDevice(), cp.ones(2).sum().item()]')).text,
+      '[ 7, 0, 2 ]',
+    );
   });
 }
 
@@ -49,7 +54,11 @@ test('a stopped cell does not go on in the background, and earlier tasks do', as
   kernel.process.kill('SIGINT');
   await kernel.finish(id);
   await sleep(100);
-  assert.equal((await kernel.execute('const before = [turns, beats]; await pause(200); [turns === before[0], beats > before[1]]')).text, '[ true, true ]');
+  assert.equal(
+    (await kernel.execute('const before = [turns, beats]; await pause(200); [turns === before[0], beats > before[1]]'))
+      .text,
+    '[ true, true ]',
+  );
 });
 
 test('Stop while idle harms nothing', async () => {

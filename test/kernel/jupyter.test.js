@@ -13,7 +13,9 @@ test('jupyter_kernel_test', (t) => {
   t.diagnostic(stderr.trim().split('\n').at(-1));
 });
 
-for (const notebook of ['tutorials', 'notebooks'].filter(existsSync).flatMap((folder) => filesIn(folder, /^\w+\/[^/]+\.ipynb$/))) {
+for (const notebook of ['tutorials', 'notebooks']
+  .filter(existsSync)
+  .flatMap((folder) => filesIn(folder, /^\w+\/[^/]+\.ipynb$/))) {
   test(notebook, (t) => {
     const folder = mkdtempSync(join(tmpdir(), 'cupola-'));
     t.after(() => rmSync(folder, { recursive: true }));

@@ -14,8 +14,13 @@ async function started(t, options) {
 }
 
 test('a cell is busy, input, output, result and idle, in that order', async () => {
-  const { published, reply, stdout, stderr, text } = await kernel.execute("console.log(cp.arange(3)); console.error('e'); display(1); cp.ones(2, 'int8')");
-  assert.deepEqual(published.map(({ type }) => type), ['status', 'execute_input', 'stream', 'stream', 'display_data', 'execute_result', 'status']);
+  const { published, reply, stdout, stderr, text } = await kernel.execute(
+    "console.log(cp.arange(3)); console.error('e'); display(1); cp.ones(2, 'int8')",
+  );
+  assert.deepEqual(
+    published.map(({ type }) => type),
+    ['status', 'execute_input', 'stream', 'stream', 'display_data', 'execute_result', 'status'],
+  );
   assert.deepEqual([reply.status, stdout, stderr, text], ['ok', '[0 1 2]\n', 'e\n', 'array([1, 1], dtype=int8)']);
 });
 
@@ -27,15 +32,24 @@ test('the banner says that the device is virtual', async () => {
 test('silent and store_history', async () => {
   const count = (await kernel.execute('1')).reply.execution_count;
   const silent = await kernel.execute('console.log(1); const quiet = 5; 2', { silent: true });
-  assert.deepEqual(silent.published.map(({ type }) => type), ['status', 'status']);
+  assert.deepEqual(
+    silent.published.map(({ type }) => type),
+    ['status', 'status'],
+  );
   const unstored = await kernel.execute('quiet', { store_history: false });
   assert.deepEqual([unstored.text, unstored.reply.execution_count], ['5', count]);
   assert.equal((await kernel.execute('1')).reply.execution_count, count + 1);
 });
 
 test('stop_on_error', async () => {
-  for (const [stop_on_error, status] of [[true, 'aborted'], [false, 'ok']]) {
-    const ids = [kernel.submit('await new Promise((r) => setTimeout(r, 100)); throw 1', { stop_on_error }), kernel.submit('2')];
+  for (const [stop_on_error, status] of [
+    [true, 'aborted'],
+    [false, 'ok'],
+  ]) {
+    const ids = [
+      kernel.submit('await new Promise((r) => setTimeout(r, 100)); throw 1', { stop_on_error }),
+      kernel.submit('2'),
+    ];
     assert.equal((await kernel.finish(ids[1])).reply.status, status);
   }
 });
@@ -46,13 +60,18 @@ test("traces are in the cell's own lines", async () => {
   assert.deepEqual([reply.ename, reply.evalue], ['RangeError', 'far4']);
   assert.equal(reply.traceback[1], `    at fail (In[${first.reply.execution_count}]:2:34)`);
   assert.deepEqual(reply.traceback.slice(3), [`    at In[${reply.execution_count}]:3:1`, '      3 | fail(k + 1)']);
-  assert.match((await kernel.execute('\ncp.ones(2) + cp.ones(3)')).reply.traceback.join('\n'), /^ValueError: add: shapes.*\n.*\]:2:12\n.*$/);
+  assert.match(
+    (await kernel.execute('\ncp.ones(2) + cp.ones(3)')).reply.traceback.join('\n'),
+    /^ValueError: add: shapes.*\n.*\]:2:12\n.*$/,
+  );
   assert.match((await kernel.execute('1\nlet = = 2')).reply.traceback.join('\n'), /^SyntaxError.*\n.*\]:2:7/);
   assert.equal((await kernel.execute("throw 'oops'")).reply.evalue, 'oops');
 });
 
 test('late output and late errors go to the cell that caused them', async () => {
-  const id = kernel.submit("setTimeout(() => { console.log('late'); throw new Error('later') }, 100); void Promise.reject(new Error('lost'))");
+  const id = kernel.submit(
+    "setTimeout(() => { console.log('late'); throw new Error('later') }, 100); void Promise.reject(new Error('lost'))",
+  );
   await kernel.execute('await new Promise((r) => setTimeout(r, 400))');
   const { stdout, stderr } = await kernel.finish(id);
   assert.equal(stdout, 'late\n');
@@ -76,7 +95,10 @@ test('heartbeat, control, streams and the inspector are alive during a busy cell
 
 test('a comm to an unknown target is closed', async () => {
   const id = kernel.send('shell', 'comm_open', { comm_id: 'stray', target_name: 'nobody', data: {} });
-  assert.equal((await kernel.next(({ type, parent }) => type === 'comm_close' && parent === id)).content.comm_id, 'stray');
+  assert.equal(
+    (await kernel.next(({ type, parent }) => type === 'comm_close' && parent === id)).content.comm_id,
+    'stray',
+  );
 });
 
 test('wrongly signed, replayed and malformed messages are dropped', async () => {

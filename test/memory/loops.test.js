@@ -15,8 +15,14 @@ const twenty = Array.from({ length: 20 }, (_, i) => `const t${i + 1} = t${i} + 1
 
 const LOOPS = {
   'x = x + 1': ['let x = cp.zeros(1e6); for (let i = 0; i < 4000; i++) x = x + 1; x[0]', 4000],
-  'a leapfrog with three generations': ['let a = cp.zeros(1e6), b = a + 1; for (let i = 0; i < 4000; i++) { const c = 2 * b - a; a = b; b = c } b[0]', 4001],
-  'twenty named temporaries': [`function step(t0) { ${twenty} return t20 } let x = np.zeros(1e6); for (let i = 0; i < 4000; i++) x = step(x); x[0]`, 80000],
+  'a leapfrog with three generations': [
+    'let a = cp.zeros(1e6), b = a + 1; for (let i = 0; i < 4000; i++) { const c = 2 * b - a; a = b; b = c } b[0]',
+    4001,
+  ],
+  'twenty named temporaries': [
+    `function step(t0) { ${twenty} return t20 } let x = np.zeros(1e6); for (let i = 0; i < 4000; i++) x = step(x); x[0]`,
+    80000,
+  ],
   'a million small steps': ['let x = cp.zeros(4); for (let i = 0; i < 1e6; i++) x = x + 1; x[0]', 1e6],
 };
 
@@ -30,6 +36,7 @@ for (const [name, [cell, expected]] of Object.entries(LOOPS)) {
 }
 
 test('a typed array keeps its memory alive', () => {
-  const cell = 'const shown = np.full(1e6, 7).astype("float64").toTypedArray(); for (let i = 0; i < 100; i++) np.zeros(1e6); cp.get_default_memory_pool().used_bytes(); np.zeros(1e6); shown[5]';
+  const cell =
+    'const shown = np.full(1e6, 7).astype("float64").toTypedArray(); for (let i = 0; i < 100; i++) np.zeros(1e6); cp.get_default_memory_pool().used_bytes(); np.zeros(1e6); shown[5]';
   assert.equal(runAlone(cell).value, 7);
 });

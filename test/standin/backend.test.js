@@ -8,13 +8,19 @@ import { test } from 'node:test';
 
 function runWith(settings, body) {
   const script = `import { cp, np } from 'cupola'; import { counter } from './test/support/cells.js'; ${body}`;
-  return spawnSync(process.execPath, ['--input-type=module', '-e', script], { env: { ...process.env, ...settings }, encoding: 'utf8' });
+  return spawnSync(process.execPath, ['--input-type=module', '-e', script], {
+    env: { ...process.env, ...settings },
+    encoding: 'utf8',
+  });
 }
 
 test('no context exists before a device is used, and then only on that device', () => {
   const queries = 'cp.cuda.runtime.getDeviceProperties(0); cp.get_default_memory_pool().used_bytes();';
   assert.equal(runWith({ STANDIN_TRACE: '1' }, queries).stderr, '');
-  assert.equal(runWith({ STANDIN_TRACE: '1' }, 'np.ones(3).to_device(1).get()').stderr, 'stand-in: context on device 1\n');
+  assert.equal(
+    runWith({ STANDIN_TRACE: '1' }, 'np.ones(3).to_device(1).get()').stderr,
+    'stand-in: context on device 1\n',
+  );
 });
 
 for (const [settings, reason] of [
@@ -43,7 +49,8 @@ test('kernels are cached on disk, scalars are arguments, and a damaged entry is 
 });
 
 test('the pool reuses device blocks in stream order', () => {
-  const body = 'let x = cp.zeros(1e5); for (let i = 0; i < 300; i++) x = cp.add(x, 1); console.log(x.min(), x.max(), counter("reserved") < 2 ** 27)';
+  const body =
+    'let x = cp.zeros(1e5); for (let i = 0; i < 300; i++) x = cp.add(x, 1); console.log(x.min(), x.max(), counter("reserved") < 2 ** 27)';
   assert.equal(runWith({ CUPOLA_DEBUG_POOL: '0' }, body).stdout, '300.0 300.0 true\n');
 });
 

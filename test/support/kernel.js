@@ -36,13 +36,22 @@ export class KernelClient {
     const connection = { transport, ip, key: (client.key = randomUUID()), signature_scheme: 'hmac-sha256' };
     CHANNELS.forEach((name, i) => (connection[`${name}_port`] = ports[i]));
     writeFileSync(join(folder, 'connection.json'), JSON.stringify(connection));
-    client.process = spawn(process.execPath, [CLI, 'kernel', '-f', 'connection.json'], { cwd: folder, env: { ...process.env, ...env } });
+    client.process = spawn(process.execPath, [CLI, 'kernel', '-f', 'connection.json'], {
+      cwd: folder,
+      env: { ...process.env, ...env },
+    });
     client.exited = once(client.process, 'exit');
     client.process.stderr.on('data', (text) => (client.log += text));
 
     const options = { linger: 0, reconnectInterval: 20 };
     const identified = { ...options, routingId: randomUUID() };
-    client.sockets = { shell: new Dealer(identified), control: new Dealer(options), iopub: new Subscriber(options), hb: new Request(options), stdin: new Dealer(identified) };
+    client.sockets = {
+      shell: new Dealer(identified),
+      control: new Dealer(options),
+      iopub: new Subscriber(options),
+      hb: new Request(options),
+      stdin: new Dealer(identified),
+    };
     client.sockets.iopub.subscribe();
     for (const [name, socket] of Object.entries(client.sockets)) {
       socket.connect(`${transport}://${ip}${transport === 'tcp' ? ':' : '-'}${connection[`${name}_port`]}`);
@@ -57,7 +66,8 @@ export class KernelClient {
     return client;
   }
 
-  #sign = (frames, key = this.key) => frames.reduce((hmac, frame) => hmac.update(frame), createHmac('sha256', key)).digest('hex');
+  #sign = (frames, key = this.key) =>
+    frames.reduce((hmac, frame) => hmac.update(frame), createHmac('sha256', key)).digest('hex');
 
   async #listen(channel, socket) {
     for await (const frames of socket) {
@@ -71,7 +81,12 @@ export class KernelClient {
 
   /** Returns the message's id. */
   send(channel, type, content = {}, { key, id = randomUUID(), buffers = [] } = {}) {
-    const frames = [{ msg_id: id, msg_type: type, session: 'test', username: 'test', version: '5.3' }, {}, {}, content].map((part) => JSON.stringify(part));
+    const frames = [
+      { msg_id: id, msg_type: type, session: 'test', username: 'test', version: '5.3' },
+      {},
+      {},
+      content,
+    ].map((part) => JSON.stringify(part));
     this.sendFrames(channel, ['<IDS|MSG>', this.#sign(frames, key), ...frames, ...buffers]);
     return id;
   }
@@ -85,7 +100,8 @@ export class KernelClient {
     const died = this.exited.then(async () => (await sleep(200), 'died'));
     const signal = AbortSignal.timeout(60_000);
     while (!this.messages.some(matches)) {
-      if ((await Promise.race([once(this.#events, 'message', { signal }), died])) === 'died') throw new Error(`the kernel ended: ${this.log}`);
+      if ((await Promise.race([once(this.#events, 'message', { signal }), died])) === 'died')
+        throw new Error(`the kernel ended: ${this.log}`);
     }
     return this.messages.find(matches);
   }
@@ -96,8 +112,18 @@ export class KernelClient {
     await this.next(({ parent, content }) => parent === id && content.execution_state === 'idle');
     const published = this.messages.filter(({ channel, parent }) => channel === 'iopub' && parent === id);
     const ofType = (name) => published.filter(({ type }) => type === name).map(({ content }) => content);
-    const streamed = (name) => ofType('stream').flatMap((content) => (content.name === name ? content.text : [])).join('');
-    return { reply, published, ofType, stdout: streamed('stdout'), stderr: streamed('stderr'), text: ofType('execute_result')[0]?.data['text/plain'] };
+    const streamed = (name) =>
+      ofType('stream')
+        .flatMap((content) => (content.name === name ? content.text : []))
+        .join('');
+    return {
+      reply,
+      published,
+      ofType,
+      stdout: streamed('stdout'),
+      stderr: streamed('stderr'),
+      text: ofType('execute_result')[0]?.data['text/plain'],
+    };
   }
 
   submit = (code, options = {}) => this.send('shell', 'execute_request', { code, ...options });

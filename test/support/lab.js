@@ -8,7 +8,9 @@ import { chromium } from 'playwright-core';
 import { CLI, freePorts } from './kernel.js';
 
 function onPath(...names) {
-  return process.env.PATH.split(delimiter).flatMap((folder) => names.map((name) => join(folder, name))).find((path) => existsSync(path));
+  return process.env.PATH.split(delimiter)
+    .flatMap((folder) => names.map((name) => join(folder, name)))
+    .find((path) => existsSync(path));
 }
 
 /** Chromium from PATH, or else installed: by apt as root, otherwise by Playwright. */
@@ -31,11 +33,24 @@ export async function startLab() {
   cpSync('tutorials', join(folder, 'tutorials'), { recursive: true });
   const settings = join(folder, '.config/lab/user-settings/@jupyterlab/apputils-extension');
   mkdirSync(settings, { recursive: true });
-  writeFileSync(join(settings, 'notification.jupyterlab-settings'), '{ "fetchNews": "false", "checkForUpdates": false }');
+  writeFileSync(
+    join(settings, 'notification.jupyterlab-settings'),
+    '{ "fetchNews": "false", "checkForUpdates": false }',
+  );
 
   const [port] = await freePorts(1);
-  const env = { ...process.env, JUPYTER_CONFIG_DIR: join(folder, '.config'), JUPYTER_RUNTIME_DIR: join(folder, '.runtime') };
-  const args = ['lab', '--no-browser', `--port=${port}`, '--LabApp.expose_app_in_browser=True', '--LabApp.extension_manager=readonly'];
+  const env = {
+    ...process.env,
+    JUPYTER_CONFIG_DIR: join(folder, '.config'),
+    JUPYTER_RUNTIME_DIR: join(folder, '.runtime'),
+  };
+  const args = [
+    'lab',
+    '--no-browser',
+    `--port=${port}`,
+    '--LabApp.expose_app_in_browser=True',
+    '--LabApp.extension_manager=readonly',
+  ];
   const server = spawn(process.execPath, [CLI, ...args], { cwd: folder, env });
   let log = '';
   const url = await new Promise((found, failed) => {
@@ -46,7 +61,10 @@ export async function startLab() {
     server.on('exit', () => failed(new Error(log)));
   });
 
-  const browser = await chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic', '--disable-background-networking'] });
+  const browser = await chromium.launch({
+    executablePath,
+    args: ['--disable-gpu', '--disable-quic', '--disable-background-networking'],
+  });
   const page = await browser.newPage({ viewport: { width: 1400, height: 900 } });
   page.setDefaultTimeout(60_000);
   await page.goto(url);
@@ -57,7 +75,8 @@ export async function startLab() {
     page,
     url,
     /** Starts a JupyterLab command, and does not wait for it to end. */
-    command: (id, options = {}) => page.evaluate(([name, given]) => void globalThis.jupyterapp.commands.execute(name, given), [id, options]),
+    command: (id, options = {}) =>
+      page.evaluate(([name, given]) => void globalThis.jupyterapp.commands.execute(name, given), [id, options]),
     screenshot: (name) => page.screenshot({ path: resolve('build/screenshots', `${name}.png`) }),
     async close() {
       await browser.close();

@@ -17,7 +17,9 @@ function connect() {
   const folder = mkdtempSync(join(tmpdir(), 'cupola-oracle-'));
   const paths = ['requests', 'replies'].map((name) => join(folder, name));
   execFileSync('mkfifo', paths);
-  spawn('python3', [fileURLToPath(new URL('oracle.py', import.meta.url)), ...paths], { stdio: ['ignore', 'ignore', 'inherit'] }).unref();
+  spawn('python3', [fileURLToPath(new URL('oracle.py', import.meta.url)), ...paths], {
+    stdio: ['ignore', 'ignore', 'inherit'],
+  }).unref();
   const opened = [openSync(paths[0], constants.O_WRONLY), openSync(paths[1], constants.O_RDONLY)];
   rmSync(folder, { recursive: true });
   process.on('exit', () => opened.forEach((pipe) => closeSync(pipe)));
@@ -51,18 +53,26 @@ const handles = new WeakMap();
 
 export const isRemote = (value) => handles.has(value);
 
-const isPlain = (value) => typeof value === 'object' && value !== null && Object.getPrototypeOf(value) === Object.prototype;
+const isPlain = (value) =>
+  typeof value === 'object' && value !== null && Object.getPrototypeOf(value) === Object.prototype;
 
 function encode(value) {
   if (isRemote(value)) return { handle: handles.get(value) };
   if (typeof value === 'bigint') return { int: String(value) };
-  if (typeof value === 'number') return Number.isSafeInteger(value) && !Object.is(value, -0) ? value : { float: Object.is(value, -0) ? '-0' : String(value) };
+  if (typeof value === 'number')
+    return Number.isSafeInteger(value) && !Object.is(value, -0)
+      ? value
+      : { float: Object.is(value, -0) ? '-0' : String(value) };
   if (Array.isArray(value)) return value.map(encode);
   if (ArrayBuffer.isView(value)) return encode(np.asarray(value));
   if (value instanceof DType) return value.name;
   if (value instanceof Complex) return { complex: encode([value.real, value.imag]) };
-  if (value instanceof np.ndarray) return { array: { dtype: value.dtype.name, shape: value.shape, bytes: Buffer.from(readBytes(value)).toString('base64') } };
-  if (isPlain(value)) return { dict: Object.fromEntries(Object.entries(value).map(([key, item]) => [key, encode(item)])) };
+  if (value instanceof np.ndarray)
+    return {
+      array: { dtype: value.dtype.name, shape: value.shape, bytes: Buffer.from(readBytes(value)).toString('base64') },
+    };
+  if (isPlain(value))
+    return { dict: Object.fromEntries(Object.entries(value).map(([key, item]) => [key, encode(item)])) };
   return value ?? null;
 }
 
@@ -73,7 +83,10 @@ function decode(value) {
   if ('complex' in value) return cp.complex(...decode(value.complex));
   const remote = new Proxy(() => {}, {
     get: (_, name) => (typeof name === 'symbol' || name === 'then' ? undefined : decode(ask('member', remote, name))),
-    apply: (_, __, args) => decode(isPlain(args.at(-1)) ? ask('call', remote, args.slice(0, -1), args.at(-1)) : ask('call', remote, args, {})),
+    apply: (_, __, args) =>
+      decode(
+        isPlain(args.at(-1)) ? ask('call', remote, args.slice(0, -1), args.at(-1)) : ask('call', remote, args, {}),
+      ),
   });
   handles.set(remote, value.handle);
   return remote;

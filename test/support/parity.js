@@ -27,7 +27,9 @@ export function hostSample(dtype, shape, { seed = 1, low = -9, high = 9 } = {}) 
   const { kind } = byName[dtype];
   const size = [shape].flat().reduce((a, b) => a * b, 1);
   const draw = () => {
-    const values = Float64Array.from({ length: size }, () => (kind === 'b' ? Number(next() < 0.5) : low + (high - low) * next()));
+    const values = Float64Array.from({ length: size }, () =>
+      kind === 'b' ? Number(next() < 0.5) : low + (high - low) * next(),
+    );
     return np.array(kind === 'u' ? values.map(Math.abs) : values).reshape(shape);
   };
   return np.array(kind === 'c' ? np.complex(draw(), draw()) : draw(), dtype);
@@ -60,7 +62,10 @@ function compareArrays(got, { dtype, shape, bytes }, options) {
     } else if (type in EPSILON) {
       isEqual = areClose(value, want, Math.abs(want), options, type);
     }
-    if (!isEqual) assert.fail(`element ${i} is ${Object.is(value, -0) ? '-0' : value}, and NumPy has ${Object.is(want, -0) ? '-0' : want}`);
+    if (!isEqual)
+      assert.fail(
+        `element ${i} is ${Object.is(value, -0) ? '-0' : value}, and NumPy has ${Object.is(want, -0) ? '-0' : want}`,
+      );
   });
 }
 
@@ -96,9 +101,17 @@ export function check(label, body, { ulps = 0, scale = 0, signedZeros = ulps ===
   for (const [name, xp] of Object.entries(modules)) {
     try {
       if (!(expected instanceof PythonError)) compare(body(xp), expected, xp, { ulps, scale, signedZeros });
-      else assert.throws(() => body(xp), (error) => expected.kinds.includes(error.name), `NumPy raises ${expected.message}`);
+      else
+        assert.throws(
+          () => body(xp),
+          (error) => expected.kinds.includes(error.name),
+          `NumPy raises ${expected.message}`,
+        );
     } catch (error) {
-      throw new Error(`${label}, on ${name}: ${error.message}${error.actual instanceof Error ? `; got ${error.actual.stack}` : ''}`, { cause: error });
+      throw new Error(
+        `${label}, on ${name}: ${error.message}${error.actual instanceof Error ? `; got ${error.actual.stack}` : ''}`,
+        { cause: error },
+      );
     }
   }
 }

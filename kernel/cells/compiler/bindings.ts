@@ -13,13 +13,18 @@ export function identifiersOf(name: Ts.BindingName): Ts.Identifier[] {
   return name.elements.flatMap((element) => (ts.isOmittedExpression(element) ? [] : identifiersOf(element.name)));
 }
 
-export const isVar = (list: Ts.Node): boolean => ts.isVariableDeclarationList(list) && !(list.flags & ts.NodeFlags.BlockScoped);
+export const isVar = (list: Ts.Node): boolean =>
+  ts.isVariableDeclarationList(list) && !(list.flags & ts.NodeFlags.BlockScoped);
 
 const holdsVars = (node: Ts.Node): boolean =>
   ts.isFunctionLike(node) || ts.isSourceFile(node) || ts.isModuleBlock(node) || ts.isClassStaticBlockDeclaration(node);
 
 const holdsLets = (node: Ts.Node): boolean =>
-  holdsVars(node) || ts.isBlock(node) || ts.isCaseBlock(node) || ts.isCatchClause(node) || ts.isIterationStatement(node, false);
+  holdsVars(node) ||
+  ts.isBlock(node) ||
+  ts.isCaseBlock(node) ||
+  ts.isCatchClause(node) ||
+  ts.isIterationStatement(node, false);
 
 /** The scope that an identifier declares a name in, if it declares one. */
 function scopeDeclaredIn(name: Ts.Identifier): Ts.Node | undefined {
@@ -30,8 +35,14 @@ function scopeDeclaredIn(name: Ts.Identifier): Ts.Node | undefined {
   if (ts.isParameter(root)) return root.parent;
   if (ts.isVariableDeclaration(root)) return ts.findAncestor(root, isVar(root.parent) ? holdsVars : holdsLets);
   const declares =
-    ts.isFunctionDeclaration(root) || ts.isClassDeclaration(root) || ts.isEnumDeclaration(root) || ts.isModuleDeclaration(root) ||
-    ts.isImportSpecifier(root) || ts.isImportClause(root) || ts.isNamespaceImport(root) || ts.isImportEqualsDeclaration(root);
+    ts.isFunctionDeclaration(root) ||
+    ts.isClassDeclaration(root) ||
+    ts.isEnumDeclaration(root) ||
+    ts.isModuleDeclaration(root) ||
+    ts.isImportSpecifier(root) ||
+    ts.isImportClause(root) ||
+    ts.isNamespaceImport(root) ||
+    ts.isImportEqualsDeclaration(root);
   return declares ? ts.findAncestor(root.parent, holdsLets) : undefined;
 }
 
@@ -48,10 +59,15 @@ function writeTo(target: Ts.Node): Ts.Expression | null | undefined {
   if (isWrapper(parent)) return writeTo(parent);
   if (isAssignment(parent)) return parent.left === target ? parent.right : undefined;
   if (isIncrement(parent)) return undefined;
-  if (ts.isForInStatement(parent) || ts.isForOfStatement(parent)) return parent.initializer === target ? null : undefined;
+  if (ts.isForInStatement(parent) || ts.isForOfStatement(parent))
+    return parent.initializer === target ? null : undefined;
   const mayBePattern =
-    ts.isArrayLiteralExpression(parent) || ts.isObjectLiteralExpression(parent) || ts.isSpreadElement(parent) ||
-    ts.isSpreadAssignment(parent) || ts.isPropertyAssignment(parent) || ts.isShorthandPropertyAssignment(parent);
+    ts.isArrayLiteralExpression(parent) ||
+    ts.isObjectLiteralExpression(parent) ||
+    ts.isSpreadElement(parent) ||
+    ts.isSpreadAssignment(parent) ||
+    ts.isPropertyAssignment(parent) ||
+    ts.isShorthandPropertyAssignment(parent);
   return mayBePattern && writeTo(parent) !== undefined ? null : undefined;
 }
 
@@ -65,7 +81,11 @@ export class Bindings {
   constructor(private readonly file: Ts.SourceFile) {
     const references: Ts.Identifier[] = [];
     const visit = (node: Ts.Node): void => {
-      if ((ts.isTypeNode(node) && !ts.isExpressionWithTypeArguments(node)) || hasModifier(node, ts.SyntaxKind.DeclareKeyword)) return;
+      if (
+        (ts.isTypeNode(node) && !ts.isExpressionWithTypeArguments(node)) ||
+        hasModifier(node, ts.SyntaxKind.DeclareKeyword)
+      )
+        return;
       if (!ts.isIdentifier(node)) return ts.forEachChild(node, visit);
       if (isReference(node)) references.push(node);
       else this.declare(node);

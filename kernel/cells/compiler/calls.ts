@@ -9,7 +9,9 @@ function floatsOf({ facts }: Rewriter, call: Ts.CallExpression): (number | strin
     if (!ts.isObjectLiteralExpression(argument)) return facts.isFloat(argument) ? [i] : [];
     return argument.properties.flatMap((property) => {
       const value = ts.isPropertyAssignment(property) ? property.initializer : property.name;
-      return value && property.name && ts.isIdentifier(property.name) && facts.isFloat(value) ? [property.name.text] : [];
+      return value && property.name && ts.isIdentifier(property.name) && facts.isFloat(value)
+        ? [property.name.text]
+        : [];
     });
   });
 }
@@ -19,7 +21,9 @@ function mayBeLibraryCall(rewriter: Rewriter, node: Ts.Node): boolean {
   const { facts, functions } = rewriter;
   const callee = node.expression;
   if (ts.isPropertyAccessExpression(callee)) {
-    const isForeign = callee.expression.kind === ts.SyntaxKind.SuperKeyword || ['Math', 'console'].some((name) => facts.isBuiltin(callee.expression, name));
+    const isForeign =
+      callee.expression.kind === ts.SyntaxKind.SuperKeyword ||
+      ['Math', 'console'].some((name) => facts.isBuiltin(callee.expression, name));
     return functions.has(callee.name.text) && !isForeign;
   }
   if (!ts.isIdentifier(callee)) return false;
@@ -33,15 +37,24 @@ function mayBeLibraryCall(rewriter: Rewriter, node: Ts.Node): boolean {
 export function canDefer(rewriter: Rewriter, wrapped: Ts.Node): boolean {
   const node = unwrap(wrapped);
   if (rewriter.facts.isPrimitive(node)) return false;
-  return ts.isBinaryExpression(node) ? ARRAY_OPERATORS.includes(operatorOf(node)) : ts.isPrefixUnaryExpression(node) || mayBeLibraryCall(rewriter, node);
+  return ts.isBinaryExpression(node)
+    ? ARRAY_OPERATORS.includes(operatorOf(node))
+    : ts.isPrefixUnaryExpression(node) || mayBeLibraryCall(rewriter, node);
 }
 
 /** Whether an expression may write anything, or suspend. What precedes it is then computed first. */
 export function disturbs(rewriter: Rewriter, root: Ts.Node): boolean {
   return contains(root, (node) => {
-    if (ts.isCallExpression(node)) return !mayBeLibraryCall(rewriter, node) && rewriter.facts.memberOf(node.expression, 'Math') === undefined;
-    const runsCode = ts.isNewExpression(node) || ts.isTaggedTemplateExpression(node) || ts.isSpreadElement(node) || ts.isClassExpression(node);
-    return runsCode || ts.isAwaitExpression(node) || ts.isYieldExpression(node) || isAssignment(node) || isIncrement(node);
+    if (ts.isCallExpression(node))
+      return !mayBeLibraryCall(rewriter, node) && rewriter.facts.memberOf(node.expression, 'Math') === undefined;
+    const runsCode =
+      ts.isNewExpression(node) ||
+      ts.isTaggedTemplateExpression(node) ||
+      ts.isSpreadElement(node) ||
+      ts.isClassExpression(node);
+    return (
+      runsCode || ts.isAwaitExpression(node) || ts.isYieldExpression(node) || isAssignment(node) || isIncrement(node)
+    );
   });
 }
 
@@ -53,8 +66,13 @@ export const libraryCalls: Rule = (rewriter, node, mayDefer) => {
   const lastDisturbing = node.arguments.findLastIndex((argument) => disturbs(rewriter, argument));
   const defers = node.arguments.map((argument, i) => i >= lastDisturbing && canDefer(rewriter, argument));
   const floats = floatsOf(rewriter, node);
-  const ownerDefers = !!member && rewriter.fusingMethods.has(member.name.text) && lastDisturbing < 0 && canDefer(rewriter, member.expression);
-  if (!mayDefer && !rewriter.isHolding && !ownerDefers && !defers.includes(true) && floats.length === 0) return undefined;
+  const ownerDefers =
+    !!member &&
+    rewriter.fusingMethods.has(member.name.text) &&
+    lastDisturbing < 0 &&
+    canDefer(rewriter, member.expression);
+  if (!mayDefer && !rewriter.isHolding && !ownerDefers && !defers.includes(true) && floats.length === 0)
+    return undefined;
 
   const ownerNode = member?.expression ?? callee;
   const emitted = rewriter.emit(ownerNode, ownerDefers);
@@ -71,9 +89,12 @@ export const libraryCalls: Rule = (rewriter, node, mayDefer) => {
   const args = node.arguments.map((argument, i): Code => {
     let value = rewriter.emitAfter(ownerDefers || defers.slice(0, i).includes(true), argument, defers[i]);
     if (defers[i]) value = runtimeCall('pass', at, isOurs, value);
-    if (i === 0) value = code`(0, ${isOurs} = ${runtimeCall('isLibrary', at, owner, name)}, ${isTemporary ? [owner, ' = 0, '] : ''}${value})`;
+    if (i === 0)
+      value = code`(0, ${isOurs} = ${runtimeCall('isLibrary', at, owner, name)}, ${isTemporary ? [owner, ' = 0, '] : ''}${value})`;
     if (i < node.arguments.length - 1) return [value, ', '];
-    return mayDefer || floats.length > 0 ? runtimeCall('announce', at, value, isOurs, defer, floats.length > 0 ? JSON.stringify(floats) : 'undefined') : value;
+    return mayDefer || floats.length > 0
+      ? runtimeCall('announce', at, value, isOurs, defer, floats.length > 0 ? JSON.stringify(floats) : 'undefined')
+      : value;
   });
   return code`${first}${select}(${args})`;
 };

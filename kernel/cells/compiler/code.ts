@@ -12,10 +12,16 @@ export const span = (from: number, to = from): Span => ({ from, to });
 
 /** Joins text and pieces. The leading space keeps it apart from a keyword before it. */
 export function code(texts: TemplateStringsArray, ...pieces: (Code | number)[]): Code {
-  return [' ', ...texts.flatMap((text, i): Code[] => (i < pieces.length ? [text, typeof pieces[i] === 'number' ? String(pieces[i]) : pieces[i]] : [text]))];
+  return [
+    ' ',
+    ...texts.flatMap((text, i): Code[] =>
+      i < pieces.length ? [text, typeof pieces[i] === 'number' ? String(pieces[i]) : pieces[i]] : [text],
+    ),
+  ];
 }
 
-export const joined = (pieces: Code[], separator: string): Code => pieces.flatMap((piece, i) => (i > 0 ? [separator, piece] : [piece]));
+export const joined = (pieces: Code[], separator: string): Code =>
+  pieces.flatMap((piece, i) => (i > 0 ? [separator, piece] : [piece]));
 
 export class Rendered {
   text = '';
@@ -41,7 +47,7 @@ export class Rendered {
   /** The source offset behind an offset in the text. */
   originOf(offset: number): number {
     let low = 0;
-    for (let high = this.spans.length; high - low > 1; ) {
+    for (let high = this.spans.length; high - low > 1;) {
       const middle = (low + high) >> 1;
       if (this.spans[middle].at <= offset) low = middle;
       else high = middle;

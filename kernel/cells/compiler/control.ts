@@ -6,13 +6,17 @@ import { type Ts, contains, isLoop, operatorOf, ts } from './typescript.js';
 
 /** Passes a value through the runtime, unless it cannot be an array. */
 function through(rewriter: Rewriter, helper: 'test' | 'value', node: Ts.Node): Code {
-  return rewriter.facts.isPrimitive(node) ? rewriter.emit(node) : runtimeCall(helper, node.getStart(), code`(${rewriter.emit(node)})`);
+  return rewriter.facts.isPrimitive(node)
+    ? rewriter.emit(node)
+    : runtimeCall(helper, node.getStart(), code`(${rewriter.emit(node)})`);
 }
 
 function conditionOf(node: Ts.Node): Ts.Node | undefined {
   if (ts.isIfStatement(node) || ts.isWhileStatement(node) || ts.isDoStatement(node)) return node.expression;
   if (ts.isForStatement(node) || ts.isConditionalExpression(node)) return node.condition;
-  return ts.isPrefixUnaryExpression(node) && node.operator === ts.SyntaxKind.ExclamationToken ? node.operand : undefined;
+  return ts.isPrefixUnaryExpression(node) && node.operator === ts.SyntaxKind.ExclamationToken
+    ? node.operand
+    : undefined;
 }
 
 const isCounted = (loop: Ts.Node): boolean => ts.isForStatement(loop) && !!loop.condition && !!loop.incrementor;
@@ -38,7 +42,8 @@ export const conditionsAndLoops: Rule = (rewriter, node) => {
 };
 
 export const shortCircuits: Rule = (rewriter, node) => {
-  if (!ts.isBinaryExpression(node) || !['&&', '||'].includes(operatorOf(node)) || rewriter.facts.isPrimitive(node.left)) return undefined;
+  if (!ts.isBinaryExpression(node) || !['&&', '||'].includes(operatorOf(node)) || rewriter.facts.isPrimitive(node.left))
+    return undefined;
   const [left, right] = [rewriter.emit(node.left), rewriter.emit(node.right)];
   const kept = rewriter.temporary();
   const test = runtimeCall('test', node.getStart(), code`${kept} = (0, ${left})`);
@@ -50,13 +55,17 @@ export const inspections: Rule = (rewriter, node) => {
   if (ts.isSwitchStatement(node) || ts.isCaseClause(node)) {
     return rewriter.copy(node, (child) => (child === node.expression ? through(rewriter, 'value', child) : undefined));
   }
-  if (!ts.isCallExpression(node) || node.arguments.length !== 1 || ts.isSpreadElement(node.arguments[0])) return undefined;
+  if (!ts.isCallExpression(node) || node.arguments.length !== 1 || ts.isSpreadElement(node.arguments[0]))
+    return undefined;
   const isTest = rewriter.facts.isBuiltin(node.expression, 'Boolean');
   if (!isTest && !rewriter.facts.memberOf(node.expression, 'Number')?.startsWith('is')) return undefined;
-  return rewriter.copy(node, (child) => (child === node.arguments[0] ? through(rewriter, isTest ? 'test' : 'value', child) : undefined));
+  return rewriter.copy(node, (child) =>
+    child === node.arguments[0] ? through(rewriter, isTest ? 'test' : 'value', child) : undefined,
+  );
 };
 
-const isFinally = (node: Ts.Node): boolean => !!node.parent && ts.isTryStatement(node.parent) && node.parent.finallyBlock === node;
+const isFinally = (node: Ts.Node): boolean =>
+  !!node.parent && ts.isTryStatement(node.parent) && node.parent.finallyBlock === node;
 
 /** Code of a stopped cell ends when it wakes, apart from its clean-up. */
 export const waits: Rule = (rewriter, node) => {
@@ -66,27 +75,39 @@ export const waits: Rule = (rewriter, node) => {
 
 export const catches: Rule = (rewriter, node) => {
   if (!ts.isCatchClause(node)) return undefined;
-  return rewriter.copy(node, (child) => (child === node.block ? code`{ ${RUNTIME}.caught(); ${rewriter.emit(child)} }` : undefined));
+  return rewriter.copy(node, (child) =>
+    child === node.block ? code`{ ${RUNTIME}.caught(); ${rewriter.emit(child)} }` : undefined,
+  );
 };
 
 /** A rewritten statement may start with a parenthesis, which would continue a line that has no semicolon. */
 export const statementStarts: Rule = (rewriter, node) =>
-  ts.isExpressionStatement(node) && !ts.isStringLiteral(node.expression) && !node.getText().startsWith('super') ? ['0, ', rewriter.copy(node)] : undefined;
+  ts.isExpressionStatement(node) && !ts.isStringLiteral(node.expression) && !node.getText().startsWith('super')
+    ? ['0, ', rewriter.copy(node)]
+    : undefined;
 
 export function functionBody(rewriter: Rewriter, body: Ts.Node): Code {
   const [temporaries, emitted] = rewriter.inFrame(() => rewriter.emit(body));
   if (!temporaries) return emitted;
   if (!ts.isBlock(body)) return code`{ ${temporaries} return (${emitted}); }`;
   // A constructor's call of super must stay at the top of its body, so the block is opened, not wrapped.
-  return [span(body.getStart()), '{ ', temporaries, (emitted as Code[]).with(0, span(body.getStart() + 1, body.statements[0].getStart()))];
+  return [
+    span(body.getStart()),
+    '{ ',
+    temporaries,
+    (emitted as Code[]).with(0, span(body.getStart() + 1, body.statements[0].getStart())),
+  ];
 }
 
 /** Each function has its own temporaries. So has each initialiser that runs outside any function's body. */
 export const frames: Rule = (rewriter, node) => {
   if (ts.isFunctionLike(node) || ts.isClassStaticBlockDeclaration(node)) {
-    return rewriter.copy(node, (child) => (child === (node as Ts.FunctionLikeDeclaration).body ? functionBody(rewriter, child) : undefined));
+    return rewriter.copy(node, (child) =>
+      child === (node as Ts.FunctionLikeDeclaration).body ? functionBody(rewriter, child) : undefined,
+    );
   }
-  const isDefault = ts.isParameter(node) || (ts.isBindingElement(node) && ts.isParameter(ts.walkUpBindingElementsAndPatterns(node)));
+  const isDefault =
+    ts.isParameter(node) || (ts.isBindingElement(node) && ts.isParameter(ts.walkUpBindingElementsAndPatterns(node)));
   if (!isDefault && !ts.isPropertyDeclaration(node)) return undefined;
   return rewriter.copy(node, (child) => {
     if (child !== (node as Ts.HasExpressionInitializer).initializer) return undefined;

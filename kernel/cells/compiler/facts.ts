@@ -13,7 +13,8 @@ export const ARRAY_OPERATORS = [...ARITHMETIC, ...BITWISE, '<<', '>>', ...COMPAR
 const NOT_FLOAT = ['floor', 'ceil', 'round', 'trunc', 'clz32', 'imul'];
 const KEEP_TYPE = ['abs', 'max', 'min', 'sign'];
 
-const isText = (node: Ts.Node): boolean => ts.isStringLiteralLike(node) || ts.isTemplateExpression(node) || ts.isTypeOfExpression(node);
+const isText = (node: Ts.Node): boolean =>
+  ts.isStringLiteralLike(node) || ts.isTemplateExpression(node) || ts.isTypeOfExpression(node);
 
 export class Facts {
   private readonly primitive = new Map<Ts.Node, boolean>();
@@ -41,7 +42,14 @@ export class Facts {
   /** Whether an operator has JavaScript's meaning whatever its other operand is. */
   keepsMeaning(operator: string, left: Ts.Node, right: Ts.Node): boolean {
     if (!EQUALITIES.includes(operator)) return false;
-    return [left, right].map(unwrap).some((side) => (isText(side) && operator.length === 3) || side.kind === ts.SyntaxKind.NullKeyword || this.isBuiltin(side, 'undefined'));
+    return [left, right]
+      .map(unwrap)
+      .some(
+        (side) =>
+          (isText(side) && operator.length === 3) ||
+          side.kind === ts.SyntaxKind.NullKeyword ||
+          this.isBuiltin(side, 'undefined'),
+      );
   }
 
   /** Whether the value is certainly no object. */
@@ -59,13 +67,16 @@ export class Facts {
   private findPrimitive(node: Ts.Node): boolean {
     if (ts.isIdentifier(node)) return this.holdsPrimitive(node);
     if (ts.isNumericLiteral(node) || ts.isBigIntLiteral(node) || isText(node) || isIncrement(node)) return true;
-    if ([ts.SyntaxKind.TrueKeyword, ts.SyntaxKind.FalseKeyword, ts.SyntaxKind.VoidExpression].includes(node.kind)) return true;
-    if (ts.isPrefixUnaryExpression(node)) return node.operator === ts.SyntaxKind.ExclamationToken || this.isPrimitive(node.operand);
+    if ([ts.SyntaxKind.TrueKeyword, ts.SyntaxKind.FalseKeyword, ts.SyntaxKind.VoidExpression].includes(node.kind))
+      return true;
+    if (ts.isPrefixUnaryExpression(node))
+      return node.operator === ts.SyntaxKind.ExclamationToken || this.isPrimitive(node.operand);
     if (ts.isConditionalExpression(node)) return this.isPrimitive(node.whenTrue) && this.isPrimitive(node.whenFalse);
     if (ts.isCallExpression(node)) return this.memberOf(node.expression, 'Math') !== undefined;
     if (!ts.isBinaryExpression(node)) return /^[A-Z]/.test(this.memberOf(node, 'Math') ?? '');
     const operator = operatorOf(node);
-    if (['in', 'instanceof', '>>>'].includes(operator) || this.keepsMeaning(operator, node.left, node.right)) return true;
+    if (['in', 'instanceof', '>>>'].includes(operator) || this.keepsMeaning(operator, node.left, node.right))
+      return true;
     return this.isPrimitive(node.right) && (operator === '=' || this.isPrimitive(node.left));
   }
 
@@ -94,7 +105,8 @@ export class Facts {
     if (ts.isArrayLiteralExpression(node)) return node.elements.some((element) => this.isFloat(element));
     if (ts.isSpreadElement(node) || ts.isElementAccessExpression(node)) return this.isFloat(node.expression);
     if (ts.isConditionalExpression(node)) return this.isFloat(node.whenTrue) || this.isFloat(node.whenFalse);
-    if (ts.isPrefixUnaryExpression(node)) return node.operator !== ts.SyntaxKind.TildeToken && this.isFloat(node.operand);
+    if (ts.isPrefixUnaryExpression(node))
+      return node.operator !== ts.SyntaxKind.TildeToken && this.isFloat(node.operand);
     if (ts.isCallExpression(node)) {
       const name = this.memberOf(node.expression, 'Math');
       if (name === undefined || NOT_FLOAT.includes(name)) return false;
@@ -112,13 +124,22 @@ export class Facts {
     if (!this.floats.has(binding)) {
       this.floats.set(binding, false);
       const start = initialValue(binding.declaration);
-      this.floats.set(binding, start !== undefined && this.isFloat(start) && !binding.writes.some((value) => this.setsInteger(value)));
+      this.floats.set(
+        binding,
+        start !== undefined && this.isFloat(start) && !binding.writes.some((value) => this.setsInteger(value)),
+      );
     }
     return this.floats.get(binding)!;
   }
 
   setsInteger(value: Ts.Expression | null): boolean {
-    return value !== null && isAssignment(value.parent) && operatorOf(value.parent) === '=' && ts.isNumericLiteral(value) && !this.isFloat(value);
+    return (
+      value !== null &&
+      isAssignment(value.parent) &&
+      operatorOf(value.parent) === '=' &&
+      ts.isNumericLiteral(value) &&
+      !this.isFloat(value)
+    );
   }
 }
 
@@ -130,5 +151,7 @@ function initialValue(declaration: Ts.Node): Ts.Node | undefined {
   }
   if (!ts.isBindingElement(declaration) || !ts.isArrayBindingPattern(declaration.parent)) return undefined;
   const list = initialValue(declaration.parent.parent);
-  return list && ts.isArrayLiteralExpression(list) ? list.elements[declaration.parent.elements.indexOf(declaration)] : undefined;
+  return list && ts.isArrayLiteralExpression(list)
+    ? list.elements[declaration.parent.elements.indexOf(declaration)]
+    : undefined;
 }

@@ -65,18 +65,26 @@ function finish(file: Ts.SourceFile, rewritten: Code): Compiled {
   const strip = (sourceMap: boolean): Ts.TranspileOutput =>
     ts.transpileModule(rendered.text, {
       fileName: 'cell.ts',
-      compilerOptions: { target: ts.ScriptTarget.ES2023, module: ts.ModuleKind.ESNext, moduleDetection: ts.ModuleDetectionKind.Legacy, sourceMap },
+      compilerOptions: {
+        target: ts.ScriptTarget.ES2023,
+        module: ts.ModuleKind.ESNext,
+        moduleDetection: ts.ModuleDetectionKind.Legacy,
+        sourceMap,
+      },
       jsDocParsingMode: ts.JSDocParsingMode.ParseNone,
     });
   const sourceMap = (): string => {
     const between = ts.createSourceMapSource('', rendered.text) as Ts.SourceFileLike;
     const map = new GenMapping();
-    eachMapping(new TraceMap(strip(true).sourceMapText!), ({ generatedLine, generatedColumn, originalLine, originalColumn }) => {
-      if (originalLine === null) return;
-      const offset = ts.getPositionOfLineAndCharacter(between, originalLine - 1, 0) + originalColumn;
-      const { line, character } = file.getLineAndCharacterOfPosition(rendered.originOf(offset));
-      addSegment(map, generatedLine - 1, generatedColumn, file.fileName, line, character);
-    });
+    eachMapping(
+      new TraceMap(strip(true).sourceMapText!),
+      ({ generatedLine, generatedColumn, originalLine, originalColumn }) => {
+        if (originalLine === null) return;
+        const offset = ts.getPositionOfLineAndCharacter(between, originalLine - 1, 0) + originalColumn;
+        const { line, character } = file.getLineAndCharacterOfPosition(rendered.originOf(offset));
+        addSegment(map, generatedLine - 1, generatedColumn, file.fileName, line, character);
+      },
+    );
     return JSON.stringify(toEncodedMap(map));
   };
   return { text: strip(false).outputText, sourceMap };
@@ -99,7 +107,8 @@ export interface CellContext {
 export function compileCell(name: string, source: string, context: CellContext): Compiled {
   const file = parseCell(name, source);
   const bindings = new Bindings(file);
-  const isShadowed = (text: string): boolean => context.isShadowed(text) || (bindings.topLevel.has(text) && context.isBuiltin(text));
+  const isShadowed = (text: string): boolean =>
+    context.isShadowed(text) || (bindings.topLevel.has(text) && context.isBuiltin(text));
   const facts = new Facts(bindings, true, context.floats, isShadowed);
   const rewriter = rewriterFor(facts, context.library, [shadowedNames(isShadowed), cellVars, moduleAccess, ...RULES]);
   const [temporaries, body] = rewriter.inFrame(() => cellBody(rewriter, file));
@@ -117,6 +126,12 @@ export function compileCell(name: string, source: string, context: CellContext):
 export function compileModule(url: string, source: string, library: LibraryNames, runtimeUrl: string): Compiled {
   const file = checked(parse(url, source));
   const rewriter = rewriterFor(new Facts(new Bindings(file), false, new Set(), () => false), library, RULES);
-  const [temporaries, body] = rewriter.inFrame(() => file.statements.map((statement) => [rewriter.emit(statement), '\n']));
-  return finish(file, [`import { runtime as ${RUNTIME}, stopFlag as ${STOP_FLAG} } from ${JSON.stringify(runtimeUrl)};`, temporaries, body]);
+  const [temporaries, body] = rewriter.inFrame(() =>
+    file.statements.map((statement) => [rewriter.emit(statement), '\n']),
+  );
+  return finish(file, [
+    `import { runtime as ${RUNTIME}, stopFlag as ${STOP_FLAG} } from ${JSON.stringify(runtimeUrl)};`,
+    temporaries,
+    body,
+  ]);
 }

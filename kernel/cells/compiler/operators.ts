@@ -9,7 +9,8 @@ import { ARRAY_OPERATORS, BITWISE, COMPARISONS } from './facts.js';
 import { type Rewriter, type Rule, runtimeCall } from './rewriter.js';
 import { type Ts, isAssignment, operatorOf, ts, unwrap } from './typescript.js';
 
-const isAmong = (node: Ts.Node, operators: string[]): boolean => ts.isBinaryExpression(node) && operators.includes(operatorOf(node));
+const isAmong = (node: Ts.Node, operators: string[]): boolean =>
+  ts.isBinaryExpression(node) && operators.includes(operatorOf(node));
 
 /** Marks both operators of a pair that Python would group the other way. */
 function groupingOf(node: Ts.BinaryExpression): number {
@@ -42,7 +43,10 @@ class Operands {
   }
 
   get arePlain(): Code {
-    return joined(this.unknown.map((name) => `typeof ${name} !== "object"`), ' && ');
+    return joined(
+      this.unknown.map((name) => `typeof ${name} !== "object"`),
+      ' && ',
+    );
   }
 
   /** A last argument that empties the temporaries, so that they keep no array alive. */
@@ -101,7 +105,9 @@ function keyOf(rewriter: Rewriter, access: Ts.ElementAccessExpression, owner: Co
   if (!needsKey(rewriter, access)) return rewriter.emit(access.argumentExpression);
   const items = itemsOf(access.argumentExpression).map((item) => rewriter.emit(item));
   const at = access.argumentExpression.getStart();
-  return items.length > 1 ? runtimeCall('keys', at, owner, code`[${joined(items, ', ')}]`, ...more) : runtimeCall('key', at, owner, items[0], ...more);
+  return items.length > 1
+    ? runtimeCall('keys', at, owner, code`[${joined(items, ', ')}]`, ...more)
+    : runtimeCall('key', at, owner, items[0], ...more);
 }
 
 const isOfSuper = (access: Ts.AccessExpression): boolean => access.expression.kind === ts.SyntaxKind.SuperKeyword;
@@ -119,7 +125,11 @@ export const fusedStores: Rule = (rewriter, node) => {
   if (!isAssignment(node) || operatorOf(node) !== '=' || !ts.isExpressionStatement(node.parent)) return undefined;
   const { left, right } = node;
   if (!ts.isElementAccessExpression(left) || isOfSuper(left) || !canDefer(rewriter, right)) return undefined;
-  const [first, owner, isTemporary] = rewriter.named(left.expression, rewriter.emit(left.expression), !disturbs(rewriter, left));
+  const [first, owner, isTemporary] = rewriter.named(
+    left.expression,
+    rewriter.emit(left.expression),
+    !disturbs(rewriter, left),
+  );
   const at = node.operatorToken.getStart();
   const value = runtimeCall('storable', at, owner, rewriter.emit(right, true), isTemporary ? [owner, ' = 0'] : '');
   return code`${first}[${keyOf(rewriter, left, owner)}] ${span(at)}= ${value}`;
@@ -154,7 +164,16 @@ export const compoundAssignments: Rule = (rewriter, node) => {
   const at = node.operatorToken.getStart();
   const left = operands.add(target, place);
   const right = operands.add(node.right, rewriter.emit(node.right, true));
-  const update = runtimeCall('update', at, `"${operator}"`, left, right, floatFlags(rewriter, node), holder, operands.clear());
+  const update = runtimeCall(
+    'update',
+    at,
+    `"${operator}"`,
+    left,
+    right,
+    floatFlags(rewriter, node),
+    holder,
+    operands.clear(),
+  );
   const slow = code`(${update} || (${place} = ${runtimeCall('updated', at)}), ${runtimeCall('takeUpdated', at, kept.length > 0 ? operands.clear(...kept) : '')})`;
   return code`(${operands.steps}${operands.arePlain} ? ${span(at)}${place} = ${left} ${operator} ${right} : ${slow})`;
 };

@@ -26,12 +26,15 @@ export class Rewriter {
   ) {}
 
   emit(node: Ts.Node, mayDefer = false): Code {
-    if ((ts.isTypeNode(node) && !ts.isExpressionWithTypeArguments(node)) || ts.isEnumMember(node)) return span(node.getStart(), node.end);
+    if ((ts.isTypeNode(node) && !ts.isExpressionWithTypeArguments(node)) || ts.isEnumMember(node))
+      return span(node.getStart(), node.end);
     for (const rule of this.rules) {
       const replacement = this.withTemporaries(() => rule(this, node, mayDefer));
       if (replacement !== undefined) return [span(node.getStart()), replacement];
     }
-    return this.copy(node, (child) => (mayDefer && isWrapper(node) && child === node.expression ? this.emit(child, true) : undefined));
+    return this.copy(node, (child) =>
+      mayDefer && isWrapper(node) && child === node.expression ? this.emit(child, true) : undefined,
+    );
   }
 
   /** The node's own text around its children, each of which `replace` may supply. */
@@ -86,7 +89,8 @@ export class Rewriter {
    * A variable is simply read again, which keeps it in JavaScript's own error messages.
    */
   named(node: Ts.Node, emitted: Code, isUndisturbed: boolean): [first: Code, again: Code, isTemporary: boolean] {
-    if (node.kind === ts.SyntaxKind.ThisKeyword || (ts.isIdentifier(node) && isUndisturbed)) return [emitted, emitted, false];
+    if (node.kind === ts.SyntaxKind.ThisKeyword || (ts.isIdentifier(node) && isUndisturbed))
+      return [emitted, emitted, false];
     const name = this.temporary();
     return [code`(0, ${name} = (0, ${emitted}))`, name, true];
   }
@@ -94,5 +98,11 @@ export class Rewriter {
 
 /** A call of the runtime, which stack traces place at `position`. */
 export function runtimeCall(name: string, position: number, ...args: (Code | number)[]): Code {
-  return [' ', span(position), `${RUNTIME}.${name}(`, args.map((arg, i) => [i > 0 ? ', ' : '', typeof arg === 'number' ? String(arg) : arg]), ')'];
+  return [
+    ' ',
+    span(position),
+    `${RUNTIME}.${name}(`,
+    args.map((arg, i) => [i > 0 ? ', ' : '', typeof arg === 'number' ? String(arg) : arg]),
+    ')',
+  ];
 }

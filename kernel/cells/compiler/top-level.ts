@@ -15,31 +15,45 @@ const declaresVariable = (name: Ts.Identifier): boolean =>
 /** Redirects the uses of variables that have a built-in global's name. */
 export function shadowedNames(isShadowed: (name: string) => boolean): Rule {
   return ({ facts }, node) => {
-    if (!ts.isIdentifier(node) || !isShadowed(node.text) || !(isReference(node) || declaresVariable(node))) return undefined;
+    if (!ts.isIdentifier(node) || !isShadowed(node.text) || !(isReference(node) || declaresVariable(node)))
+      return undefined;
     if (facts.bindings.resolve(node)?.isTopLevel === false) return undefined;
     const { parent } = node;
     const isShorthand =
       (ts.isShorthandPropertyAssignment(parent) && parent.name === node) ||
-      (ts.isBindingElement(parent) && parent.name === node && ts.isObjectBindingPattern(parent.parent) && !parent.propertyName && !parent.dotDotDotToken);
+      (ts.isBindingElement(parent) &&
+        parent.name === node &&
+        ts.isObjectBindingPattern(parent.parent) &&
+        !parent.propertyName &&
+        !parent.dotDotDotToken);
     return `${isShorthand ? `${node.text}: ` : ''}${shadowName(node.text)}`;
   };
 }
 
 const isCellVar = (list: Ts.Node): list is Ts.VariableDeclarationList =>
-  isVar(list) && !ts.findAncestor(list, (node) => ts.isFunctionLike(node) || ts.isModuleBlock(node) || ts.isClassStaticBlockDeclaration(node));
+  isVar(list) &&
+  !ts.findAncestor(
+    list,
+    (node) => ts.isFunctionLike(node) || ts.isModuleBlock(node) || ts.isClassStaticBlockDeclaration(node),
+  );
 
 /** `var` anywhere outside a function declares a global, which `hoisted` creates. What is left is an assignment. */
 export const cellVars: Rule = (rewriter, node) => {
   if (!isCellVar(node)) return undefined;
-  if (ts.isForInStatement(node.parent) || ts.isForOfStatement(node.parent)) return rewriter.emit(node.declarations[0].name);
-  const assignments = node.declarations.flatMap(({ name, initializer }) => (initializer ? [code`${rewriter.emit(name)} = ${rewriter.emit(initializer)}`] : []));
+  if (ts.isForInStatement(node.parent) || ts.isForOfStatement(node.parent))
+    return rewriter.emit(node.declarations[0].name);
+  const assignments = node.declarations.flatMap(({ name, initializer }) =>
+    initializer ? [code`${rewriter.emit(name)} = ${rewriter.emit(initializer)}`] : [],
+  );
   return joined(['0', ...assignments], ', ');
 };
 
 /** Imports resolve from the notebook's folder. */
 export const moduleAccess: Rule = (_rewriter, node) => {
   if (node.kind === ts.SyntaxKind.ImportKeyword) return `${RUNTIME}.import`;
-  return ts.isMetaProperty(node) && node.keywordToken === ts.SyntaxKind.ImportKeyword ? runtimeCall('meta', node.getStart()) : undefined;
+  return ts.isMetaProperty(node) && node.keywordToken === ts.SyntaxKind.ImportKeyword
+    ? runtimeCall('meta', node.getStart())
+    : undefined;
 };
 
 function variables(rewriter: Rewriter, list: Ts.VariableDeclarationList): Code {
@@ -66,7 +80,8 @@ function importDeclaration(node: Ts.ImportDeclaration, { referenced }: Bindings)
   // Each is the local name, the export's name, and whether the cell uses it as a value.
   const names: [string, string, boolean][] = [];
   if (clause?.name) names.push([clause.name.text, 'default', true]);
-  if (clause?.namedBindings && ts.isNamespaceImport(clause.namedBindings)) names.push([clause.namedBindings.name.text, '*', true]);
+  if (clause?.namedBindings && ts.isNamespaceImport(clause.namedBindings))
+    names.push([clause.namedBindings.name.text, '*', true]);
   else if (clause?.namedBindings && ts.isNamedImports(clause.namedBindings)) {
     for (const { name, propertyName, isTypeOnly } of clause.namedBindings.elements) {
       if (!isTypeOnly) names.push([name.text, (propertyName ?? name).text, referenced.has(name.text)]);
@@ -108,17 +123,38 @@ function hoisted(file: Ts.SourceFile, bindings: Bindings): Code {
     const root = ts.isBindingElement(declaration) ? ts.walkUpBindingElementsAndPatterns(declaration) : declaration;
     return isVar(root.parent) ? code`${RUNTIME}.unlock(["${name}"]);` : '';
   });
-  return [file.statements.filter(ts.isImportDeclaration).map((node) => importDeclaration(node, bindings)), declarations];
+  return [
+    file.statements.filter(ts.isImportDeclaration).map((node) => importDeclaration(node, bindings)),
+    declarations,
+  ];
 }
 
 function statement(rewriter: Rewriter, node: Ts.Statement): Code {
-  const isOnlyTypes = ts.isInterfaceDeclaration(node) || ts.isTypeAliasDeclaration(node) || hasModifier(node, ts.SyntaxKind.DeclareKeyword);
+  const isOnlyTypes =
+    ts.isInterfaceDeclaration(node) ||
+    ts.isTypeAliasDeclaration(node) ||
+    hasModifier(node, ts.SyntaxKind.DeclareKeyword);
   if (isOnlyTypes || ts.isImportDeclaration(node) || (ts.isExportDeclaration(node) && !node.moduleSpecifier)) return '';
-  if (ts.isExportAssignment(node) || ts.isExportDeclaration(node) || ts.isImportEqualsDeclaration(node) || ts.isReturnStatement(node)) {
-    throw syntaxError(node, 'a cell cannot hold this statement; its top-level names are visible to later cells as they are');
+  if (
+    ts.isExportAssignment(node) ||
+    ts.isExportDeclaration(node) ||
+    ts.isImportEqualsDeclaration(node) ||
+    ts.isReturnStatement(node)
+  ) {
+    throw syntaxError(
+      node,
+      'a cell cannot hold this statement; its top-level names are visible to later cells as they are',
+    );
   }
-  if (ts.isVariableStatement(node)) return isVar(node.declarationList) ? rewriter.emit(node.declarationList) : variables(rewriter, node.declarationList);
-  const isNamed = ts.isFunctionDeclaration(node) || ts.isClassDeclaration(node) || ts.isEnumDeclaration(node) || ts.isModuleDeclaration(node);
+  if (ts.isVariableStatement(node))
+    return isVar(node.declarationList)
+      ? rewriter.emit(node.declarationList)
+      : variables(rewriter, node.declarationList);
+  const isNamed =
+    ts.isFunctionDeclaration(node) ||
+    ts.isClassDeclaration(node) ||
+    ts.isEnumDeclaration(node) ||
+    ts.isModuleDeclaration(node);
   if (!isNamed) return rewriter.emit(node);
   if (!node.name) throw syntaxError(node, 'a declaration in a cell needs a name');
 
@@ -138,8 +174,15 @@ export function cellBody(rewriter: Rewriter, file: Ts.SourceFile): Code {
   checkRedeclarations(file);
   const last = file.statements.at(-1);
   const statements = file.statements.map((node): Code => {
-    const isValue = node === last && ts.isExpressionStatement(node) && !(isAssignment(node.expression) && ts.isElementAccessExpression(node.expression.left));
-    return [span(node.getStart()), isValue ? code`return [(${rewriter.emit(node.expression)})]` : statement(rewriter, node), ';\n'];
+    const isValue =
+      node === last &&
+      ts.isExpressionStatement(node) &&
+      !(isAssignment(node.expression) && ts.isElementAccessExpression(node.expression.left));
+    return [
+      span(node.getStart()),
+      isValue ? code`return [(${rewriter.emit(node.expression)})]` : statement(rewriter, node),
+      ';\n',
+    ];
   });
   return [hoisted(file, rewriter.facts.bindings), statements];
 }

@@ -11,7 +11,11 @@ export function unwrap(node: TypeScript.Node): TypeScript.Node {
 }
 
 export function isWrapper(node: TypeScript.Node): node is TypeScript.ParenthesizedExpression {
-  const isTyping = ts.isAsExpression(node) || ts.isNonNullExpression(node) || ts.isSatisfiesExpression(node) || ts.isTypeAssertionExpression(node);
+  const isTyping =
+    ts.isAsExpression(node) ||
+    ts.isNonNullExpression(node) ||
+    ts.isSatisfiesExpression(node) ||
+    ts.isTypeAssertionExpression(node);
   return isTyping || ts.isParenthesizedExpression(node);
 }
 
@@ -28,7 +32,8 @@ export function isIncrement(node: TypeScript.Node): boolean {
   return node.operator === ts.SyntaxKind.PlusPlusToken || node.operator === ts.SyntaxKind.MinusMinusToken;
 }
 
-export const isLoop = (node: TypeScript.Node): node is TypeScript.IterationStatement => ts.isIterationStatement(node, false);
+export const isLoop = (node: TypeScript.Node): node is TypeScript.IterationStatement =>
+  ts.isIterationStatement(node, false);
 
 /** Whether `test` holds for the node or for one inside it, not counting the bodies of functions. */
 export function contains(node: TypeScript.Node, test: (node: TypeScript.Node) => boolean): boolean {

@@ -18,12 +18,17 @@ const isTypeScript = (url: URL): boolean => url.protocol === 'file:' && /\.m?ts$
 function sourceFor(specifier: string, parent: string | undefined): string {
   if (!parent?.startsWith('file:') || !/^\.\.?\//.test(specifier)) return specifier;
   const candidates = [specifier, specifier.replace(/(\.js)?$/, '.ts')];
-  return candidates.find((candidate) => statSync(new URL(candidate, parent), { throwIfNoEntry: false })?.isFile()) ?? specifier;
+  return (
+    candidates.find((candidate) => statSync(new URL(candidate, parent), { throwIfNoEntry: false })?.isFile()) ??
+    specifier
+  );
 }
 
 export const resolve: ResolveHook = async (given, context, next) => {
   // A cell has no URL, so its imports name their own parent.
-  const [specifier, parentURL] = given.startsWith('cupola-cell:') ? (JSON.parse(decodeURIComponent(given.slice(12))) as string[]) : [given, context.parentURL];
+  const [specifier, parentURL] = given.startsWith('cupola-cell:')
+    ? (JSON.parse(decodeURIComponent(given.slice(12))) as string[])
+    : [given, context.parentURL];
   if (specifier === 'cupola') return { url: PACKAGE_URL, shortCircuit: true };
   const resolved = await next(sourceFor(specifier, parentURL), { ...context, parentURL });
   const url = new URL(resolved.url);

@@ -23,7 +23,11 @@ function cmakeJs(command: string, ...args: string[]): void {
   const script = createRequire(import.meta.url).resolve('cmake-js/bin/cmake-js');
   const env = { ...process.env, PATH: `${process.env.PATH}${delimiter}${pythonBin}` };
   const cmake = hasCmake() ? [] : ['--cmake-path', join(pythonBin, 'cmake')];
-  run(process.execPath, [script, command, '--directory', packageDir, '--out', nativeBuildDir, '--log-level', 'warn', ...cmake, ...args], { env });
+  run(
+    process.execPath,
+    [script, command, '--directory', packageDir, '--out', nativeBuildDir, '--log-level', 'warn', ...cmake, ...args],
+    { env },
+  );
 }
 
 export function buildAddons(forTests: boolean): void {

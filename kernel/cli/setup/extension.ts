@@ -10,11 +10,22 @@ export const builtExtensionDir = join(sourceDir, 'labextension');
 export function buildExtension(): void {
   // An installed package comes with the extension built, and without its source.
   if (!existsSync(join(sourceDir, 'src'))) return;
-  const files = ['extension/src', 'extension/style', 'extension/package.json', 'extension/tsconfig.json', 'kernel/inspector/messages.ts'];
+  const files = [
+    'extension/src',
+    'extension/style',
+    'extension/package.json',
+    'extension/tsconfig.json',
+    'kernel/inspector/messages.ts',
+  ];
   step({ name: 'extension', title: 'building the JupyterLab extension', files, product: builtExtensionDir }, () => {
     for (const folder of [join(sourceDir, 'lib'), builtExtensionDir]) rmSync(folder, { recursive: true, force: true });
     run(process.execPath, ['node_modules/typescript/bin/tsc', '--project', sourceDir, '--noCheck']);
     const core = 'node_modules/@jupyterlab/core-meta/core.package.json';
-    run(process.execPath, ['node_modules/@jupyter/builder/lib/build-labextension.js', '--core-package-file', core, sourceDir]);
+    run(process.execPath, [
+      'node_modules/@jupyter/builder/lib/build-labextension.js',
+      '--core-package-file',
+      core,
+      sourceDir,
+    ]);
   });
 }

@@ -25,7 +25,7 @@ interface CoreAddon {
   instructionSet(): string;
   loopNames(): string[];
   /** These read `command`, and return false if the interrupt flag stopped them. */
-  map(stoppable: boolean): boolean;
+  map(isNew: boolean): boolean;
   reduce(loop: number): boolean;
   matmul(): boolean;
   openBlas(path: string): string;

@@ -59,7 +59,14 @@ export function lower(source: Expression, out: View, shape: Shape): Program {
   for (const node of inner) if (node.kind === 'apply') steps.push({ loop: node.loop, args: node.args.map(numberOf) });
 
   const full = leaves.map((leaf) => broadcastStrides(leaf.shape, leaf.strides, shape));
-  const program: Program = { shape: [], reduced: [], leaves, strides: leaves.map(() => []), steps, result: numberOf(source) };
+  const program: Program = {
+    shape: [],
+    reduced: [],
+    leaves,
+    strides: leaves.map(() => []),
+    steps,
+    result: numberOf(source),
+  };
   for (const axis of axesBySpeed(shape, leaves, full, out.shape !== shape)) {
     const last = program.shape.length - 1;
     const isReduced = out.shape[axis] === 1;

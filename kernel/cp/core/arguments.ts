@@ -45,7 +45,9 @@ export function toAxes(value: unknown, ndim: number): number[] {
 
 export function oneOf<const T extends string>(value: unknown, name: string, choices: readonly T[]): T {
   if (choices.includes(value as T)) return value as T;
-  throw new ValueError(`${name} must be one of ${choices.map((choice) => `'${choice}'`).join(', ')}, not ${describeValue(value)}`);
+  throw new ValueError(
+    `${name} must be one of ${choices.map((choice) => `'${choice}'`).join(', ')}, not ${describeValue(value)}`,
+  );
 }
 
 export function isKeywords(value: unknown): value is Record<string, unknown> {
@@ -55,6 +57,7 @@ export function isKeywords(value: unknown): value is Record<string, unknown> {
 }
 
 export function refuseKeyword(key: string, known: readonly string[]): never {
-  const advice = known.length > 0 ? `did you mean '${closest(key, known)}'? It takes ${known.join(', ')}` : 'it takes none';
+  const advice =
+    known.length > 0 ? `did you mean '${closest(key, known)}'? It takes ${known.join(', ')}` : 'it takes none';
   throw new TypeError(`unknown keyword '${key}'; ${advice}`);
 }

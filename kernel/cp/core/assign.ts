@@ -69,7 +69,9 @@ export function assign(target: NDArray, value: Operand): void {
     return assign(target, viewOf(array, array.node.shape.slice(spare), array.node.strides.slice(spare)));
   }
   if (!broadcastsTo(shapeOf(value), out.shape)) {
-    throw new ValueError(`could not broadcast shape ${formatShape(shapeOf(value))} into shape ${formatShape(out.shape)}`);
+    throw new ValueError(
+      `could not broadcast shape ${formatShape(shapeOf(value))} into shape ${formatShape(out.shape)}`,
+    );
   }
   limitTree([value], out.size);
   let source = expressionOf(value, out.dtype);

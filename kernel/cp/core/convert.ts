@@ -27,7 +27,8 @@ export type Input = Operand | TypedArray | readonly Input[];
 export const isLazy = (value: unknown): value is Lazy => value instanceof NDArray || value instanceof Pending;
 
 export function isWeak(value: unknown): value is Weak {
-  if (typeof value !== 'object') return typeof value === 'number' || typeof value === 'boolean' || typeof value === 'bigint';
+  if (typeof value !== 'object')
+    return typeof value === 'number' || typeof value === 'boolean' || typeof value === 'bigint';
   return !(value instanceof NDArray) && (value instanceof Complex || value instanceof FloatLiteral);
 }
 
@@ -131,7 +132,14 @@ export function fromNested(data: unknown, wanted?: DType): NDArray {
   const result = bytes ? fromBytes(new dtype.Typed(bytes.buffer), dtype, shape) : wrap(allocate(here(), dtype, shape));
   for (const [block, at] of blocks) {
     const part = block.node.shape;
-    const out = new View(result.node.memory, dtype, part, packedStrides(part, dtype.itemsize), at * dtype.itemsize, true);
+    const out = new View(
+      result.node.memory,
+      dtype,
+      part,
+      packedStrides(part, dtype.itemsize),
+      at * dtype.itemsize,
+      true,
+    );
     if (out.size > 0) dispatch(here(), 'map', { source: cast(moveTo(block, here()).node, dtype), out, isNew: true });
   }
   return result;

@@ -42,7 +42,8 @@ export function devices(): readonly Backend[] {
 }
 
 export function ensureDevices(count: number): void {
-  if (count < 0 || count > MAX_DEVICES) throw new ValueError(`the count must be from 0 to ${MAX_DEVICES}, not ${count}`);
+  if (count < 0 || count > MAX_DEVICES)
+    throw new ValueError(`the count must be from 0 to ${MAX_DEVICES}, not ${count}`);
   if (devices().length < count) addVirtualDevices(count);
 }
 

@@ -19,7 +19,12 @@ export interface Operations extends Primitives {
 export type Operation = keyof Operations;
 
 /** Sees each operation, and calls `execute` if it is to run. Temporaries are not freed while one is installed. */
-export type Recorder = <Name extends Operation>(device: Backend, name: Name, args: Operations[Name], execute: () => void) => void;
+export type Recorder = <Name extends Operation>(
+  device: Backend,
+  name: Name,
+  args: Operations[Name],
+  execute: () => void,
+) => void;
 
 let recorder: Recorder | undefined;
 
@@ -28,7 +33,9 @@ export const isRecording = (): boolean => recorder !== undefined;
 /** Runs `body` under a recorder. One that is already installed sees what the new one lets through. */
 export function record<R>(inner: Recorder, body: () => R): R {
   const outer = recorder;
-  recorder = outer ? (device, name, args, run) => inner(device, name, args, () => outer(device, name, args, run)) : inner;
+  recorder = outer
+    ? (device, name, args, run) => inner(device, name, args, () => outer(device, name, args, run))
+    : inner;
   try {
     return body();
   } finally {

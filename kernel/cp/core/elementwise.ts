@@ -57,7 +57,8 @@ export function limitTree(operands: readonly Operand[], size: number): void {
   for (const operand of operands) {
     if (operand instanceof NDArray || !(operand instanceof Pending) || operand.node.kind !== 'apply') continue;
     const { node } = operand;
-    const isRepeated = node.cost * (size - sizeOf(node.shape)) > WORTH_A_PASS && (here().kind === 'cpu' || node.cost > FREE_COST_ON_GPU);
+    const isRepeated =
+      node.cost * (size - sizeOf(node.shape)) > WORTH_A_PASS && (here().kind === 'cpu' || node.cost > FREE_COST_ON_GPU);
     // The margins leave room for the other operands and for casts.
     if (isRepeated || leaves + node.leaves > MAX_LEAVES - 6 || nodes + node.nodes > MAX_NODES - 24) operand.force();
     leaves += operand.node.leaves;

@@ -31,7 +31,9 @@ export class Slice {
  * Builds a slice, as Python's `slice` does: one argument is the stop.
  * @example a[cp.slice(1, n)]
  */
-export function slice(...bounds: [stop: NumberLike | null] | [start: NumberLike | null, stop: NumberLike | null, step?: NumberLike | null]): Slice {
+export function slice(
+  ...bounds: [stop: NumberLike | null] | [start: NumberLike | null, stop: NumberLike | null, step?: NumberLike | null]
+): Slice {
   const [start, stop, step] = (bounds.length === 1 ? [null, ...bounds] : bounds).map((bound) =>
     bound === null || bound === undefined ? null : toInteger(bound, 'a slice bound'),
   );
@@ -53,7 +55,9 @@ function parseItem(text: string, whole: string): BasicItem {
     return /^[+-]?\d+$/.test(part) ? Number(part) : NaN;
   });
   if (parts.length > 3 || bounds.includes(NaN)) {
-    throw new IndexError(`cannot read '${text}' in the index '${whole}'; an item is an integer, start:stop:step, ... or None`);
+    throw new IndexError(
+      `cannot read '${text}' in the index '${whole}'; an item is an integer, start:stop:step, ... or None`,
+    );
   }
   return parts.length === 1 ? bounds[0] : new Slice(bounds[0], bounds[1], bounds[2] ?? null);
 }

@@ -22,7 +22,8 @@ function addItems(items: Item[], given: unknown): void {
   if (typeof given === 'number' || typeof given === 'bigint') items.push(toPosition(given));
   else if (typeof given === 'string') items.push(...parseIndex(given));
   else if (given === undefined) throw new TypeError('the index is undefined');
-  else if (isLazy(given)) items.push(given.node.shape.length === 0 && given.dtype.kind !== 'b' ? toPosition(given) : toArray(given));
+  else if (isLazy(given))
+    items.push(given.node.shape.length === 0 && given.dtype.kind !== 'b' ? toPosition(given) : toArray(given));
   else items.push(given === null || given instanceof Slice ? given : toArray(given));
 }
 
@@ -39,7 +40,9 @@ export function basicView(a: NDArray, items: readonly BasicItem[]): NDArray {
   let consumed = 0;
   for (const item of items) if (item !== null && item !== ELLIPSIS) consumed++;
   if (consumed > from.shape.length) {
-    throw new IndexError(`too many indices: the array has ${from.shape.length} dimensions, and ${consumed} were indexed`);
+    throw new IndexError(
+      `too many indices: the array has ${from.shape.length} dimensions, and ${consumed} were indexed`,
+    );
   }
   const ellipsisAt = items.indexOf(ELLIPSIS);
   if (ellipsisAt !== items.lastIndexOf(ELLIPSIS)) throw new IndexError("an index can hold only one '...'");
@@ -48,7 +51,7 @@ export function basicView(a: NDArray, items: readonly BasicItem[]): NDArray {
   const strides: number[] = [];
   let offset = from.offset;
   let axis = 0;
-  for (const item of ellipsisAt < 0 ? [...items, ELLIPSIS] as const : items) {
+  for (const item of ellipsisAt < 0 ? ([...items, ELLIPSIS] as const) : items) {
     if (item === null) {
       shape.push(1);
       strides.push(0);
@@ -59,7 +62,8 @@ export function basicView(a: NDArray, items: readonly BasicItem[]): NDArray {
       }
     } else if (typeof item === 'number') {
       const length = from.shape[axis];
-      if (item < -length || item >= length) throw new IndexError(`index ${item} is out of bounds for axis ${axis} with size ${length}`);
+      if (item < -length || item >= length)
+        throw new IndexError(`index ${item} is out of bounds for axis ${axis} with size ${length}`);
       offset += (item < 0 ? item + length : item) * from.strides[axis++];
     } else {
       const [first, count, step] = item.resolve(from.shape[axis]);
@@ -92,7 +96,9 @@ export function setItem(a: NDArray, index: readonly unknown[], given: unknown): 
   const [mask] = items as NDArray[];
   if (items.length > 1 || mask.dtype !== dtypes.bool || shapeOf(value).length > 0) refuseAdvanced();
   if (!sameShape(mask.node.shape, a.node.shape.slice(0, mask.ndim))) {
-    throw new IndexError(`a mask of shape ${formatShape(mask.node.shape)} does not match an array of shape ${formatShape(a.node.shape)}`);
+    throw new IndexError(
+      `a mask of shape ${formatShape(mask.node.shape)} does not match an array of shape ${formatShape(a.node.shape)}`,
+    );
   }
   const spread = basicView(mask, [ELLIPSIS, ...new Array<null>(a.ndim - mask.ndim).fill(null)]);
   assign(a, applyAs('where', a.dtype, [spread, value, a]));

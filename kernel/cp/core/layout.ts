@@ -12,7 +12,11 @@ import { View } from '../ir/expression.js';
 
 export function permute(a: NDArray, axes: readonly number[]): NDArray {
   const { shape, strides } = a.node;
-  return viewOf(a, axes.map((axis) => shape[axis]), axes.map((axis) => strides[axis]));
+  return viewOf(
+    a,
+    axes.map((axis) => shape[axis]),
+    axes.map((axis) => strides[axis]),
+  );
 }
 
 export const reverseAxes = (a: NDArray): NDArray => viewOf(a, a.node.shape.toReversed(), a.node.strides.toReversed());

@@ -135,7 +135,12 @@ export const isNamespace = (value: unknown): boolean => namespaces.has(value as 
 export const publishedNames = new Set<string>();
 
 /** With `asMethod`, the function's `this` is the routine's first argument. */
-export function publishRoutine(name: string, routine: unknown, side: Side, asMethod = false): (...args: unknown[]) => unknown {
+export function publishRoutine(
+  name: string,
+  routine: unknown,
+  side: Side,
+  asMethod = false,
+): (...args: unknown[]) => unknown {
   const definition = definitionOf(routine)!;
   const { [name]: call } = {
     [name](this: unknown, ...args: unknown[]): unknown {
@@ -171,6 +176,8 @@ export function publish<Members extends object>(members: Members, side: Side): N
 }
 
 /** Marks a group of members, such as `linalg`, for `publish`. */
-export function namespace<Members extends object>(members: Members): Members & { readonly [Symbol.toStringTag]: 'Namespace' } {
+export function namespace<Members extends object>(
+  members: Members,
+): Members & { readonly [Symbol.toStringTag]: 'Namespace' } {
   return { ...members, [Symbol.toStringTag]: 'Namespace' };
 }

@@ -27,7 +27,9 @@ export const readValues = (a: NDArray): Scalar[] => readScalars(readBytes(a), a.
 export function narrow(value: Scalar): Exclude<Scalar, bigint> {
   if (typeof value !== 'bigint') return value;
   if (value >= -(2n ** 53n) && value <= 2n ** 53n) return Number(value);
-  throw new OverflowError(`${value} is beyond 2^53, where numbers lose digits; use item({ bigint: true }) or tolist({ bigint: true })`);
+  throw new OverflowError(
+    `${value} is beyond 2^53, where numbers lose digits; use item({ bigint: true }) or tolist({ bigint: true })`,
+  );
 }
 
 /** The value of a 0-d array. */

@@ -23,12 +23,19 @@ type Positional<Names extends readonly string[], P extends unknown[], Arrays> = 
 };
 
 type Keywords<Names extends readonly string[], P extends unknown[], Arrays> = {
-  [I in keyof P & `${number}` as Unmarked<Names[I & keyof Names]> & string]?: Accepted<Names[I & keyof Names], P[I], Arrays>;
+  [I in keyof P & `${number}` as Unmarked<Names[I & keyof Names]> & string]?: Accepted<
+    Names[I & keyof Names],
+    P[I],
+    Arrays
+  >;
 };
 
 type Prefixes<P extends unknown[]> = P extends [...infer Front, unknown] ? Front | Prefixes<Front> : never;
 
-type Gathering<Names extends readonly string[], P extends unknown[]> = Names extends readonly [infer Name, ...infer Others extends string[]]
+type Gathering<Names extends readonly string[], P extends unknown[]> = Names extends readonly [
+  infer Name,
+  ...infer Others extends string[],
+]
   ? Required<P> extends [infer First, ...infer Later]
     ? Name extends `...${string}`
       ? First[]
@@ -36,12 +43,16 @@ type Gathering<Names extends readonly string[], P extends unknown[]> = Names ext
     : []
   : [];
 
-type Calls<Names extends readonly string[], P extends unknown[], K, Result> = [Extract<Names[number], `...${string}`>] extends [never]
+type Calls<Names extends readonly string[], P extends unknown[], K, Result> = [
+  Extract<Names[number], `...${string}`>,
+] extends [never]
   ? { (...args: P): Result; (...args: [...Prefixes<Required<P>>, keywords: K]): Result }
   : { (...args: Gathering<Names, P>): Result; (...args: [...Gathering<Names, P>, keywords: K]): Result };
 
 type Callable<Names extends readonly string[], P extends unknown[], Result, Arrays> =
-  Positional<Names, P, Arrays> extends infer Given extends unknown[] ? Calls<Names, Given, Keywords<Names, P, Arrays>, Result> : never;
+  Positional<Names, P, Arrays> extends infer Given extends unknown[]
+    ? Calls<Names, Given, Keywords<Names, P, Arrays>, Result>
+    : never;
 
 declare const parts: unique symbol;
 
@@ -51,7 +62,8 @@ interface Described<Names, P, Result> {
 }
 
 /** The form that routines call: pending values go in and may come out. */
-export type Routine<Names extends readonly string[], P extends unknown[], Result> = Callable<Names, P, Result, Input> & Described<Names, P, Result>;
+export type Routine<Names extends readonly string[], P extends unknown[], Result> = Callable<Names, P, Result, Input> &
+  Described<Names, P, Result>;
 
 type Settled<Result> = Result extends Pending
   ? NDArray

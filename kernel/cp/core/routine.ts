@@ -62,9 +62,11 @@ export class Definition {
   /** Rearranges a call's arguments, in place, to one for each parameter. */
   match(args: unknown[]): unknown[] {
     const { names, restAt } = this;
-    const keywords = args.length > 0 && isKeywords(args[args.length - 1]) ? (args.pop() as Record<string, unknown>) : undefined;
+    const keywords =
+      args.length > 0 && isKeywords(args[args.length - 1]) ? (args.pop() as Record<string, unknown>) : undefined;
     if (restAt >= 0) args[restAt] = args.splice(restAt);
-    else if (args.length > names.length) throw new TypeError(`takes at most ${names.length} arguments (${names.join(', ')}), not ${args.length}`);
+    else if (args.length > names.length)
+      throw new TypeError(`takes at most ${names.length} arguments (${names.join(', ')}), not ${args.length}`);
     for (const key in keywords) {
       const place = names.indexOf(key);
       if (place < 0) refuseKeyword(key, names);
@@ -116,7 +118,8 @@ export function blocksOf(result: unknown, blocks: Storage[] = [], depth = 0): St
   if (typeof result !== 'object' || result === null) return blocks;
   if (result instanceof NDArray) blocks.push(result.node.memory);
   else if (result instanceof Pending) forEachView(result.node, (view) => blocks.push(view.memory as Storage));
-  else if (depth < 4 && !ArrayBuffer.isView(result)) for (const part of Object.values(result)) blocksOf(part, blocks, depth + 1);
+  else if (depth < 4 && !ArrayBuffer.isView(result))
+    for (const part of Object.values(result)) blocksOf(part, blocks, depth + 1);
   return blocks;
 }
 

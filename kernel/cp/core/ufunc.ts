@@ -40,21 +40,32 @@ export function tableKernel(name: FunctionName): Kernel {
 
 export function checkCast(what: string, from: DType, to: DType, casting: Casting): void {
   if (canCast(from, to, casting)) return;
-  throw new TypeError(`cannot cast ${what} from ${from} to ${to} under the '${casting}' rule; use astype, or a wider dtype`);
+  throw new TypeError(
+    `cannot cast ${what} from ${from} to ${to} under the '${casting}' rule; use astype, or a wider dtype`,
+  );
 }
 
 /** Stores a result in the `out` that the caller gave, if any, which must have its shape. */
 export function storeIn(out: NDArray | null, result: Lazy, casting: Casting = 'same_kind'): Lazy {
   if (out === null) return result;
   if (!sameShape(out.node.shape, result.node.shape)) {
-    throw new ValueError(`out has shape ${formatShape(out.node.shape)}, and the result has ${formatShape(result.node.shape)}`);
+    throw new ValueError(
+      `out has shape ${formatShape(out.node.shape)}, and the result has ${formatShape(result.node.shape)}`,
+    );
   }
   checkCast('the result', result.dtype, out.dtype, casting);
   assign(out, result);
   return out;
 }
 
-function run(kernel: Kernel, operands: Operand[], out: NDArray | null, dtype: DTypeLike | null, casting: Casting, where: Operand | null): Lazy {
+function run(
+  kernel: Kernel,
+  operands: Operand[],
+  out: NDArray | null,
+  dtype: DTypeLike | null,
+  casting: Casting,
+  where: Operand | null,
+): Lazy {
   const common = dtype === null ? kernel.resolve(operands) : toDType(dtype);
   if (dtype !== null || casting !== 'same_kind') {
     for (const operand of operands) {
@@ -88,8 +99,15 @@ const toKernel = (kernel: FunctionName | Kernel): Kernel => (typeof kernel === '
 /** A ufunc of one operand, from a row of the table or from a composition. */
 export function unary(definition: FunctionName | Kernel): Unary {
   const kernel = toKernel(definition);
-  return routine(['#x', ...KEYWORDS], (x: Operand, out: Options[0] = null, dtype: Options[1] = null, casting: Options[2] = 'same_kind', where: Options[3] = null) =>
-    run(kernel, [x], out, dtype, casting, where),
+  return routine(
+    ['#x', ...KEYWORDS],
+    (
+      x: Operand,
+      out: Options[0] = null,
+      dtype: Options[1] = null,
+      casting: Options[2] = 'same_kind',
+      where: Options[3] = null,
+    ) => run(kernel, [x], out, dtype, casting, where),
   );
 }
 
@@ -98,7 +116,13 @@ export function binary(definition: FunctionName | Kernel): Binary {
   const kernel = toKernel(definition);
   return routine(
     ['#x1', '#x2', ...KEYWORDS],
-    (x1: Operand, x2: Operand, out: Options[0] = null, dtype: Options[1] = null, casting: Options[2] = 'same_kind', where: Options[3] = null) =>
-      run(kernel, [x1, x2], out, dtype, casting, where),
+    (
+      x1: Operand,
+      x2: Operand,
+      out: Options[0] = null,
+      dtype: Options[1] = null,
+      casting: Options[2] = 'same_kind',
+      where: Options[3] = null,
+    ) => run(kernel, [x1, x2], out, dtype, casting, where),
   );
 }

@@ -47,11 +47,13 @@ export class MemoryPool {
   set_limit(limit: number | { size?: number; fraction?: number }): void {
     const { size, fraction, ...others } = isKeywords(limit) ? limit : { size: limit as number, fraction: undefined };
     for (const key in others) refuseKeyword(key, ['size', 'fraction']);
-    if ((size === undefined) === (fraction === undefined)) throw new ValueError('set_limit: give either size or fraction');
+    if ((size === undefined) === (fraction === undefined))
+      throw new ValueError('set_limit: give either size or fraction');
     const { pool } = currentDevice();
     const share = toNumber(fraction ?? 0, 'fraction');
     const bytes = size === undefined ? Math.floor(share * pool.capacity) : toInteger(size, 'size');
-    if (!(bytes >= 0 && share <= 1)) throw new ValueError('set_limit: size must not be negative, and fraction lies from 0 to 1');
+    if (!(bytes >= 0 && share <= 1))
+      throw new ValueError('set_limit: size must not be negative, and fraction lies from 0 to 1');
     pool.counters[COUNTER.limit] = bytes;
   }
 

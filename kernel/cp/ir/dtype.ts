@@ -138,7 +138,9 @@ export function canCast(from: DType, to: DType, casting: Casting): boolean {
     case 'unsafe':
       return true;
     default:
-      throw new ValueError(`casting must be 'no', 'equiv', 'safe', 'same_kind' or 'unsafe', not ${describeValue(casting)}`);
+      throw new ValueError(
+        `casting must be 'no', 'equiv', 'safe', 'same_kind' or 'unsafe', not ${describeValue(casting)}`,
+      );
   }
 }
 

@@ -2,7 +2,7 @@ import { KeyboardInterrupt } from './errors.js';
 
 /**
  * Element 0 is raised from another thread or a signal handler, and read by compiled loops and by array
- * operations. Element 1 counts the requests to stop.
+ * operations; it is 2 when the request is repeated. Element 1 counts the requests to stop.
  */
 export const interruptFlag = new Int32Array(new SharedArrayBuffer(8));
 

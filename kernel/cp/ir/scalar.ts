@@ -19,7 +19,9 @@ export class Complex {
 
   [Symbol.toPrimitive](hint: string): string {
     if (hint === 'string') return this.toString();
-    throw new TypeError('a complex number has no real value; use .real, cp.abs, or cp.add and its kin outside cell syntax');
+    throw new TypeError(
+      'a complex number has no real value; use .real, cp.abs, or cp.add and its kin outside cell syntax',
+    );
   }
 
   [Symbol.for('nodejs.util.inspect.custom')](): string {
@@ -40,7 +42,8 @@ export const isNegative = (x: number): boolean => x < 0 || Object.is(x, -0);
 export function formatPythonFloat(x: number, point = true, exponentFrom = 1e16, unrounded = x): string {
   if (!Number.isFinite(x)) return Number.isNaN(x) ? 'nan' : x < 0 ? '-inf' : 'inf';
   const size = Math.abs(x);
-  if (size !== 0 && (Math.abs(unrounded) < 1e-4 || size >= exponentFrom)) return x.toExponential().replace(/e([+-])(\d)$/, 'e$10$2');
+  if (size !== 0 && (Math.abs(unrounded) < 1e-4 || size >= exponentFrom))
+    return x.toExponential().replace(/e([+-])(\d)$/, 'e$10$2');
   return `${isNegative(x) ? '-' : ''}${size}${point && Number.isInteger(x) ? '.0' : ''}`;
 }
 

@@ -40,12 +40,22 @@ bool succeeds(std::vector<std::string> command, const fs::path& log) {
 }  // namespace
 
 const Entry& compile(const Toolchain& toolchain, const std::string& source, const std::string& kernel) {
-  const std::string unit = "#include \"cpu/runner/prelude.h\"\n#line 1 \"kernel.cu\"\n" + source +
-                           "\nextern \"C\" __attribute__((visibility(\"default\"))) const runner::Entry* cupolaEntry() {\n"
-                           "  return &runner::Adapter<&" + kernel + ">::entry;\n}\n";
-  std::vector<std::string> command = {toolchain.compiler, "-std=c++17", "-shared", "-fPIC", "-w", "-nostdlib",
-                                      "-fvisibility=hidden", "-fno-exceptions", "-fno-strict-aliasing",
-                                      "-fno-math-errno", "-I" + toolchain.includeDir};
+  const std::string unit =
+      "#include \"cpu/runner/prelude.h\"\n#line 1 \"kernel.cu\"\n" + source +
+      "\nextern \"C\" __attribute__((visibility(\"default\"))) const runner::Entry* cupolaEntry() {\n"
+      "  return &runner::Adapter<&" +
+      kernel + ">::entry;\n}\n";
+  std::vector<std::string> command = {toolchain.compiler,
+                                      "-std=c++17",
+                                      "-shared",
+                                      "-fPIC",
+                                      "-w",
+                                      "-nostdlib",
+                                      "-fvisibility=hidden",
+                                      "-fno-exceptions",
+                                      "-fno-strict-aliasing",
+                                      "-fno-math-errno",
+                                      "-I" + toolchain.includeDir};
   command.insert(command.end(), toolchain.flags.begin(), toolchain.flags.end());
 
   std::string identity = unit;

@@ -29,7 +29,9 @@ namespace runner {
 
 class Fiber {
  public:
-  Fiber() : stack_(static_cast<char*>(mmap(nullptr, stackBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0))) {
+  Fiber()
+      : stack_(
+            static_cast<char*>(mmap(nullptr, stackBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0))) {
     if (stack_ == MAP_FAILED) throw std::bad_alloc();
     mprotect(stack_, 4096, PROT_NONE);
   }

@@ -136,9 +136,9 @@ inline unsigned __ballot_sync(unsigned mask, int predicate) {
   return votes & mask;
 }
 
-#define CUPOLA_ATOMIC(name, result)                                    \
-  template <class T>                                                   \
-  inline T name(T* address, typename runner::Exactly<T>::type value) { \
+#define CUPOLA_ATOMIC(name, result)                                                    \
+  template <class T>                                                                   \
+  inline T name(T* address, typename runner::Exactly<T>::type value) {                 \
     return runner::update(address, [&]([[maybe_unused]] T old) { return T(result); }); \
   }
 CUPOLA_ATOMIC(atomicAdd, old + value)

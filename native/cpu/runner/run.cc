@@ -51,7 +51,8 @@ class BlockRunner {
   void enter(unsigned index) {
     const Dim3 size = context_->blockSize;
     current_ = index;
-    context_->thread = index < size.x ? Dim3{index, 0, 0} : Dim3{index % size.x, index / size.x % size.y, index / size.x / size.y};
+    context_->thread =
+        index < size.x ? Dim3{index, 0, 0} : Dim3{index % size.x, index / size.x % size.y, index / size.x / size.y};
   }
 
   void startThreads() {

@@ -21,7 +21,10 @@ void requireStream(CUstream stream) {
   require(!stream || stream == CU_STREAM_LEGACY, CUDA_ERROR_INVALID_HANDLE, "no such stream");
 }
 
-#define NAMED(status, text) {status, {#status, text}}
+#define NAMED(status, text)   \
+  {                           \
+    status, { #status, text } \
+  }
 const std::map<CUresult, std::pair<const char*, const char*>> errors = {
     NAMED(CUDA_SUCCESS, "no error"),
     NAMED(CUDA_ERROR_INVALID_VALUE, "invalid argument"),

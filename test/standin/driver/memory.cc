@@ -97,11 +97,13 @@ void withMemory(const CUctx_st& context, const std::function<void()>& work, cons
   const FaultHandlers handlers;
   running = &context;
   const int signal = sigsetjmp(escape, true);
-  if (signal == SIGILL || signal == SIGTRAP) throw Refusal{CUDA_ERROR_MISALIGNED_ADDRESS, "misaligned access in " + where()};
+  if (signal == SIGILL || signal == SIGTRAP)
+    throw Refusal{CUDA_ERROR_MISALIGNED_ADDRESS, "misaligned access in " + where()};
   if (signal) throw Refusal{CUDA_ERROR_ILLEGAL_ADDRESS, "access outside this context's memory in " + where()};
   work();
   for (size_t i = 0; i < openedCount; i++) {
-    if (!opened[i]->marginsIntact()) throw Refusal{CUDA_ERROR_ILLEGAL_ADDRESS, "write outside an allocation in " + where()};
+    if (!opened[i]->marginsIntact())
+      throw Refusal{CUDA_ERROR_ILLEGAL_ADDRESS, "write outside an allocation in " + where()};
   }
 }
 

@@ -23,7 +23,9 @@ static runner::Toolchain toolchain() {
   const char *compiler = std::getenv("CXX"), *native = std::getenv("STANDIN_NATIVE_DIR"),
              *cache = std::getenv("CUPOLA_CACHE_DIR");
   require(native && cache, CUDA_ERROR_INVALID_VALUE, "run this through `npm run standin`");
-  return {compiler ? compiler : "c++", native, std::string(cache) + "/runner",
+  return {compiler ? compiler : "c++",
+          native,
+          std::string(cache) + "/runner",
           {"-O1", "-ffp-contract=off", "-fsanitize=alignment", "-fsanitize-undefined-trap-on-error"}};
 }
 

@@ -46,8 +46,7 @@ void drain(CUctx_st& context);
 // Whether the range lies within one allocation of the context.
 bool owns(const CUctx_st& context, CUdeviceptr address, size_t bytes);
 // Runs `work` with the context's memory accessible, and refuses any access outside it.
-void withMemory(const CUctx_st& context, const std::function<void()>& work,
-                const std::function<std::string()>& where);
+void withMemory(const CUctx_st& context, const std::function<void()>& work, const std::function<std::string()>& where);
 
 // A stand-in cubin is this header, the source, and then the real cubin.
 struct Image {

@@ -1,13 +1,22 @@
 /** Generates the two files through which native/cpu/loops.cc instantiates the elementwise table. */
 import { ALL_DTYPES, dtypes } from '../../ir/dtype.js';
-import { ELEMENTWISE, type FunctionName, type Loop, type Row, castLoop, loopOf, mixedComparison } from '../../ir/elementwise.js';
+import {
+  ELEMENTWISE,
+  type FunctionName,
+  type Loop,
+  type Row,
+  castLoop,
+  loopOf,
+  mixedComparison,
+} from '../../ir/elementwise.js';
 
 function entry(loop: Loop, row?: Row): string {
   const [first] = loop.inputs;
   const functor = loop.name === 'cast' ? `Cast<${loop.output}>` : `F_${loop.name}`;
   const plain = `map<${functor}, ${loop.output}, ${loop.inputs.join(', ')}>`;
-  const isComplexFunction = row && first.kind === 'c' && (loop.inputs.length === 1 || row.libm);
-  const map = isComplexFunction || (row?.libm && first.kind === 'f') ? `padded<${plain}, ${loop.output}, ${first}>` : plain;
+  const isComplexFunction = row && first.kind === 'c' && !row.compares && loop.name !== 'add';
+  const map =
+    isComplexFunction || (row?.libm && first.kind === 'f') ? `padded<${plain}, ${loop.output}, ${first}>` : plain;
   return `{"${loop.key}", ${map}, ${row?.folds ? `fold<${functor}, ${first}>` : 'nullptr'}, nullptr},`;
 }
 

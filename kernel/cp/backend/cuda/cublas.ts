@@ -26,5 +26,19 @@ export function matmul({ backend, stream }: Gpu, { a, b, out }: Primitives['matm
   const [batch, m, n] = out.shape;
   const isComplex = out.dtype.kind === 'c';
   const isDouble = realOf(out.dtype).itemsize === 8;
-  cuda().gemm(backend.id, stream, isComplex, isDouble, batch, n, m, a.shape[2], ...describe(b), ...describe(a), out.address, n, m * n);
+  cuda().gemm(
+    backend.id,
+    stream,
+    isComplex,
+    isDouble,
+    batch,
+    n,
+    m,
+    a.shape[2],
+    ...describe(b),
+    ...describe(a),
+    out.address,
+    n,
+    m * n,
+  );
 }

@@ -53,7 +53,14 @@ export class Launch {
     return this;
   }
 
-  send(device: number, stream: number, kernel: number, grid: readonly number[], block: readonly number[], sharedBytes = 0): void {
+  send(
+    device: number,
+    stream: number,
+    kernel: number,
+    grid: readonly number[],
+    block: readonly number[],
+    sharedBytes = 0,
+  ): void {
     for (let i = 0; i < 3; i++) {
       words[i] = grid[i] ?? 1;
       words[3 + i] = block[i] ?? 1;

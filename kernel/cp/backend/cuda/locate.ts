@@ -59,7 +59,9 @@ const HEADERS = ['cuda.h', 'nvrtc.h', 'cublas_v2.h', 'crt/host_defines.h', 'nv/t
 
 /** The folders that together hold the headers which the CUDA addon needs, if all are found. */
 export function headerFolders(): string[] | undefined {
-  const folders = prefixes().flatMap((prefix) => ['include', 'include/cccl'].map((name) => join(prefix || '/usr', name)));
+  const folders = prefixes().flatMap((prefix) =>
+    ['include', 'include/cccl'].map((name) => join(prefix || '/usr', name)),
+  );
   const found = HEADERS.map((header) => folders.find((folder) => existsSync(join(folder, header))));
   return found.every((folder) => folder !== undefined) ? [...new Set(found)] : undefined;
 }

@@ -158,6 +158,13 @@ struct Geometry {
       const callee = loop.name === 'cast' ? `convert<${loop.output}>` : `op::${loop.name}`;
       lane.push(`const ${loop.output} v${leaves.length + i} = ${callee}(${args.map((arg) => `v${arg}`).join(', ')});`);
     });
-    return [...loads, '#pragma unroll', `for (int k = 0; k < ${width}; k++) {`, ...lane, consume(`v${result}`), '}'].join('\n');
+    return [
+      ...loads,
+      '#pragma unroll',
+      `for (int k = 0; k < ${width}; k++) {`,
+      ...lane,
+      consume(`v${result}`),
+      '}',
+    ].join('\n');
   }
 }

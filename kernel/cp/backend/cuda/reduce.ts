@@ -42,7 +42,8 @@ function source(plan: Plan, folding: Folding, dtype: DType, kept: number[], redu
   const combine = isArg ? `better<${folding === 'argmax'}>` : `op::${folding.name}`;
   const step = (index: string, width: number): string => {
     const position = `positions ? positions[output * g.shape[${reduced[0]}] + (${index}) * ${width} + k] : int64((${index}) * ${width} + k)`;
-    const consume = (value: string): string => `piece = combine(piece, ${isArg ? `Total{${value}, ${position}}` : value});`;
+    const consume = (value: string): string =>
+      `piece = combine(piece, ${isArg ? `Total{${value}, ${position}}` : value});`;
     return `${plan.locate('at', index, reduced, 'base', width)}\nTotal piece = neutral;\n${plan.evaluate(consume, width)}\ntotal = combine(total, piece);`;
   };
   const tail = `for (Index j = Index(count) * ${plan.width}; lane == 0 && blockIdx.y == 0 && j < g.shape[0]; j++) {\n${step('j', 1)}\n}`;

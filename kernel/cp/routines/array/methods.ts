@@ -20,7 +20,14 @@ const VIEW = { keepsArray: true } as const;
 
 const astype = routine(
   ['~a', 'dtype', 'order', 'casting', 'subok', 'copy'],
-  (a: Lazy, dtype: DTypeLike, order: Order = 'K', casting: Casting | null = null, _subok: boolean | null = null, copy: boolean = true): Lazy => {
+  (
+    a: Lazy,
+    dtype: DTypeLike,
+    order: Order = 'K',
+    casting: Casting | null = null,
+    _subok: boolean | null = null,
+    copy: boolean = true,
+  ): Lazy => {
     const type = toDType(dtype);
     checkCast('the array', a.dtype, type, casting ?? 'unsafe');
     return !copy && a.dtype === type && hasOrder(force(a), order) ? a : copyInOrder(a, type, order);
@@ -28,15 +35,19 @@ const astype = routine(
 );
 const copy = routine(['@a', 'order'], (a: NDArray, order: Order = 'C'): Lazy => all.copy(a, order), VIEW);
 const fill = routine(['>a', '?value'], (a: NDArray, value: unknown): void => assign(a, toStorable(value, a.dtype)));
-const flatten = routine(['@a', 'order'], (a: NDArray, order: Order = 'C'): NDArray => all.ravel(all.copy(a, order), order));
+const flatten = routine(['@a', 'order'], (a: NDArray, order: Order = 'C'): NDArray =>
+  all.ravel(all.copy(a, order), order),
+);
 const reshape = routine(
   ['@a', '...shape', 'order'],
-  (a: NDArray, shape: ShapeLike[], order: Exclude<Order, 'K'> = 'C'): NDArray => all.reshape(a, shape.length === 1 ? shape[0] : (shape as NumberLike[]), order),
+  (a: NDArray, shape: ShapeLike[], order: Exclude<Order, 'K'> = 'C'): NDArray =>
+    all.reshape(a, shape.length === 1 ? shape[0] : (shape as NumberLike[]), order),
   VIEW,
 );
 const transpose = routine(
   ['@a', '...axes'],
-  (a: NDArray, axes: (number | readonly number[] | null)[]): NDArray => all.transpose(a, axes.length > 1 ? (axes as number[]) : (axes[0] ?? null)),
+  (a: NDArray, axes: (number | readonly number[] | null)[]): NDArray =>
+    all.transpose(a, axes.length > 1 ? (axes as number[]) : (axes[0] ?? null)),
   VIEW,
 );
 
@@ -125,8 +136,40 @@ declare module '../../core/ndarray.js' {
 }
 
 /** These also take a receiver that is still pending, so that it fuses into them. */
-const FUSING = { all: all.all, any: all.any, argmax: all.argmax, argmin: all.argmin, astype, conj: all.conj, conjugate: all.conj, max: all.max, mean: all.mean, min: all.min, prod: all.prod, sum: all.sum };
-const OTHERS = { copy, fill, flatten, get, getitem, item, matmul: all.matmul, ravel: all.ravel, reshape, setitem, squeeze: all.squeeze, std: all.std, swapaxes: all.swapaxes, to_device, tolist, toTypedArray, transpose, var: all.var };
+const FUSING = {
+  all: all.all,
+  any: all.any,
+  argmax: all.argmax,
+  argmin: all.argmin,
+  astype,
+  conj: all.conj,
+  conjugate: all.conj,
+  max: all.max,
+  mean: all.mean,
+  min: all.min,
+  prod: all.prod,
+  sum: all.sum,
+};
+const OTHERS = {
+  copy,
+  fill,
+  flatten,
+  get,
+  getitem,
+  item,
+  matmul: all.matmul,
+  ravel: all.ravel,
+  reshape,
+  setitem,
+  squeeze: all.squeeze,
+  std: all.std,
+  swapaxes: all.swapaxes,
+  to_device,
+  tolist,
+  toTypedArray,
+  transpose,
+  var: all.var,
+};
 const GETTERS = { T: all.transpose, real: all.real, imag: all.imag };
 
 export const fusingMethodNames = Object.keys(FUSING);
@@ -168,7 +211,10 @@ for (const [name, body] of Object.entries({ ...FUSING, ...OTHERS })) {
   if (name in FUSING) define(Pending.prototype, name, method);
 }
 for (const [name, body] of Object.entries(GETTERS)) {
-  Object.defineProperty(NDArray.prototype, name, { get: publishRoutine(name, body, 'operands', true), configurable: true });
+  Object.defineProperty(NDArray.prototype, name, {
+    get: publishRoutine(name, body, 'operands', true),
+    configurable: true,
+  });
 }
 for (const name of Reflect.ownKeys(PROTOCOLS)) define(NDArray.prototype, name, Reflect.get(PROTOCOLS, name));
 installBrackets();

@@ -36,7 +36,9 @@ const FUNCTIONS = {
 
 export type Operator = keyof typeof FUNCTIONS;
 
-const DEFINITIONS = Object.fromEntries(Object.entries(FUNCTIONS).map(([operator, name]) => [operator, definitionOf(all[name])!])) as Record<Operator, Definition>;
+const DEFINITIONS = Object.fromEntries(
+  Object.entries(FUNCTIONS).map(([operator, name]) => [operator, definitionOf(all[name])!]),
+) as Record<Operator, Definition>;
 
 /** Whether operators have Cupola's meaning for this value. */
 export function isNumeric(value: unknown): value is NDArray | Pending | Complex {
@@ -44,7 +46,8 @@ export function isNumeric(value: unknown): value is NDArray | Pending | Complex 
 }
 
 /** Whether a value can stand beside an array. */
-export const isOperand = (value: unknown): boolean => isLazy(value) || isWeak(value) || Array.isArray(value) || isTypedArray(value);
+export const isOperand = (value: unknown): boolean =>
+  isLazy(value) || isWeak(value) || Array.isArray(value) || isTypedArray(value);
 
 /** Ends a value's time as pending, because code that knows nothing of fusion is about to see it. */
 export function settle(value: unknown): unknown {
@@ -56,10 +59,13 @@ export function settle(value: unknown): unknown {
 export function applyOperator(operator: Operator, operands: unknown[], mayDefer: boolean): unknown {
   const stranger = operands.findIndex((operand) => !isOperand(operand));
   if (stranger >= 0) {
-    throw new TypeError(`'${operator}' cannot combine an array or a complex number with ${describeValue(operands[stranger])}`);
+    throw new TypeError(
+      `'${operator}' cannot combine an array or a complex number with ${describeValue(operands[stranger])}`,
+    );
   }
   const isPlain = operands.every(isWeak);
-  if (isPlain && /^[<>]/.test(operator)) throw new TypeError(`complex numbers take no '${operator}'; compare cp.abs or .real`);
+  if (isPlain && /^[<>]/.test(operator))
+    throw new TypeError(`complex numbers take no '${operator}'; compare cp.abs or .real`);
   const result = invoke(FUNCTIONS[operator], DEFINITIONS[operator], 'operands', operands, mayDefer && !isPlain);
   return isPlain && result instanceof NDArray ? result.item() : result;
 }

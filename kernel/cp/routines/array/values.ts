@@ -32,14 +32,19 @@ function unravel(flat: number, a: NDArray): number[] {
   return position.reverse();
 }
 
-export const item = routine(['@a', '...index', 'bigint'], (a: NDArray, index: NumberLike[], bigint: boolean = false): Scalar => {
-  const given = index.flat().map((each) => toInteger(each, 'an index'));
-  const element = basicView(a, given.length === 1 ? unravel(given[0], a) : given);
-  if (element.size !== 1 || (given.length > 1 && element.ndim > 0)) {
-    throw new ValueError(`an array of shape ${formatShape(a.node.shape)} is not one value; give an index, or use tolist()`);
-  }
-  return valuesOf(element, bigint)[0];
-});
+export const item = routine(
+  ['@a', '...index', 'bigint'],
+  (a: NDArray, index: NumberLike[], bigint: boolean = false): Scalar => {
+    const given = index.flat().map((each) => toInteger(each, 'an index'));
+    const element = basicView(a, given.length === 1 ? unravel(given[0], a) : given);
+    if (element.size !== 1 || (given.length > 1 && element.ndim > 0)) {
+      throw new ValueError(
+        `an array of shape ${formatShape(a.node.shape)} is not one value; give an index, or use tolist()`,
+      );
+    }
+    return valuesOf(element, bigint)[0];
+  },
+);
 
 export const tolist = routine(['@a', 'bigint'], (a: NDArray, bigint: boolean = false): NestedList => {
   const { shape } = a.node;
@@ -54,7 +59,8 @@ export const tolist = routine(['@a', 'bigint'], (a: NDArray, bigint: boolean = f
 
 export const toTypedArray = routine(['@a'], (a: NDArray): TypedArray => {
   const { memory, offset, dtype, isPacked } = a.node;
-  if (a.backend.id !== HOST_ID) throw new TypeError('only a host array can show its memory; use a.get().toTypedArray()');
+  if (a.backend.id !== HOST_ID)
+    throw new TypeError('only a host array can show its memory; use a.get().toTypedArray()');
   if (!isPacked) throw new ValueError('the array is not contiguous; use a.copy("C").toTypedArray()');
   settleHeld();
   const [buffer, start] = memory.expose();
@@ -64,13 +70,18 @@ export const toTypedArray = routine(['@a'], (a: NDArray): TypedArray => {
 export const get = routine(
   ['@a', 'order'],
   (a: NDArray, order: Order = 'C') => {
-    if (a.backend.id === HOST_ID) throw new TypeError('the array is already on the host; cp.asnumpy(a) takes either kind');
+    if (a.backend.id === HOST_ID)
+      throw new TypeError('the array is already on the host; cp.asnumpy(a) takes either kind');
     return asnumpy(a, order);
   },
   { keepsArray: true },
 );
 
-export const to_device = routine(['@a', 'device'], (a: NDArray, device: DeviceLike) => moveTo(a, Device.resolve(device)), { keepsArray: true });
+export const to_device = routine(
+  ['@a', 'device'],
+  (a: NDArray, device: DeviceLike) => moveTo(a, Device.resolve(device)),
+  { keepsArray: true },
+);
 
 export function dispose(this: NDArray): void {
   settleHeld();

@@ -38,7 +38,14 @@ const optionalDType = (dtype: DTypeLike | null): DType | undefined => (dtype ===
  */
 export const array = routine(
   ['?obj', 'dtype', 'copy', 'order', 'subok', 'ndmin'],
-  (obj: unknown, dtype: DTypeLike | null = null, copy: boolean | null = true, order: Order = 'K', _subok: boolean = false, ndmin: NumberLike = 0) => {
+  (
+    obj: unknown,
+    dtype: DTypeLike | null = null,
+    copy: boolean | null = true,
+    order: Order = 'K',
+    _subok: boolean = false,
+    ndmin: NumberLike = 0,
+  ) => {
     const result = convert(obj, optionalDType(dtype), order, copy);
     const missing = toInteger(ndmin, 'ndmin') - result.ndim;
     return missing > 0 ? basicView(result, new Array<null>(missing).fill(null)) : result;
@@ -61,7 +68,9 @@ export const asarray = routine(
  * A copy on the same device.
  * @example cp.copy(cp.arange(3))
  */
-export const copy = routine(['~a', 'order'], (a: Lazy, order: Order = 'K') => copyInOrder(a, a.dtype, order), { keepsArray: true });
+export const copy = routine(['~a', 'order'], (a: Lazy, order: Order = 'K') => copyInOrder(a, a.dtype, order), {
+  keepsArray: true,
+});
 
 /**
  * The value as a host array: a device array is downloaded, and a host array is returned as it is.

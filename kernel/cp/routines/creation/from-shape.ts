@@ -29,8 +29,13 @@ function emptyLike(a: Lazy, dtype: DTypeLike | null, order: Order, shape: ShapeL
 const like = (value?: number) =>
   routine(
     ['~a', 'dtype', 'order', 'subok', 'shape'],
-    (a: Lazy, dtype: DTypeLike | null = null, order: Order = 'K', _subok: boolean | null = null, shape: ShapeLike | null = null) =>
-      filled(emptyLike(a, dtype, order, shape), value),
+    (
+      a: Lazy,
+      dtype: DTypeLike | null = null,
+      order: Order = 'K',
+      _subok: boolean | null = null,
+      shape: ShapeLike | null = null,
+    ) => filled(emptyLike(a, dtype, order, shape), value),
     { keepsArray: true },
   );
 
@@ -89,8 +94,14 @@ export const ones_like = like(1);
  */
 export const full_like = routine(
   ['~a', '?fill_value', 'dtype', 'order', 'subok', 'shape'],
-  (a: Lazy, fill_value: unknown, dtype: DTypeLike | null = null, order: Order = 'K', _subok: boolean | null = null, shape: ShapeLike | null = null) =>
-    filled(emptyLike(a, dtype, order, shape), fill_value),
+  (
+    a: Lazy,
+    fill_value: unknown,
+    dtype: DTypeLike | null = null,
+    order: Order = 'K',
+    _subok: boolean | null = null,
+    shape: ShapeLike | null = null,
+  ) => filled(emptyLike(a, dtype, order, shape), fill_value),
   { keepsArray: true },
 );
 
@@ -100,7 +111,13 @@ export const full_like = routine(
  */
 export const eye = routine(
   ['N', 'M', 'k', 'dtype', 'order'],
-  (N: NumberLike, M: NumberLike | null = null, k: NumberLike = 0, dtype: DTypeLike | null = null, order: Order = 'C'): NDArray => {
+  (
+    N: NumberLike,
+    M: NumberLike | null = null,
+    k: NumberLike = 0,
+    dtype: DTypeLike | null = null,
+    order: Order = 'C',
+  ): NDArray => {
     const shape = toShape([N, M ?? N]);
     checkShape(shape, 1);
     const isOnDiagonal = applyAs('equal', dtypes.int64, [counter(shape, [-1, 1]), toInteger(k, 'k')]);

@@ -25,7 +25,12 @@ function realValue(operand: Operand, name: string): number | bigint {
  */
 export const arange = routine(
   ['#start', '#stop', '#step', 'dtype'],
-  (start: Operand | null = null, stop: Operand | null = null, step: Operand | null = null, dtype: DTypeLike | null = null): Lazy => {
+  (
+    start: Operand | null = null,
+    stop: Operand | null = null,
+    step: Operand | null = null,
+    dtype: DTypeLike | null = null,
+  ): Lazy => {
     if (start === null && stop === null) throw new TypeError("the argument 'stop' is missing or undefined");
     const bounds = stop === null ? [0, start!, step ?? 1] : [start ?? 0, stop, step ?? 1];
     const natural = promote(resultType(bounds), dtypes.int64);
@@ -52,7 +57,15 @@ export const arange = routine(
  */
 export const linspace = routine(
   ['#start', '#stop', 'num', 'endpoint', 'retstep', 'dtype', 'axis'],
-  (start: Operand, stop: Operand, num: NumberLike = 50, endpoint: boolean = true, retstep: boolean = false, dtype: DTypeLike | null = null, axis: number = 0) => {
+  (
+    start: Operand,
+    stop: Operand,
+    num: NumberLike = 50,
+    endpoint: boolean = true,
+    retstep: boolean = false,
+    dtype: DTypeLike | null = null,
+    axis: number = 0,
+  ) => {
     const count = toInteger(num, 'num');
     if (count < 0) throw new ValueError(`num must not be negative, and is ${count}`);
     const common = resultType([start, stop]);

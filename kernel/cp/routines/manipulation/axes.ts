@@ -18,7 +18,8 @@ export const transpose = routine(
   ['@a', 'axes'],
   (a: NDArray, axes: Axes = null) => {
     if (axes === null) return reverseAxes(a);
-    if (toIntegers(axes, 'axis').length !== a.ndim) throw new ValueError(`axes must name each of the ${a.ndim} axes once`);
+    if (toIntegers(axes, 'axis').length !== a.ndim)
+      throw new ValueError(`axes must name each of the ${a.ndim} axes once`);
     return permute(a, toAxes(axes, a.ndim));
   },
   VIEW,
@@ -44,7 +45,10 @@ export const moveaxis = routine(
     if (from.length !== to.length) throw new ValueError('source and destination must name equally many axes');
     const all = toAxes(null, a.ndim);
     const others = all.filter((axis) => !from.includes(axis));
-    return permute(a, all.map((place) => (to.includes(place) ? from[to.indexOf(place)] : others.shift()!)));
+    return permute(
+      a,
+      all.map((place) => (to.includes(place) ? from[to.indexOf(place)] : others.shift()!)),
+    );
   },
   VIEW,
 );
@@ -74,7 +78,10 @@ export const squeeze = routine(
 export const expand_dims = routine(['@a', 'axis'], (a: NDArray, axis: number | readonly number[]) => {
   const ndim = a.ndim + toIntegers(axis, 'axis').length;
   const added = toAxes(axis, ndim);
-  return basicView(a, toAxes(null, ndim).map((place) => (added.includes(place) ? null : new Slice(null, null, null))));
+  return basicView(
+    a,
+    toAxes(null, ndim).map((place) => (added.includes(place) ? null : new Slice(null, null, null))),
+  );
 });
 
 /**
@@ -87,7 +94,8 @@ export const broadcast_to = routine(
     const { node } = array;
     const to = toShape(shape);
     checkShape(to, node.dtype.itemsize);
-    if (!broadcastsTo(node.shape, to)) throw new ValueError(`shape ${formatShape(node.shape)} does not broadcast to ${formatShape(to)}`);
+    if (!broadcastsTo(node.shape, to))
+      throw new ValueError(`shape ${formatShape(node.shape)} does not broadcast to ${formatShape(to)}`);
     return viewOf(array, to, broadcastStrides(node.shape, node.strides, to), node.offset, node.dtype, false);
   },
   VIEW,

@@ -91,7 +91,9 @@ export const negative = unary(refusingBooleans(tableKernel('negative'), '~ or cp
  * `+x`, a copy.
  * @example cp.positive(cp.arange(4))
  */
-export const positive = unary(refusingBooleans({ resolve: resultType, compute: (common, [x]) => copyOf(castTo(x, common)) }, 'copy()'));
+export const positive = unary(
+  refusingBooleans({ resolve: resultType, compute: (common, [x]) => copyOf(castTo(x, common)) }, 'copy()'),
+);
 
 /**
  * The magnitude.

@@ -18,7 +18,10 @@ function widenIfOutside(operand: Operand, common: DType): Operand {
 const comparing = (name: FunctionName): Kernel => ({
   resolve: resultType,
   compute(common, given) {
-    const operands = isInteger(common) && given.every((operand) => isInteger(dtypeOf(operand))) ? given.map((operand) => widenIfOutside(operand, common)) : given;
+    const operands =
+      isInteger(common) && given.every((operand) => isInteger(dtypeOf(operand)))
+        ? given.map((operand) => widenIfOutside(operand, common))
+        : given;
     const type = operands.every((operand, i) => operand === given[i]) ? common : resultType(operands);
     const isMixed = type === dtypes.float64 && operands.every((operand) => isLazy(operand) && isInteger(operand.dtype));
     if (!isMixed) return applyAs(name, type, operands);

@@ -46,7 +46,13 @@ function multiplyStacks(a: NDArray, b: NDArray, batch: Shape, dtype: DType): Laz
  */
 export const matmul = routine(
   ['@x1', '@x2', '>out', 'dtype', 'casting'],
-  (x1: NDArray, x2: NDArray, out: NDArray | null = null, dtype: DTypeLike | null = null, casting: Casting = 'same_kind'): Lazy => {
+  (
+    x1: NDArray,
+    x2: NDArray,
+    out: NDArray | null = null,
+    dtype: DTypeLike | null = null,
+    casting: Casting = 'same_kind',
+  ): Lazy => {
     if (x1.ndim === 0 || x2.ndim === 0) throw new ValueError('an operand has no dimensions; use * to scale an array');
     const type = dtype === null ? promote(x1.dtype, x2.dtype) : toDType(dtype);
     for (const operand of [x1, x2]) checkCast('an operand', operand.dtype, type, casting);

@@ -33,7 +33,9 @@ function roundTo({ digits, point }: Decimal, length: number): Decimal {
   const kept = BigInt(digits.slice(0, length));
   const rest = digits.slice(length);
   const rounded = String(rest > '5' || (rest === '5' && kept % 2n === 1n) ? kept + 1n : kept);
-  return rounded === '0' ? { digits: '', point: 1 } : { digits: rounded.replace(/0+$/, ''), point: point + rounded.length - length };
+  return rounded === '0'
+    ? { digits: '', point: 1 }
+    : { digits: rounded.replace(/0+$/, ''), point: point + rounded.length - length };
 }
 
 /** The shortest digits of `x`, or its rounding to `places` after the point if those are longer. */

@@ -11,14 +11,18 @@ export interface FloatStyle {
 const longest = (texts: string[]): number => texts.reduce((length, text) => Math.max(length, text.length), 0);
 
 /** NumPy turns to exponents sooner for the types with fewer digits. */
-const scientificFrom = (dtype: DType, ofDouble: number): number => (dtype === dtypes.float16 ? 1e3 : dtype === dtypes.float32 ? 1e6 : ofDouble);
+const scientificFrom = (dtype: DType, ofDouble: number): number =>
+  dtype === dtypes.float16 ? 1e3 : dtype === dtypes.float32 ? 1e6 : ofDouble;
 
 function needsExponents(values: number[], dtype: DType, suppress: boolean): boolean {
   const sizes = values.map(Math.abs).filter((size) => size !== 0 && Number.isFinite(size));
   if (sizes.length === 0) return false;
   const largest = sizes.reduce((a, b) => Math.max(a, b));
   const smallest = sizes.reduce((a, b) => Math.min(a, b));
-  return largest >= scientificFrom(dtype, 1e8) || (!suppress && (shortest(smallest, dtype) < 1e-4 || largest / smallest > 1000));
+  return (
+    largest >= scientificFrom(dtype, 1e8) ||
+    (!suppress && (shortest(smallest, dtype) < 1e-4 || largest / smallest > 1000))
+  );
 }
 
 function formatFloats(values: number[], dtype: DType, { precision, suppress }: FloatStyle, plus = ''): string[] {
@@ -28,7 +32,9 @@ function formatFloats(values: number[], dtype: DType, { precision, suppress }: F
   let decimals = finite.map((x) => digitsOf(x, dtype, precision, isScientific));
   if (isScientific) {
     const length = longest(decimals.map(({ digits }) => digits));
-    decimals = decimals.map((decimal, i) => (decimal.digits.length < length ? exactDigits(finite[i], length) : decimal));
+    decimals = decimals.map((decimal, i) =>
+      decimal.digits.length < length ? exactDigits(finite[i], length) : decimal,
+    );
   }
   const parts = decimals.map((decimal) => positional(isScientific ? { ...decimal, point: 1 } : decimal));
   const places = longest(parts.map(([, fraction]) => fraction));
@@ -49,8 +55,17 @@ export function formatElements(values: Scalar[], dtype: DType, style: FloatStyle
   if (dtype.kind === 'b') return values.map((value) => (value ? ' True' : 'False'));
   if (dtype.kind === 'f') return formatFloats(values as number[], dtype, style);
   if (dtype.kind === 'c') {
-    const real = formatFloats((values as Complex[]).map((z) => z.real), realOf(dtype), style);
-    const imag = formatFloats((values as Complex[]).map((z) => z.imag), realOf(dtype), style, '+');
+    const real = formatFloats(
+      (values as Complex[]).map((z) => z.real),
+      realOf(dtype),
+      style,
+    );
+    const imag = formatFloats(
+      (values as Complex[]).map((z) => z.imag),
+      realOf(dtype),
+      style,
+      '+',
+    );
     return real.map((text, i) => text + imag[i].replace(/ *$/, 'j$&'));
   }
   const texts = values.map(String);
@@ -61,7 +76,8 @@ export function formatElements(values: Scalar[], dtype: DType, style: FloatStyle
 /** The `str` of a NumPy scalar. */
 export function formatScalar(value: Scalar, dtype: DType): string {
   const part = realOf(dtype);
-  const format = (x: number, point: boolean): string => formatPythonFloat(shortest(x, part), point, scientificFrom(part, 1e16), x);
+  const format = (x: number, point: boolean): string =>
+    formatPythonFloat(shortest(x, part), point, scientificFrom(part, 1e16), x);
   if (typeof value === 'object') return formatComplex(value, (x) => format(x, false));
   if (typeof value === 'boolean') return value ? 'True' : 'False';
   return dtype.kind === 'f' ? format(value as number, true) : String(value);

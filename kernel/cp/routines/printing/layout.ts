@@ -14,7 +14,13 @@ export interface PrintOptions extends FloatStyle {
   linewidth: number;
 }
 
-export const printOptions: PrintOptions = { precision: 8, suppress: false, threshold: 1000, edgeitems: 3, linewidth: 75 };
+export const printOptions: PrintOptions = {
+  precision: 8,
+  suppress: false,
+  threshold: 1000,
+  edgeitems: 3,
+  linewidth: 75,
+};
 
 /** The values that are shown, and which axes lose their middle. */
 function shownValues(a: NDArray, { threshold, edgeitems }: PrintOptions): [Scalar[], boolean[]] {
@@ -22,10 +28,26 @@ function shownValues(a: NDArray, { threshold, edgeitems }: PrintOptions): [Scala
   const isCut = shape.map((length) => a.size > threshold && length > 2 * edgeitems);
   // A cut axis becomes two: which end, and where within it.
   const axes = shape
-    .flatMap((length, i) => (isCut[i] ? [[2, (length - edgeitems) * strides[i]], [edgeitems, strides[i]]] : [[length, strides[i]]]))
+    .flatMap((length, i) =>
+      isCut[i]
+        ? [
+            [2, (length - edgeitems) * strides[i]],
+            [edgeitems, strides[i]],
+          ]
+        : [[length, strides[i]]],
+    )
     .filter(([length]) => length !== 1);
   if (axes.length > MAX_DIMS) throw new RangeError('the array has too many long axes to print; print a slice');
-  return [readValues(viewOf(a, axes.map(([length]) => length), axes.map(([, stride]) => stride))), isCut];
+  return [
+    readValues(
+      viewOf(
+        a,
+        axes.map(([length]) => length),
+        axes.map(([, stride]) => stride),
+      ),
+    ),
+    isCut,
+  ];
 }
 
 /** `prefix` and `suffix` are the lengths of what the caller puts around the text. */

@@ -9,7 +9,8 @@ import { storeIn } from '../../core/ufunc.js';
 import { type DType, type DTypeLike, dtypes, isInexact, promote, realOf, toDType } from '../../ir/dtype.js';
 import { add, divide, sqrt, square, subtract } from '../math/arithmetic.js';
 
-const meanType = (a: Lazy, dtype: DTypeLike | null): DType => toDType(dtype ?? (isInexact(a.dtype) ? a.dtype : dtypes.float64));
+const meanType = (a: Lazy, dtype: DTypeLike | null): DType =>
+  toDType(dtype ?? (isInexact(a.dtype) ? a.dtype : dtypes.float64));
 
 /** float16 could not hold the total on the way. */
 function average(a: Lazy, axes: number[], dtype: DType, keepdims: boolean, lost = 0): Lazy {
@@ -25,10 +26,19 @@ function squaredMagnitude(z: Lazy): Lazy {
 const spread = (finish: (variance: Lazy) => Lazy) =>
   routine(
     ['@a', 'axis', 'dtype', '>out', 'ddof', 'keepdims'],
-    (a: NDArray, axis: Axes = null, dtype: DTypeLike | null = null, out: NDArray | null = null, ddof: NumberLike = 0, keepdims: boolean = false) => {
+    (
+      a: NDArray,
+      axis: Axes = null,
+      dtype: DTypeLike | null = null,
+      out: NDArray | null = null,
+      ddof: NumberLike = 0,
+      keepdims: boolean = false,
+    ) => {
       const axes = toAxes(axis, a.ndim);
       const type = meanType(a, dtype);
-      const squares = squaredMagnitude(subtract(a, average(a, axes, a.dtype.kind === 'c' ? promote(type, a.dtype) : type, true)));
+      const squares = squaredMagnitude(
+        subtract(a, average(a, axes, a.dtype.kind === 'c' ? promote(type, a.dtype) : type, true)),
+      );
       const variance = average(squares, axes, dtype === null ? realOf(type) : type, keepdims, toNumber(ddof, 'ddof'));
       return storeIn(out, castTo(finish(variance), variance.dtype));
     },

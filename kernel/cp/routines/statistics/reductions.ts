@@ -10,29 +10,50 @@ import type { FunctionName } from '../../ir/elementwise.js';
 import { reshape } from '../manipulation/shape.js';
 
 /** Integers add up in 64 bits. */
-const totalType = (dtype: DType): DType => (isInexact(dtype) ? dtype : dtype.kind === 'u' ? dtypes.uint64 : dtypes.int64);
+const totalType = (dtype: DType): DType =>
+  isInexact(dtype) ? dtype : dtype.kind === 'u' ? dtypes.uint64 : dtypes.int64;
 
 const totalling = (name: FunctionName) =>
   routine(
     ['~a', 'axis', 'dtype', '>out', 'keepdims'],
-    (a: Lazy, axis: Axes = null, dtype: DTypeLike | null = null, out: NDArray | null = null, keepdims: boolean = false) => {
+    (
+      a: Lazy,
+      axis: Axes = null,
+      dtype: DTypeLike | null = null,
+      out: NDArray | null = null,
+      keepdims: boolean = false,
+    ) => {
       const type = dtype === null ? totalType(a.dtype) : toDType(dtype);
       return storeIn(out, reduce(name, a, toAxes(axis, a.node.shape.length), type, keepdims));
     },
   );
 
 const folding = (name: FunctionName, dtype?: DType) =>
-  routine(['~a', 'axis', '>out', 'keepdims'], (a: Lazy, axis: Axes = null, out: NDArray | null = null, keepdims: boolean = false) =>
-    storeIn(out, reduce(name, a, toAxes(axis, a.node.shape.length), dtype ?? a.dtype, keepdims)),
+  routine(
+    ['~a', 'axis', '>out', 'keepdims'],
+    (a: Lazy, axis: Axes = null, out: NDArray | null = null, keepdims: boolean = false) =>
+      storeIn(out, reduce(name, a, toAxes(axis, a.node.shape.length), dtype ?? a.dtype, keepdims)),
   );
 
 const locating = (largest: boolean) =>
-  routine(['~a', 'axis', '>out', 'keepdims'], (a: Lazy, axis: number | null = null, out: NDArray | null = null, keepdims: boolean = false) => {
-    const { shape } = a.node;
-    if (axis !== null && shape.length > 0) return storeIn(out, argReduce(a, toAxis(axis, shape.length), largest, keepdims));
-    const position = argReduce(shape.length === 1 ? a : reshape(a, -1), toAxis(axis ?? 0, 1), largest, false);
-    return storeIn(out, keepdims ? reshape(position, shape.map(() => 1)) : position);
-  });
+  routine(
+    ['~a', 'axis', '>out', 'keepdims'],
+    (a: Lazy, axis: number | null = null, out: NDArray | null = null, keepdims: boolean = false) => {
+      const { shape } = a.node;
+      if (axis !== null && shape.length > 0)
+        return storeIn(out, argReduce(a, toAxis(axis, shape.length), largest, keepdims));
+      const position = argReduce(shape.length === 1 ? a : reshape(a, -1), toAxis(axis ?? 0, 1), largest, false);
+      return storeIn(
+        out,
+        keepdims
+          ? reshape(
+              position,
+              shape.map(() => 1),
+            )
+          : position,
+      );
+    },
+  );
 
 /**
  * The sum over the given axes, or over all.
