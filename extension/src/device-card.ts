@@ -18,7 +18,7 @@ export class DeviceCard {
     const capability =
       kind === 'cuda'
         ? `GPU, compute capability ${properties.major}.${properties.minor}`
-        : 'Virtual: it computes on the CPU';
+        : 'Not a GPU';
     const rows = Object.entries(properties).flatMap(([key, value]) => [
       element('dt', '', key),
       element('dd', '', String(value ?? 'none')),

@@ -25,6 +25,13 @@ function readConnection(path: string): Connection {
   }
 }
 
+const IDLE_MILLISECONDS = 300;
+
+/** Between cells, gives back what the last one dropped, so that the inspector shows only what is really held. */
+function sweepDevices(): void {
+  devices().find(({ pool }) => pool.used > 0)?.pool.collectFully();
+}
+
 function banner(): string {
   const lines = devices().map((device) => `${describeDevice(device)}: ${device.properties.name}`);
   return [
@@ -63,10 +70,14 @@ export function runKernel(connectionFile: string): void {
   process.on('unhandledRejection', report);
 
   let uncounted = 0;
+  let idleSweep: NodeJS.Timeout | undefined;
   new Server(io, {
     info,
-    execute: (code, count, output) =>
-      session.run(code, count === undefined ? `~${++uncounted}` : String(count), output),
+    execute(code, count, output) {
+      clearTimeout(idleSweep);
+      const label = count === undefined ? `~${++uncounted}` : String(count);
+      return session.run(code, label, output).finally(() => (idleSweep = setTimeout(sweepDevices, IDLE_MILLISECONDS)));
+    },
     interrupt: () => session.interrupt(),
   });
   void loadCompiler();
