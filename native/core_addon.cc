@@ -1,12 +1,14 @@
 // The addon that every machine builds: the memory pools and the CPU back end.
-#include <napi.h>
-
-void defineMemory(Napi::Object exports);
-void defineCpu(Napi::Object exports);
+#include "cpu/bindings.h"
 
 static Napi::Object init(Napi::Env, Napi::Object exports) {
   defineMemory(exports);
   defineCpu(exports);
+  defineOrdering(exports);
+  defineLapack(exports);
+  defineFft(exports);
+  defineRandom(exports);
+  defineSparse(exports);
   return exports;
 }
 

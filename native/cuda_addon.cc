@@ -6,6 +6,9 @@ static Napi::Object init(Napi::Env, Napi::Object exports) {
   cuda::defineProperties(exports);
   cuda::defineNvrtc(exports);
   cuda::defineCublas(exports);
+  cuda::defineCusolver(exports);
+  cuda::defineCufft(exports);
+  cuda::defineCusparse(exports);
   exports.Set("headerVersion", double(CUDA_VERSION));
   return exports;
 }

@@ -1,9 +1,9 @@
 // The CPU back end's entry points. Their arguments come through one shared array of numbers, because
 // converting each through Node-API would cost more than a small operation.
-#include <csignal>
-#include <memory>
+#include "cpu/bindings.h"
 
-#include "common/binding.h"
+#include <csignal>
+
 #include "cpu/blas.h"
 #include "cpu/threads.h"
 
@@ -16,20 +16,24 @@ struct Channel {
   volatile int* interrupt;
 };
 
+// Each Node environment has a thread of its own.
+thread_local Channel channel;
+
 }  // namespace
+
+const volatile int* interruptFlag() { return channel.interrupt; }
 
 void defineCpu(Napi::Object exports) {
   using binding::define;
   using namespace cpu;
-  const auto channel = std::make_shared<Channel>();
 
-  define(exports, "connect", [channel](Napi::Env, Napi::Value command, Napi::Value interrupt, int threads) {
-    *channel = {binding::dataOf<double>(command), binding::dataOf<int>(interrupt)};
+  define(exports, "connect", [](Napi::Env, Napi::Value command, Napi::Value interrupt, int threads) {
+    channel = {binding::dataOf<double>(command), binding::dataOf<int>(interrupt)};
     setThreadCount(threads);
   });
   // Node's own signal handlers wait for the event loop, which a busy cell never reaches.
-  define(exports, "raiseInterruptOnSigint", [channel](Napi::Env) {
-    signalledFlag = channel->interrupt;
+  define(exports, "raiseInterruptOnSigint", [](Napi::Env) {
+    signalledFlag = channel.interrupt;
     struct sigaction action = {};
     action.sa_handler = [](int) {
       signalledFlag[0] = 1;
@@ -46,22 +50,22 @@ void defineCpu(Napi::Object exports) {
     return names;
   });
 
-  define(exports, "map", [channel](Napi::Env, bool isNew) {
-    Reader read(channel->command);
-    return runMap(Program(read), isNew, channel->interrupt);
+  define(exports, "map", [](Napi::Env, bool isNew) {
+    Reader read(channel.command);
+    return runMap(Program(read), isNew, channel.interrupt);
   });
-  define(exports, "reduce", [channel](Napi::Env, int loop) {
-    Reader read(channel->command);
+  define(exports, "reduce", [](Napi::Env, int loop) {
+    Reader read(channel.command);
     const Loop& chosen = loops()[loop];
-    return (chosen.arg ? runArgReduce : runReduce)(Program(read), chosen, channel->interrupt);
+    return (chosen.arg ? runArgReduce : runReduce)(Program(read), chosen, channel.interrupt);
   });
 
   define(exports, "openBlas", [](Napi::Env, const std::string& path) {
     openBlas(path);
     return blasDescription();
   });
-  define(exports, "matmul", [channel](Napi::Env) {
-    Reader read(channel->command);
-    return runMatmul(read, channel->interrupt);
+  define(exports, "matmul", [](Napi::Env) {
+    Reader read(channel.command);
+    return runMatmul(read, channel.interrupt);
   });
 }

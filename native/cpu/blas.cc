@@ -14,7 +14,7 @@ std::optional<Library> library;
 
 template <class Function>
 Function* symbol(const std::string& name) {
-  return library.value().get<Function>(library->has("scipy_" + name) ? "scipy_" + name : name);
+  return reinterpret_cast<Function*>(blasSymbol(name));
 }
 
 constexpr int rowMajor = 101, plain = 111, transposed = 112;
@@ -81,6 +81,10 @@ bool multiply(const Product& p, const std::string& letter, const volatile int* s
 }
 
 }  // namespace
+
+void* blasSymbol(const std::string& name) {
+  return library.value().get<void>(library.value().has("scipy_" + name) ? "scipy_" + name : name);
+}
 
 void openBlas(const std::string& path) {
   if (!library) library.emplace(path);

@@ -8,6 +8,9 @@
 namespace cpu {
 
 void openBlas(const std::string& path);
+
+// A CBLAS or LAPACKE function of the opened library, by its usual name.
+void* blasSymbol(const std::string& name);
 std::string blasDescription();
 
 // Batched row-major products, as kernel/cp/backend/cpu/index.ts describes them.

@@ -18,6 +18,9 @@ void defineDriver(Napi::Object exports);
 void defineProperties(Napi::Object exports);
 void defineNvrtc(Napi::Object exports);
 void defineCublas(Napi::Object exports);
+void defineCusolver(Napi::Object exports);
+void defineCufft(Napi::Object exports);
+void defineCusparse(Napi::Object exports);
 
 }  // namespace cuda
 

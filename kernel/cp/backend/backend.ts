@@ -3,9 +3,13 @@ import type { TypedArray } from '../ir/dtype.js';
 import type { Loop } from '../ir/elementwise.js';
 import type { Expression, View } from '../ir/expression.js';
 import type { Pool } from './pool.js';
+import type { FftPrimitives } from './primitives/fft.js';
+import type { LinalgPrimitives } from './primitives/linalg.js';
+import type { RandomPrimitives } from './primitives/random.js';
+import type { SparsePrimitives } from './primitives/sparse.js';
 
 /** Every primitive writes `out`, which is never empty. */
-export interface Primitives {
+export interface ArrayPrimitives {
   /** `source` broadcasts to `out`. Only a write to a new array may be interrupted. */
   map: { source: Expression; out: View; isNew: boolean };
   /** `out` has the shape of `source`, with 1 on the reduced axes. These hold at least two elements. */
@@ -16,7 +20,10 @@ export interface Primitives {
   matmul: { a: View; b: View; out: View };
 }
 
-export type Compute = { [Name in keyof Primitives]: (args: Primitives[Name]) => void };
+export type Primitives = ArrayPrimitives & LinalgPrimitives & FftPrimitives & RandomPrimitives & SparsePrimitives;
+
+/** A back end's table for a group of primitives. One that is left out fails to compile. */
+export type Implementations<Group, Device> = { [Name in keyof Group]: (device: Device, args: Group[Name]) => void };
 
 /** CuPy's keys. A virtual device has only those that mean something for a CPU. */
 export interface DeviceProperties {
@@ -33,12 +40,14 @@ export interface DeviceProperties {
 export const HOST_ID = -1;
 
 /** The host, a virtual device or a GPU. */
-export interface Backend extends Compute {
+export interface Backend {
   /** The device's number, or `HOST_ID`. */
   readonly id: number;
   readonly kind: 'cuda' | 'cpu';
   readonly pool: Pool;
   readonly properties: DeviceProperties;
+
+  compute<Name extends keyof Primitives>(name: Name, args: Primitives[Name]): void;
 
   /** Copies between JavaScript's memory and this device's, in order with its other work. */
   write(to: number, from: TypedArray): void;

@@ -2,11 +2,12 @@
 import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import type { TypedArray } from '../ir/dtype.js';
-import { interruptFlag } from '../ir/interrupt.js';
+import { interruptFlag, raiseInterrupt } from '../ir/interrupt.js';
 import { addonPath } from './paths.js';
 import { threadCount } from './settings.js';
 
-interface CoreAddon {
+/** The bindings of each library add their own members, beside the code that calls them. */
+export interface CoreAddon {
   /** An allocator of 0 is host memory. */
   createPool(allocator: number, counters: Float64Array, exact: boolean): number;
   lease(pool: number, bytes: number, owner: object): number;
@@ -42,3 +43,8 @@ export const native = loadAddon('core') as CoreAddon;
 export const command = new Float64Array(4096);
 
 native.connect(command, interruptFlag, threadCount());
+
+/** Takes the result of a native call that the interrupt flag can end early. */
+export function finish(ranToTheEnd: boolean): void {
+  if (!ranToTheEnd) raiseInterrupt();
+}

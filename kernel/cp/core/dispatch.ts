@@ -72,7 +72,7 @@ function execute(device: Backend, name: Operation, args: Operations[Operation]):
     device.read(data, source.address);
     count(device, COUNTER.downloads, data.byteLength);
   } else {
-    device[name](args as never);
+    device.compute(name, args as never);
     device.pool.counters[COUNTER.launches]++;
   }
 }

@@ -2,6 +2,8 @@
 import { applyAs } from '../core/elementwise.js';
 import { inexactType, unary } from '../core/ufunc.js';
 
+export { scipy } from './scipy/index.js';
+
 /**
  * The reciprocal of the square root.
  * @example cupyx.rsqrt(cp.array([4.0, 16.0]))

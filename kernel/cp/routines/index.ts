@@ -1,21 +1,15 @@
-/** Everything that these modules export is published in both `cp` and `np`. */
-export * from './creation/from-data.js';
-export * from './creation/from-shape.js';
-export * from './creation/ranges.js';
-
-export * from './manipulation/axes.js';
-export * from './manipulation/shape.js';
-
-export * from './math/arithmetic.js';
-export * from './math/bits.js';
-export * from './math/comparison.js';
-export * from './math/complex.js';
-export * from './math/exponents.js';
-export * from './math/matmul.js';
-export * from './math/rounding.js';
-export * from './math/trigonometry.js';
-
-export * from './statistics/moments.js';
-export * from './statistics/reductions.js';
-
+/** Everything that these chapters export is published in both `cp` and `np`. */
 export * from './constants.js';
+export * from './creation/index.js';
+export * from './fft/index.js';
+export * from './indexing/index.js';
+export * from './io/index.js';
+export * from './linalg/index.js';
+export * from './manipulation/index.js';
+export * from './math/index.js';
+export * from './polynomial/index.js';
+export * from './products/index.js';
+export * from './random/index.js';
+export * from './sorting/index.js';
+export * from './statistics/index.js';
+export * from './products/einsum.js';

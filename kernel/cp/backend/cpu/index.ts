@@ -1,28 +1,27 @@
 /** The back end of the host and of virtual devices. */
 import { cpus, freemem, totalmem } from 'node:os';
-import { type TypedArray, realOf } from '../../ir/dtype.js';
+import type { TypedArray } from '../../ir/dtype.js';
 import type { View } from '../../ir/expression.js';
-import { raiseInterrupt } from '../../ir/interrupt.js';
-import { type Backend, type DeviceProperties, type Primitives, describeDevice } from '../backend.js';
-import { matrixLayout } from '../matrix.js';
-import { command, native } from '../native.js';
+import {
+  type Backend,
+  type DeviceProperties,
+  type Implementations,
+  type Primitives,
+  describeDevice,
+} from '../backend.js';
+import { native } from '../native.js';
 import { Pool } from '../pool.js';
-import { lower } from '../program.js';
 import { threadCount } from '../settings.js';
-import { openBlas } from './blas.js';
-import { encode, loopNumber } from './encode.js';
+import { arrays } from './arrays.js';
+import { fft } from './fft.js';
+import { linalg } from './linalg.js';
+import { random } from './random.js';
+import { sparse } from './sparse.js';
 
 /** The machine's memory, or its container's share. */
 const memoryBytes = Math.min(totalmem(), process.constrainedMemory() || Infinity);
 
-function finish(ranToTheEnd: boolean): void {
-  if (!ranToTheEnd) raiseInterrupt();
-}
-
-function describeMatrices(view: View): number[] {
-  const { transposed, leading, batchStride } = matrixLayout(view)!;
-  return [view.address, Number(transposed), leading, batchStride * view.dtype.itemsize];
-}
+const PRIMITIVES: Implementations<Primitives, CpuBackend> = { ...arrays, ...linalg, ...fft, ...random, ...sparse };
 
 export class CpuBackend implements Backend {
   readonly kind = 'cpu';
@@ -44,26 +43,8 @@ export class CpuBackend implements Backend {
     };
   }
 
-  map({ source, out, isNew }: Primitives['map']): void {
-    encode(lower(source, out, out.shape), source);
-    finish(native.map(isNew));
-  }
-
-  reduce({ source, out, combine }: Primitives['reduce']): void {
-    encode(lower(source, out, source.shape), source);
-    finish(native.reduce(loopNumber(combine.key)));
-  }
-
-  argReduce({ source, out, largest }: Primitives['argReduce']): void {
-    encode(lower(source, out, source.shape), source);
-    finish(native.reduce(loopNumber(`${largest ? 'argmax' : 'argmin'}:${source.dtype}`)));
-  }
-
-  matmul({ a, b, out }: Primitives['matmul']): void {
-    openBlas();
-    const type = [Number(out.dtype.kind === 'c'), Number(realOf(out.dtype).itemsize === 8)];
-    command.set([...type, ...out.shape, a.shape[2], ...[a, b, out].flatMap(describeMatrices)]);
-    finish(native.matmul());
+  compute<Name extends keyof Primitives>(name: Name, args: Primitives[Name]): void {
+    PRIMITIVES[name](this, args);
   }
 
   write(to: number, from: TypedArray): void {
@@ -75,7 +56,7 @@ export class CpuBackend implements Backend {
   }
 
   transfer(to: View, _toDevice: Backend, from: View): void {
-    this.map({ source: from, out: to, isNew: false });
+    this.compute('map', { source: from, out: to, isNew: false });
   }
 
   synchronize(): void {

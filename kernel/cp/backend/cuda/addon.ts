@@ -9,7 +9,7 @@ import { libraryCandidates } from './locate.js';
 export type Matrices = [address: number, transposed: boolean, leading: number, batchStride: number];
 
 /** Versions are 1000 × major + 10 × minor. */
-interface CudaAddon {
+export interface CudaAddon {
   readonly headerVersion: number;
   preload(path: string): void;
   openDriver(path: string): number;

@@ -2,7 +2,13 @@
 import type { TypedArray } from '../../ir/dtype.js';
 import type { View } from '../../ir/expression.js';
 import { checkInterrupt } from '../../ir/interrupt.js';
-import { type Backend, type DeviceProperties, type Primitives, describeDevice } from '../backend.js';
+import {
+  type Backend,
+  type DeviceProperties,
+  type Implementations,
+  type Primitives,
+  describeDevice,
+} from '../backend.js';
 import { native } from '../native.js';
 import { Pool } from '../pool.js';
 import { cuda } from './addon.js';
@@ -10,9 +16,24 @@ import { matmul } from './cublas.js';
 import { Gpu } from './gpu.js';
 import { map } from './map.js';
 import { reduce } from './reduce.js';
+import { fft } from './fft.js';
+import { linalg } from './linalg.js';
+import { random } from './random.js';
+import { sparse } from './sparse.js';
 
 /** A wait looks for an interrupt this often. */
 const POLL_MILLISECONDS = 50;
+
+const PRIMITIVES: Implementations<Primitives, Gpu> = {
+  map,
+  reduce: (gpu, { source, out, combine }) => reduce(gpu, combine, source, out),
+  argReduce: (gpu, { source, out, largest }) => reduce(gpu, largest ? 'argmax' : 'argmin', source, out),
+  matmul,
+  ...linalg,
+  ...fft,
+  ...random,
+  ...sparse,
+};
 
 export class CudaBackend implements Backend {
   readonly kind = 'cuda';
@@ -27,20 +48,8 @@ export class CudaBackend implements Backend {
     this.pool = new Pool(describeDevice(this), cuda().createAllocator(id), total, Math.max(2 ** 26, total / 128));
   }
 
-  map(args: Primitives['map']): void {
-    map(this.gpu, args);
-  }
-
-  reduce({ source, out, combine }: Primitives['reduce']): void {
-    reduce(this.gpu, combine, source, out);
-  }
-
-  argReduce({ source, out, largest }: Primitives['argReduce']): void {
-    reduce(this.gpu, largest ? 'argmax' : 'argmin', source, out);
-  }
-
-  matmul(args: Primitives['matmul']): void {
-    matmul(this.gpu, args);
+  compute<Name extends keyof Primitives>(name: Name, args: Primitives[Name]): void {
+    PRIMITIVES[name](this.gpu, args);
   }
 
   write(to: number, from: TypedArray): void {

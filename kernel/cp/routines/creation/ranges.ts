@@ -9,9 +9,10 @@ import { tuple } from '../../core/tuple.js';
 import { type DTypeLike, dtypes, isInexact, isInteger, promote, toDType } from '../../ir/dtype.js';
 import { ValueError } from '../../ir/errors.js';
 import { convertScalar } from '../../ir/scalar.js';
+import { where } from '../indexing/where.js';
 import { moveaxis } from '../manipulation/axes.js';
 import { add, divide, multiply, subtract } from '../math/arithmetic.js';
-import { equal, where } from '../math/comparison.js';
+import { equal } from '../math/comparison.js';
 import { floor } from '../math/rounding.js';
 
 function realValue(operand: Operand, name: string): number | bigint {

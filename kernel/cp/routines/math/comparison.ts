@@ -1,7 +1,6 @@
-/** Comparisons, tests of values, and choosing by a condition. */
-import { type Lazy, type Operand, isLazy } from '../../core/convert.js';
+/** Comparisons, and tests of values. */
+import { type Operand, isLazy } from '../../core/convert.js';
 import { applyAs, applyLoop, castTo, dtypeOf, resultType } from '../../core/elementwise.js';
-import { routine } from '../../core/routine.js';
 import { type Kernel, binary, unary } from '../../core/ufunc.js';
 import { type DType, dtypes, isInteger } from '../../ir/dtype.js';
 import { type FunctionName, mixedComparison } from '../../ir/elementwise.js';
@@ -82,11 +81,3 @@ export const isinf = unary('isinf');
  * @example cp.isfinite(cp.array([1, NaN]))
  */
 export const isfinite = unary('isfinite');
-
-/**
- * `x` where the condition holds, and `y` elsewhere.
- * @example cp.where(cp.arange(4) > 1, 1.0, 0.0)
- */
-export const where = routine(['#condition', '#x', '#y'], (condition: Operand, x: Operand, y: Operand): Lazy =>
-  applyAs('where', resultType([x, y]), [condition, x, y]),
-);

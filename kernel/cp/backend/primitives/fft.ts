@@ -1,0 +1,1 @@
+export type FftPrimitives = Record<never, never>;

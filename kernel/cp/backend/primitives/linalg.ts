@@ -1,0 +1,1 @@
+export type LinalgPrimitives = Record<never, never>;

@@ -1,0 +1,1 @@
+export type RandomPrimitives = Record<never, never>;

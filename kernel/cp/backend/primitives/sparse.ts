@@ -1,0 +1,1 @@
+export type SparsePrimitives = Record<never, never>;

@@ -1,0 +1,3 @@
+#include "cpu/bindings.h"
+
+void defineLapack(Napi::Object) {}

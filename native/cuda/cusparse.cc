@@ -1,0 +1,3 @@
+#include "cuda/driver.h"
+
+void cuda::defineCusparse(Napi::Object) {}
