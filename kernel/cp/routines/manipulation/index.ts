@@ -1,2 +1,12 @@
+import { namespace } from '../../core/publish.js';
+import { as_strided, sliding_window_view } from './stride-tricks.js';
+
 export * from './axes.js';
+export * from './dimensions.js';
+export * from './joining.js';
+export * from './rearranging.js';
 export * from './shape.js';
+export * from './splitting.js';
+
+/** NumPy's `lib`, which holds `stride_tricks`. */
+export const lib = namespace({ stride_tricks: namespace({ as_strided, sliding_window_view }) });
