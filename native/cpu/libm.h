@@ -38,4 +38,8 @@
 
 extern "C" {
 CUPOLA_LIBM(CUPOLA_DECLARE1, CUPOLA_DECLARE2)
+double ldexp(double, int) noexcept;
+float ldexpf(float, int) noexcept;
+double frexp(double, int*) noexcept;
+float frexpf(float, int*) noexcept;
 }

@@ -102,6 +102,15 @@ inline bool greater_equal(A x, B y) {
   return less_equal(y, x);
 }
 
+template <class T>
+inline T fmax(T x, T y) {
+  return less_equal(y, x) | isnan(y) ? x : y;
+}
+template <class T>
+inline T fmin(T x, T y) {
+  return less_equal(x, y) | isnan(y) ? x : y;
+}
+
 // Whether x displaces `best` in argmax or argmin, where the first NaN wins.
 template <bool Largest, class T>
 inline bool displaces(T x, T best) {
@@ -131,6 +140,13 @@ inline complex<T> sqrt(complex<T> z) {
   return z.re >= 0 ? complex<T>{large, copysign(small, z.im)} : complex<T>{small, copysign(large, z.im)};
 }
 
+// factor * scale * e^x, which may be finite although e^x is not.
+template <class T>
+inline T times_exp(T factor, T x, T scale = 1) {
+  const T root = exp(x / 2);
+  return root * factor * (root * scale);
+}
+
 template <class T>
 inline complex<T> exp(complex<T> z) {
   if (z.im == 0) return {exp(z.re), z.im};
@@ -139,8 +155,21 @@ inline complex<T> exp(complex<T> z) {
   }
   const T length = exp(z.re);
   if (!isinf(length)) return {length * cos(z.im), length * sin(z.im)};
-  const T root = exp(z.re / 2);
-  return {root * cos(z.im) * root, root * sin(z.im) * root};
+  return {times_exp(cos(z.im), z.re), times_exp(sin(z.im), z.re)};
+}
+
+template <class T>
+inline complex<T> exp2(complex<T> z) {
+  const complex<T> turn = {0, z.im * T(ln_2)};
+  const T length = exp2(z.re);
+  if (isinf(length) || !isfinite(z)) return exp(complex<T>{z.re * T(ln_2), turn.im});
+  return {length * cos(turn.im), length * sin(turn.im)};
+}
+
+template <class T>
+inline complex<T> expm1(complex<T> z) {
+  const T half = sin(z.im / 2);
+  return {expm1(z.re) * cos(z.im) - 2 * half * half, exp(z.re) * sin(z.im)};
 }
 
 template <class T>
@@ -153,6 +182,22 @@ inline complex<T> log(complex<T> z) {
   }
   const T scale = large > T(0x1p100) ? T(0.5) : large < T(0x1p-100) ? T(0x1p60) : T(1);
   return {log(hypot(z.re * scale, z.im * scale)) - log(scale), angle};
+}
+
+template <class T>
+inline complex<T> log2(complex<T> z) {
+  const complex<T> w = log(z);
+  return {w.re * T(log2_e), w.im * T(log2_e)};
+}
+template <class T>
+inline complex<T> log10(complex<T> z) {
+  const complex<T> w = log(z);
+  return {w.re * T(log10_e), w.im * T(log10_e)};
+}
+template <class T>
+inline complex<T> log1p(complex<T> z) {
+  if (!(absolute(z.re) < T(0.25) && absolute(z.im) < T(0.5))) return log(complex<T>{1 + z.re, z.im});
+  return {log1p(z.re * (2 + z.re) + z.im * z.im) / 2, arctan2(z.im, 1 + z.re)};
 }
 
 template <class T>
@@ -173,6 +218,8 @@ template <class T>
 inline complex<T> sinh(complex<T> z) {
   if (z.im == 0) return {sinh(z.re), z.im};
   if (!isfinite(z.im) && (z.re == 0 || isinf(z.re))) return {z.re, not_a_number<T>()};
+  const T x = absolute(z.re);
+  if (x > 80) return {times_exp(cos(z.im), x, copysign(T(0.5), z.re)), times_exp(sin(z.im), x, T(0.5))};
   return {sinh(z.re) * cos(z.im), cosh(z.re) * sin(z.im)};
 }
 
@@ -181,6 +228,8 @@ inline complex<T> cosh(complex<T> z) {
   if (z.im == 0) return {cosh(z.re), copysign(T(1), z.re) * z.im};
   if (!isfinite(z.im) && z.re == 0) return {not_a_number<T>(), 0};
   if (!isfinite(z.im) && isinf(z.re)) return {infinity<T>(), not_a_number<T>()};
+  const T x = absolute(z.re);
+  if (x > 80) return {times_exp(cos(z.im), x, T(0.5)), times_exp(sin(z.im), x, copysign(T(0.5), z.re))};
   return {cosh(z.re) * cos(z.im), sinh(z.re) * sin(z.im)};
 }
 
@@ -210,6 +259,66 @@ template <class T>
 inline complex<T> tan(complex<T> z) {
   const complex<T> w = tanh(complex<T>{-z.im, z.re});
   return {w.im, -w.re};
+}
+
+// The inverse functions use Kahan's formulas, from "Branch Cuts for Complex Elementary Functions".
+
+// Whether 1 is lost beside z squared, or z squared beside 1.
+template <class T>
+inline bool is_huge(complex<T> z) {
+  return absolute(z.re) > T(0x1p30) || absolute(z.im) > T(0x1p30);
+}
+template <class T>
+inline bool is_tiny(complex<T> z) {
+  return absolute(z.re) < T(0x1p-30) && absolute(z.im) < T(0x1p-30);
+}
+
+template <class T>
+inline complex<T> arcsin(complex<T> z) {
+  if (is_huge(z)) return {arctan2(z.re, absolute(z.im)), copysign(log(z).re + T(ln_2), z.im)};
+  if (is_tiny(z) || (z.re == 0 && isnan(z.im))) return z;
+  const complex<T> a = sqrt(complex<T>{1 - z.re, -z.im}), b = sqrt(complex<T>{1 + z.re, z.im});
+  return {arctan2(z.re, a.re * b.re - a.im * b.im), arcsinh(a.re * b.im - a.im * b.re)};
+}
+
+template <class T>
+inline complex<T> arccos(complex<T> z) {
+  if (is_huge(z)) return {arctan2(absolute(z.im), z.re), -copysign(log(z).re + T(ln_2), z.im)};
+  if (is_tiny(z) || (z.re == 0 && isnan(z.im))) return {T(half_pi) - z.re, -z.im};
+  const complex<T> a = sqrt(complex<T>{1 - z.re, -z.im}), b = sqrt(complex<T>{1 + z.re, z.im});
+  return {2 * arctan2(a.re, b.re), arcsinh(b.re * a.im - b.im * a.re)};
+}
+
+template <class T>
+inline complex<T> arctanh(complex<T> z) {
+  const T x = absolute(z.re), y = absolute(z.im);
+  if (is_tiny(z) || (x == 0 && isnan(y))) return z;
+  complex<T> w;
+  if (is_huge(z)) {
+    const T half = hypot(x / 2, y / 2);
+    w = {isinf(half) ? T(0) : x / half / half / 4, isnan(y) ? y : T(half_pi)};
+  } else if (x == 1 && y < T(0x1p-30)) {
+    w = {(T(ln_2) - log(y)) / 2, y == 0 ? y : T(half_pi) / 2 + y / 4};
+  } else {
+    w = {log1p(4 * x / ((1 - x) * (1 - x) + y * y)) / 4, arctan2(2 * y, (1 - x) * (1 + x) - y * y) / 2};
+  }
+  return {copysign(w.re, z.re), copysign(w.im, z.im)};
+}
+
+template <class T>
+inline complex<T> arccosh(complex<T> z) {
+  const complex<T> w = arccos(z);
+  return {absolute(w.im), copysign(w.re, z.im)};
+}
+template <class T>
+inline complex<T> arcsinh(complex<T> z) {
+  const complex<T> w = arcsin(complex<T>{z.im, z.re});
+  return {w.im, w.re};
+}
+template <class T>
+inline complex<T> arctan(complex<T> z) {
+  const complex<T> w = arctanh(complex<T>{z.im, z.re});
+  return {w.im, w.re};
 }
 
 }  // namespace cupola::op

@@ -35,11 +35,19 @@ CUPOLA_LIBM1(ceil, ceil)
 CUPOLA_LIBM1(trunc, trunc)
 CUPOLA_LIBM1(rint, rint)
 CUPOLA_LIBM1(absolute, fabs)
+CUPOLA_LIBM1(erf, erf)
+CUPOLA_LIBM1(erfc, erfc)
+CUPOLA_LIBM1(gamma, tgamma)
+CUPOLA_LIBM1(log_abs_gamma, lgamma)
 CUPOLA_LIBM2(power, pow)
 CUPOLA_LIBM2(arctan2, atan2)
 CUPOLA_LIBM2(hypot, hypot)
 CUPOLA_LIBM2(copysign, copysign)
 CUPOLA_LIBM2(fmod, fmod)
+CUPOLA_LIBM2(nextafter, nextafter)
+
+constexpr double half_pi = 1.5707963267948966, ln_2 = 0.6931471805599453;
+constexpr double log2_e = 1.4426950408889634, log10_e = 0.4342944819032518;
 
 // Arithmetic
 
@@ -136,6 +144,36 @@ inline T floor_divide(T x, T y) {
   }
 }
 
+// Takes the dividend's sign, as C's % does.
+template <class T>
+inline T fmod(T x, T y) {
+  return y == 0 || (is_signed<T> && y == T(-1)) ? T(0) : T(x % y);
+}
+
+// An integer's distance from zero, which the least value has too.
+template <class T>
+inline wrapping<T> magnitude(T x) {
+  if constexpr (is_signed<T>) return x < 0 ? 0 - wrapping<T>(x) : wrapping<T>(x);
+  else return x;
+}
+
+template <class T>
+inline T gcd(T x, T y) {
+  wrapping<T> a = magnitude(x), b = magnitude(y);
+  while (b != 0) {
+    const wrapping<T> rest = a % b;
+    a = b;
+    b = rest;
+  }
+  return T(a);
+}
+
+template <class T>
+inline T lcm(T x, T y) {
+  const wrapping<T> a = magnitude(x), b = magnitude(y);
+  return a == 0 ? T(0) : T(a / gcd(a, b) * b);
+}
+
 // Order. A NaN wins in maximum and minimum.
 
 template <class T>
@@ -188,6 +226,62 @@ inline T where(bool condition, T x, T y) {
   return condition ? x : y;
 }
 
+// The parts of a float
+
+template <class T>
+inline T ldexp(T x, int64 exponent) {
+  const int bounded = int(minimum(maximum(exponent, int64(-4096)), int64(4096)));
+  if constexpr (same<T, float>) return ::ldexpf(x, bounded);
+  else return ::ldexp(x, bounded);
+}
+
+inline float frexp(float x, int* exponent) { return ::frexpf(x, exponent); }
+inline double frexp(double x, int* exponent) { return ::frexp(x, exponent); }
+
+template <class T>
+inline T mantissa_of(T x) {
+  int exponent;
+  return frexp(x, &exponent);
+}
+template <class T>
+inline int64 exponent_of(T x) {
+  int exponent = 0;
+  if (isfinite(x)) frexp(x, &exponent);
+  return exponent;
+}
+
+// Special functions
+
+// Equal operands are set apart because the gap between equal infinities is NaN.
+template <class T>
+inline T logaddexp(T x, T y) {
+  return x == y ? x + T(ln_2) : maximum(x, y) + log1p(exp(-absolute(x - y)));
+}
+template <class T>
+inline T logaddexp2(T x, T y) {
+  return x == y ? x + 1 : maximum(x, y) + log1p(exp2(-absolute(x - y))) * T(log2_e);
+}
+
+template <class T>
+inline T gammaln(T x) {
+  return isinf(x) ? x : log_abs_gamma(x);
+}
+
+// The power series, until the asymptotic one reaches full precision. Both have positive terms only.
+template <class T>
+inline T i0(T value) {
+  const double x = absolute(double(value));
+  double sum = 1;
+  if (x < 19) {
+    for (int k = 12 + int(1.5 * x); k > 0; k--) sum = 1 + sum * x * x / (4 * k * k);
+    return T(sum);
+  }
+  if (isinf(x)) return T(x);
+  for (int k = 36; k > 0; k--) sum = 1 + sum * ((2 * k - 1) * (2 * k - 1)) / (8 * k * x);
+  const double scale = sum / (2.5066282746310007 * sqrt(x));
+  return T(x < 700 ? exp(x) * scale : exp(x / 2) * scale * exp(x / 2));
+}
+
 // Logic and bits
 
 inline bool logical_and(bool x, bool y) { return x & y; }
@@ -221,6 +315,17 @@ template <class T>
 inline T right_shift(T x, T count) {
   if (wrapping<T>(count) < 8 * sizeof(T)) return T(x >> count);
   return is_signed<T> ? T(x >> (8 * sizeof(T) - 1)) : T(0);
+}
+
+template <class T>
+inline T bitwise_count(T x) {
+  using U = wrapping<T>;
+  constexpr U ones = ~U(0);
+  U bits = magnitude(x);
+  bits -= bits >> 1 & ones / 3;
+  bits = (bits & ones / 5) + (bits >> 2 & ones / 5);
+  bits = (bits + (bits >> 4)) & ones / 17;
+  return T(bits * (ones / 255) >> (8 * sizeof(U) - 8));
 }
 
 }  // namespace cupola::op

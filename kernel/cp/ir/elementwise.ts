@@ -25,7 +25,8 @@ export interface Row {
 const ANY = 'biufc';
 const row = (signature: string, kinds: string, cost = 1): Row => ({ signature, kinds, cost });
 const libm = (signature: string, kinds: string): Row => ({ signature, kinds, cost: 12, libm: true });
-const folding = (kinds: string): Row => ({ ...row('TT>T', kinds), folds: true });
+const folding = (kinds: string, cost = 1): Row => ({ ...row('TT>T', kinds, cost), folds: true });
+const foldingLibm: Row = { ...libm('TT>T', 'f'), folds: true };
 const comparison: Row = { ...row('TT>?', ANY), compares: true };
 
 export const ELEMENTWISE = {
@@ -35,6 +36,9 @@ export const ELEMENTWISE = {
   divide: row('TT>T', 'fc', 3),
   floor_divide: row('TT>T', 'iuf', 20),
   remainder: row('TT>T', 'iuf', 20),
+  fmod: row('TT>T', 'iuf', 20),
+  gcd: folding('iu', 40),
+  lcm: folding('iu', 40),
   power: { ...libm('TT>T', 'iufc'), cost: 25 },
   negative: row('T>T', 'iufc'),
   absolute: row('T>R', ANY),
@@ -42,30 +46,42 @@ export const ELEMENTWISE = {
   square: row('T>T', 'iufc'),
   sqrt: row('T>T', 'fc', 4),
   cbrt: libm('T>T', 'f'),
-  hypot: libm('TT>T', 'f'),
+  hypot: foldingLibm,
   copysign: row('TT>T', 'f'),
+  nextafter: row('TT>T', 'f', 6),
+  ldexp: row('TL>T', 'f', 6),
+  mantissa_of: row('T>T', 'f', 6),
+  exponent_of: row('T>L', 'f', 6),
 
   exp: libm('T>T', 'fc'),
-  exp2: libm('T>T', 'f'),
-  expm1: libm('T>T', 'f'),
+  exp2: libm('T>T', 'fc'),
+  expm1: libm('T>T', 'fc'),
   log: libm('T>T', 'fc'),
-  log2: libm('T>T', 'f'),
-  log10: libm('T>T', 'f'),
-  log1p: libm('T>T', 'f'),
+  log2: libm('T>T', 'fc'),
+  log10: libm('T>T', 'fc'),
+  log1p: libm('T>T', 'fc'),
+  logaddexp: foldingLibm,
+  logaddexp2: foldingLibm,
 
   sin: libm('T>T', 'fc'),
   cos: libm('T>T', 'fc'),
   tan: libm('T>T', 'fc'),
-  arcsin: libm('T>T', 'f'),
-  arccos: libm('T>T', 'f'),
-  arctan: libm('T>T', 'f'),
+  arcsin: libm('T>T', 'fc'),
+  arccos: libm('T>T', 'fc'),
+  arctan: libm('T>T', 'fc'),
   arctan2: libm('TT>T', 'f'),
   sinh: libm('T>T', 'fc'),
   cosh: libm('T>T', 'fc'),
   tanh: libm('T>T', 'fc'),
-  arcsinh: libm('T>T', 'f'),
-  arccosh: libm('T>T', 'f'),
-  arctanh: libm('T>T', 'f'),
+  arcsinh: libm('T>T', 'fc'),
+  arccosh: libm('T>T', 'fc'),
+  arctanh: libm('T>T', 'fc'),
+
+  erf: libm('T>T', 'f'),
+  erfc: libm('T>T', 'f'),
+  gamma: row('T>T', 'f', 40),
+  gammaln: row('T>T', 'f', 40),
+  i0: row('T>T', 'f', 100),
 
   floor: row('T>T', 'f'),
   ceil: row('T>T', 'f'),
@@ -85,6 +101,8 @@ export const ELEMENTWISE = {
   greater_equal: comparison,
   maximum: folding(ANY),
   minimum: folding(ANY),
+  fmax: folding('fc'),
+  fmin: folding('fc'),
   isnan: row('T>?', ANY),
   isinf: row('T>?', ANY),
   isfinite: row('T>?', ANY),
@@ -100,6 +118,7 @@ export const ELEMENTWISE = {
   invert: row('T>T', 'biu'),
   left_shift: row('TT>T', 'iu'),
   right_shift: row('TT>T', 'iu'),
+  bitwise_count: row('T>T', 'iu', 4),
 } satisfies Record<string, Row>;
 
 export type FunctionName = keyof typeof ELEMENTWISE;
