@@ -4,7 +4,9 @@
 static Napi::Object init(Napi::Env, Napi::Object exports) {
   defineMemory(exports);
   defineCpu(exports);
-  defineOrdering(exports);
+  defineScan(exports);
+  defineScatter(exports);
+  defineSort(exports);
   defineLapack(exports);
   defineFft(exports);
   defineRandom(exports);

@@ -5,7 +5,9 @@
 
 void defineMemory(Napi::Object exports);
 void defineCpu(Napi::Object exports);
-void defineOrdering(Napi::Object exports);
+void defineScan(Napi::Object exports);
+void defineScatter(Napi::Object exports);
+void defineSort(Napi::Object exports);
 void defineLapack(Napi::Object exports);
 void defineFft(Napi::Object exports);
 void defineRandom(Napi::Object exports);

@@ -105,6 +105,13 @@ __attribute__((flatten)) void fold(Index rows, Index cols, void* out, const void
   }
 }
 
+template <class F, class T>
+void scan(Index n, void* out, const void* in, const void* carry) {
+  T total = carry ? F::call(load<T>(carry, 0), load<T>(in, 0)) : load<T>(in, 0);
+  store<T>(out, 0, total);
+  for (Index i = 1; i < n; i++) store<T>(out, i, total = F::call(total, load<T>(in, i)));
+}
+
 template <bool Largest, class T>
 void arg(Index rows, Index cols, const void* in, Index base, void* bests, Index* position) {
   for (Index r = 0; r < rows; r++) {
@@ -146,6 +153,14 @@ void stream(Index bytes, void* out, const void* in, const void*, const void*) {
 #endif
   if (bytes) __builtin_memcpy(to, from, bytes);
 }
+
+// Holding the address within its array keeps a wrong index from reading anything else.
+template <class T>
+struct Load {
+  static T call(int64 address, int64 low, int64 high) {
+    return load<T>(reinterpret_cast<const void*>(address < low ? low : address > high ? high : address), 0);
+  }
+};
 
 template <class To>
 struct Cast {

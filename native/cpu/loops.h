@@ -13,11 +13,15 @@ using FoldLoop = void (*)(Index rows, Index cols, void* out, const void* in);
 // A negative position means that nothing has been seen.
 using ArgLoop = void (*)(Index rows, Index cols, const void* in, Index base, void* best, Index* position);
 
+// out[i] = f(out[i - 1], in[i]). The first starts from `*carry`, if there is one.
+using ScanLoop = void (*)(Index n, void* out, const void* in, const void* carry);
+
 struct Loop {
   const char* name;
   MapLoop map;
   FoldLoop fold;
   ArgLoop arg;
+  ScanLoop scan = nullptr;
 };
 
 // The same loops in the same order, compiled for one instruction set each. A null name ends a table.

@@ -44,4 +44,15 @@ bool parallel(Index count, const volatile int* stop, Worker worker) {
   return tasks.finished();
 }
 
+// Calls visit(i) for 0 to count - 1, about `grain` of them to a task.
+template <class Visitor>
+bool parallelFor(Index count, Index grain, const volatile int* stop, Visitor visit) {
+  if (grain < 1) grain = 1;
+  return parallel((count + grain - 1) / grain, stop, [&](Tasks& tasks) {
+    for (Index task; tasks.take(task);) {
+      for (Index i = task * grain; i < count && i < (task + 1) * grain; i++) visit(i);
+    }
+  });
+}
+
 }  // namespace cpu

@@ -20,6 +20,12 @@ struct Byte {
 };
 inline bool canonical(Byte x) { return x.value != 0; }
 
+// Holding the address within its array keeps a wrong index from reading anything else.
+template <class Stored>
+inline auto load(int64 address, int64 low, int64 high) {
+  return canonical(*reinterpret_cast<const Stored*>(address < low ? low : address > high ? high : address));
+}
+
 template <class T>
 inline T shuffle_down(T x, int distance) {
   struct Words {

@@ -16,6 +16,16 @@ export interface ArrayPrimitives {
   reduce: { source: Expression; out: View; combine: Loop };
   /** As `reduce`, over one axis, giving the first position of the extreme as int64. */
   argReduce: { source: Expression; out: View; largest: boolean };
+  /** The inclusive scan along the middle axis of packed (outer, length, inner) views. */
+  scan: { source: View; out: View; combine: Loop };
+  /** Loads from int64 byte offsets, which count from the first element of `source` and broadcast to `out`. */
+  gather: { source: View; offsets: Expression; out: View };
+  /** Stores or combines a vector of values at a packed vector of such offsets, in order. Those outside `out` are skipped. */
+  scatter: { out: View; offsets: View; values: View; combine: Loop | undefined; unique: boolean };
+  /** Sorts the rows of a packed matrix, stably and with NaN last, giving their values or their first positions. */
+  sort: { source: View; out: View; positions: boolean };
+  /** Finds the place of each packed value in a packed, sorted vector. */
+  search: { sorted: View; values: View; out: View; right: boolean };
   /** (batch, m, k) times (batch, k, n) into a packed `out`. `matrixLayout` accepts both inputs. */
   matmul: { a: View; b: View; out: View };
 }

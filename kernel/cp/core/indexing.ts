@@ -1,16 +1,18 @@
 /** Reading and writing through an index. */
 import { dtypes } from '../ir/dtype.js';
+import type { FunctionName } from '../ir/elementwise.js';
 import { IndexError } from '../ir/errors.js';
-import { checkShape, formatShape, sameShape } from '../ir/shape.js';
+import { checkShape } from '../ir/shape.js';
+import { type Item, checkMask, select } from './advanced-index.js';
 import { toNumber } from './arguments.js';
 import { assign, toStorable } from './assign.js';
-import { type Lazy, isLazy, toArray } from './convert.js';
+import { type Lazy, type Operand, force, isLazy, toArray } from './convert.js';
 import { applyAs, copyOf, shapeOf } from './elementwise.js';
 import { type BasicItem, ELLIPSIS, Slice, parseIndex } from './index-syntax.js';
+import { widened } from './layout.js';
 import { NDArray, viewOf } from './ndarray.js';
+import { gather, scatter } from './selection.js';
 import { isTuple } from './tuple.js';
-
-type Item = BasicItem | NDArray;
 
 function toPosition(value: unknown): number {
   const position = toNumber(value, 'an index');
@@ -78,13 +80,9 @@ export function basicView(a: NDArray, items: readonly BasicItem[]): NDArray {
 
 const isBasic = (items: Item[]): items is BasicItem[] => !items.some((item) => item instanceof NDArray);
 
-function refuseAdvanced(): never {
-  throw new IndexError('an array as an index is supported only in the form a[mask] = number; use slices or cp.where');
-}
-
 export function getItem(a: NDArray, index: readonly unknown[]): Lazy {
   const items = toItems(index);
-  if (!isBasic(items)) refuseAdvanced();
+  if (!isBasic(items)) return gather(select(a, items));
   const view = basicView(a, items);
   return view.ndim === 0 && !items.includes(ELLIPSIS) ? copyOf(view) : view;
 }
@@ -94,12 +92,17 @@ export function setItem(a: NDArray, index: readonly unknown[], given: unknown): 
   const value = toStorable(given, a.dtype);
   if (isBasic(items)) return assign(basicView(a, items), value);
   const [mask] = items as NDArray[];
-  if (items.length > 1 || mask.dtype !== dtypes.bool || shapeOf(value).length > 0) refuseAdvanced();
-  if (!sameShape(mask.node.shape, a.node.shape.slice(0, mask.ndim))) {
-    throw new IndexError(
-      `a mask of shape ${formatShape(mask.node.shape)} does not match an array of shape ${formatShape(a.node.shape)}`,
-    );
-  }
+  if (items.length > 1 || mask.dtype !== dtypes.bool || shapeOf(value).length > 0)
+    return scatter(select(a, items), value);
+  // One value under a mask is a single pass, which needs no count of the true elements.
+  checkMask(mask, a, 0);
   const spread = basicView(mask, [ELLIPSIS, ...new Array<null>(a.ndim - mask.ndim).fill(null)]);
   assign(a, applyAs('where', a.dtype, [spread, value, a]));
+}
+
+/** `a[index] = name(a[index], value)`, applied once for each time that the index picks an element. */
+export function scatterItem(a: NDArray, index: readonly unknown[], value: Operand, name: FunctionName): void {
+  const work = widened(a.dtype) === a.dtype ? a : force(copyOf(a, widened(a.dtype)));
+  scatter(select(work, toItems(index)), toStorable(value, a.dtype), name);
+  if (work !== a) assign(a, work);
 }

@@ -1,6 +1,6 @@
 /** Rearrangements of axes, and the choice between row-major and column-major memory. */
-import type { DType } from '../ir/dtype.js';
-import type { Shape } from '../ir/shape.js';
+import { type DType, dtypes } from '../ir/dtype.js';
+import { type Shape, packedStrides } from '../ir/shape.js';
 import { type Order, oneOf } from './arguments.js';
 import { assign } from './assign.js';
 import type { Lazy } from './convert.js';
@@ -47,3 +47,9 @@ export function hasOrder(a: NDArray, order: Order | null): boolean {
   if (order === 'C') return a.node.isPacked;
   return order === 'F' ? a.flags.f_contiguous : (isFortran(order, a), true);
 }
+
+/** A packed array's memory under another shape. */
+export const repacked = (a: NDArray, shape: Shape): NDArray => viewOf(a, shape, packedStrides(shape, a.itemsize));
+
+/** Back ends hold float16 as float32 while they combine or compare it. */
+export const widened = (dtype: DType): DType => (dtype === dtypes.float16 ? dtypes.float32 : dtype);

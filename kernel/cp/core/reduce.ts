@@ -1,5 +1,5 @@
 /** Reductions over axes, fused with the pending work that feeds them. */
-import { type DType, dtypes } from '../ir/dtype.js';
+import { type DType, dtypes, isInexact } from '../ir/dtype.js';
 import { type FunctionName, loopOf } from '../ir/elementwise.js';
 import { ValueError } from '../ir/errors.js';
 import { Constant, type Expression, View, cast } from '../ir/expression.js';
@@ -7,6 +7,7 @@ import { type Shape, packedStrides, sizeOf } from '../ir/shape.js';
 import type { Lazy } from './convert.js';
 import { dispatch } from './dispatch.js';
 import { castTo } from './elementwise.js';
+import { widened } from './layout.js';
 import { type NDArray, wrap } from './ndarray.js';
 import { here } from './placement.js';
 import { allocate } from './scope.js';
@@ -25,8 +26,9 @@ const IDENTITIES: Partial<Record<FunctionName, number>> = {
 
 export const countOver = (shape: Shape, axes: readonly number[]): number => sizeOf(axes.map((axis) => shape[axis]));
 
-/** Back ends hold float16 as float32 while they fold. */
-const widened = (dtype: DType): DType => (dtype === dtypes.float16 ? dtypes.float32 : dtype);
+/** Integers add up in 64 bits. */
+export const totalType = (dtype: DType): DType =>
+  isInexact(dtype) ? dtype : dtype.kind === 'u' ? dtypes.uint64 : dtypes.int64;
 
 /** A new result, and the same memory with every reduced axis kept at size 1. */
 function allocateResult(shape: Shape, axes: readonly number[], dtype: DType, keepdims: boolean): [NDArray, View] {

@@ -2,6 +2,7 @@
 import { applyAs } from '../core/elementwise.js';
 import { inexactType, unary } from '../core/ufunc.js';
 
+export * from './scatter.js';
 export { scipy } from './scipy/index.js';
 
 /**

@@ -125,13 +125,15 @@ export type FunctionName = keyof typeof ELEMENTWISE;
 
 /** One function, or a cast, at one set of types. */
 export interface Loop {
-  readonly name: FunctionName | 'cast';
+  readonly name: FunctionName | 'cast' | 'load';
   readonly inputs: readonly DType[];
   readonly output: DType;
   readonly cost: number;
   /** Names the loop in the native table and in kernel caches. */
   readonly key: string;
 }
+
+export const isAssociative = ({ name }: Loop): boolean => (ELEMENTWISE as Record<string, Row>)[name]?.folds === true;
 
 function makeLoop(name: Loop['name'], inputs: DType[], output: DType, cost: number): Loop {
   return { name, inputs, output, cost, key: `${name}:${inputs.join()}>${output}` };

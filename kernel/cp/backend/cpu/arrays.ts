@@ -1,12 +1,51 @@
 /** The array primitives on the CPU. */
 import { realOf } from '../../ir/dtype.js';
+import { isAssociative } from '../../ir/elementwise.js';
 import type { View } from '../../ir/expression.js';
 import type { ArrayPrimitives, Backend, Implementations } from '../backend.js';
+import { gatherAsMap, offsetRange } from '../gather.js';
 import { matrixLayout } from '../matrix.js';
 import { command, finish, native } from '../native.js';
 import { lower } from '../program.js';
 import { openBlas } from './blas.js';
 import { encode, loopNumber } from './encode.js';
+
+declare module '../native.js' {
+  interface CoreAddon {
+    scan(
+      loop: number,
+      itemsize: number,
+      from: number,
+      to: number,
+      outer: number,
+      length: number,
+      inner: number,
+      mayRegroup: boolean,
+    ): boolean;
+    scatter(
+      loop: number,
+      itemsize: number,
+      base: number,
+      low: number,
+      high: number,
+      offsets: number,
+      values: number,
+      valueStride: number,
+      count: number,
+      unique: boolean,
+    ): void;
+    sort(dtype: string, from: number, to: number, rows: number, length: number, positions: boolean): boolean;
+    search(
+      dtype: string,
+      sorted: number,
+      length: number,
+      values: number,
+      count: number,
+      to: number,
+      right: boolean,
+    ): boolean;
+  }
+}
 
 function describeMatrices(view: View): number[] {
   const { transposed, leading, batchStride } = matrixLayout(view)!;
@@ -27,6 +66,47 @@ export const arrays: Implementations<ArrayPrimitives, Backend> = {
   argReduce(_device, { source, out, largest }) {
     encode(lower(source, out, source.shape), source);
     finish(native.reduce(loopNumber(`${largest ? 'argmax' : 'argmin'}:${source.dtype}`)));
+  },
+
+  scan(_device, { source, out, combine }) {
+    const [outer, length, inner] = out.shape;
+    finish(
+      native.scan(
+        loopNumber(combine.key),
+        out.dtype.itemsize,
+        source.address,
+        out.address,
+        outer,
+        length,
+        inner,
+        isAssociative(combine),
+      ),
+    );
+  },
+
+  gather: (device, args) => device.compute('map', gatherAsMap(args)),
+
+  scatter(_device, { out, offsets, values, combine, unique }) {
+    const loop = combine ? loopNumber(combine.key) : -1;
+    native.scatter(
+      loop,
+      out.dtype.itemsize,
+      out.address,
+      ...offsetRange(out),
+      offsets.address,
+      values.address,
+      values.strides[0],
+      offsets.size,
+      unique,
+    );
+  },
+
+  sort(_device, { source, out, positions }) {
+    finish(native.sort(source.dtype.name, source.address, out.address, source.shape[0], source.shape[1], positions));
+  },
+
+  search(_device, { sorted, values, out, right }) {
+    finish(native.search(sorted.dtype.name, sorted.address, sorted.size, values.address, out.size, out.address, right));
   },
 
   matmul(_device, { a, b, out }) {

@@ -9,15 +9,17 @@ import {
   loopOf,
   mixedComparison,
 } from '../../ir/elementwise.js';
+import { loadLoop } from '../gather.js';
 
 function entry(loop: Loop, row?: Row): string {
   const [first] = loop.inputs;
-  const functor = loop.name === 'cast' ? `Cast<${loop.output}>` : `F_${loop.name}`;
+  const functor =
+    loop.name === 'cast' ? `Cast<${loop.output}>` : loop.name === 'load' ? `Load<${loop.output}>` : `F_${loop.name}`;
   const plain = `map<${functor}, ${loop.output}, ${loop.inputs.join(', ')}>`;
   const isComplexFunction = row && first.kind === 'c' && !row.compares && loop.name !== 'add';
   const map =
     isComplexFunction || (row?.libm && first.kind === 'f') ? `padded<${plain}, ${loop.output}, ${first}>` : plain;
-  return `{"${loop.key}", ${map}, ${row?.folds ? `fold<${functor}, ${first}>` : 'nullptr'}, nullptr},`;
+  return `{"${loop.key}", ${map}, ${row?.folds ? `fold<${functor}, ${first}>, nullptr, scan<${functor}, ${first}>` : 'nullptr, nullptr'}},`;
 }
 
 export function generateLoopTable(): Record<string, string> {
@@ -29,6 +31,7 @@ export function generateLoopTable(): Record<string, string> {
   });
   for (const from of ALL_DTYPES) {
     for (const to of ALL_DTYPES) if (from !== to) entries.push(entry(castLoop(from, to)));
+    entries.push(entry(loadLoop(from)));
     if (from === dtypes.float16) continue;
     entries.push(`{"argmax:${from}", nullptr, nullptr, arg<true, ${from}>},`);
     entries.push(`{"argmin:${from}", nullptr, nullptr, arg<false, ${from}>},`);

@@ -9,9 +9,11 @@ import {
   type Primitives,
   describeDevice,
 } from '../backend.js';
+import { gatherAsMap } from '../gather.js';
 import { native } from '../native.js';
 import { Pool } from '../pool.js';
 import { cuda } from './addon.js';
+import { scan, scatter, search, sort } from './algorithms.js';
 import { matmul } from './cublas.js';
 import { Gpu } from './gpu.js';
 import { map } from './map.js';
@@ -28,6 +30,11 @@ const PRIMITIVES: Implementations<Primitives, Gpu> = {
   map,
   reduce: (gpu, { source, out, combine }) => reduce(gpu, combine, source, out),
   argReduce: (gpu, { source, out, largest }) => reduce(gpu, largest ? 'argmax' : 'argmin', source, out),
+  scan,
+  gather: (gpu, args) => map(gpu, gatherAsMap(args)),
+  scatter,
+  sort,
+  search,
   matmul,
   ...linalg,
   ...fft,

@@ -155,7 +155,12 @@ struct Geometry {
       lane.push(`const ${leaf.dtype} v${i} = ${value};`);
     });
     steps.forEach(({ loop, args }, i) => {
-      const callee = loop.name === 'cast' ? `convert<${loop.output}>` : `op::${loop.name}`;
+      const callee =
+        loop.name === 'cast'
+          ? `convert<${loop.output}>`
+          : loop.name === 'load'
+            ? `load<${storedType(loop.output)}>`
+            : `op::${loop.name}`;
       lane.push(`const ${loop.output} v${leaves.length + i} = ${callee}(${args.map((arg) => `v${arg}`).join(', ')});`);
     });
     return [

@@ -1,0 +1,76 @@
+/** Sorting, and searching what is sorted. Every sort is stable, and puts NaN last. */
+import { oneOf, toAxis } from '../../core/arguments.js';
+import { type Lazy, type Operand, force, toArray } from '../../core/convert.js';
+import { dispatch } from '../../core/dispatch.js';
+import { castTo } from '../../core/elementwise.js';
+import { emptyArray, repacked, widened } from '../../core/layout.js';
+import type { NDArray } from '../../core/ndarray.js';
+import { here, packed } from '../../core/placement.js';
+import { routine } from '../../core/routine.js';
+import { type DType, dtypes, promote } from '../../ir/dtype.js';
+import { ValueError } from '../../ir/errors.js';
+import { take } from '../indexing/take.js';
+import { moveaxis } from '../manipulation/axes.js';
+import { ravel } from '../manipulation/shape.js';
+
+export type SortKind = 'stable' | 'quicksort' | 'mergesort' | 'heapsort';
+
+const forOrdering = (a: Operand, dtype: DType): NDArray => packed(force(castTo(a, widened(dtype))));
+
+function order(a: NDArray, axis: number | null, kind: SortKind | null, positions: boolean): Lazy {
+  if (kind !== null) oneOf(kind, 'kind', ['stable', 'quicksort', 'mergesort', 'heapsort']);
+  const array = axis === null || (a.ndim === 0 && positions) ? ravel(a) : a;
+  const along = toAxis(axis ?? 0, array.ndim);
+  const source = forOrdering(moveaxis(array, along, -1), a.dtype);
+  const result = emptyArray(source.node.shape, positions ? dtypes.int64 : source.dtype);
+  if (result.size > 0) {
+    const length = array.node.shape[along];
+    const rows = [a.size / length, length];
+    dispatch(here(), 'sort', { source: repacked(source, rows).node, out: repacked(result, rows).node, positions });
+  }
+  return castTo(
+    along === array.ndim - 1 ? result : packed(moveaxis(result, -1, along)),
+    positions ? dtypes.int64 : a.dtype,
+  );
+}
+
+const ordering = (positions: boolean) =>
+  routine(
+    ['@a', 'axis', 'kind', 'stable'],
+    (a: NDArray, axis: number | null = -1, kind: SortKind | null = null, _stable: boolean | null = null): Lazy =>
+      order(a, axis, kind, positions),
+  );
+
+/**
+ * A sorted copy, along an axis, or flattened if that is null.
+ * @example cp.sort(cp.array([2, NaN, -1]))
+ */
+export const sort = ordering(false);
+
+/**
+ * The positions that would sort the array.
+ * @example cp.argsort(cp.array([30, 10, 20]))
+ */
+export const argsort = ordering(true);
+
+/**
+ * Where each value would go in a sorted vector: before its equals, or after them with `side: 'right'`.
+ * @example cp.searchsorted(cp.array([1, 3, 5]), [0, 3, 4])
+ */
+export const searchsorted = routine(
+  ['@a', '#v', 'side', '@sorter'],
+  (a: NDArray, v: Operand, side: 'left' | 'right' = 'left', sorter: NDArray | null = null): NDArray => {
+    if (a.ndim !== 1) throw new ValueError(`the sorted array must have one dimension, not ${a.ndim}`);
+    if (sorter && (sorter.ndim !== 1 || sorter.size !== a.size))
+      throw new ValueError('sorter must be a vector as long as the array');
+    const right = oneOf(side, 'side', ['left', 'right']) === 'right';
+    const wanted = toArray(v);
+    const dtype = promote(a.dtype, wanted.dtype);
+    const [sorted, values] = [forOrdering(sorter ? take(a, sorter) : a, dtype), forOrdering(wanted, dtype)];
+    const result = emptyArray(values.node.shape, dtypes.int64);
+    result.isScalar = result.ndim === 0;
+    if (result.size > 0)
+      dispatch(here(), 'search', { sorted: sorted.node, values: values.node, out: result.node, right });
+    return result;
+  },
+);

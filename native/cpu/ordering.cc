@@ -1,3 +1,0 @@
-#include "cpu/bindings.h"
-
-void defineOrdering(Napi::Object) {}

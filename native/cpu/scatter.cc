@@ -1,0 +1,77 @@
+// Writes or combines values at byte offsets. Those that meet at one place arrive in their own order.
+#include <cstring>
+
+#include "cpu/bindings.h"
+#include "cpu/threads.h"
+#include "cpu/tiles.h"
+
+namespace cpu {
+namespace {
+
+struct Scatter {
+  char* base;
+  // Offsets outside this range are skipped.
+  Index low, high;
+  const Index* offsets;
+  const char* values;
+  Index valueStride, count;
+  bool unique;
+
+  template <class Store>
+  void run(Store store) const {
+    const auto walk = [&](Index first, Index end, Index from, Index to) {
+      for (Index i = first; i < end; i++) {
+        if (offsets[i] >= from && offsets[i] < to) store(base + offsets[i], values + i * valueStride);
+      }
+    };
+    constexpr Index grain = 1 << 15;
+    if (unique) {
+      parallelFor(ceilDiv(count, grain), 1, nullptr,
+                  [&](Index task) { walk(task * grain, std::min(count, (task + 1) * grain), low, high + 1); });
+      return;
+    }
+    // Each thread owns a stretch of the target. That pays once the target is too large for the caches.
+    const Index parts = count >= grain && high - low >= 4 << 20 ? threadCount() : 1;
+    const Index stretch = (high - low) / parts + 1;
+    parallelFor(parts, 1, nullptr, [&](Index part) {
+      walk(0, count, low + part * stretch, std::min(high + 1, low + (part + 1) * stretch));
+    });
+  }
+
+  template <size_t Bytes>
+  void assign() const {
+    run([](char* to, const char* from) { std::memcpy(to, from, Bytes); });
+  }
+
+  template <class T>
+  void add() const {
+    run([](char* to, const char* from) { *reinterpret_cast<T*>(to) += *reinterpret_cast<const T*>(from); });
+  }
+
+  void combine(const Loop& loop) const {
+    if (std::strcmp(loop.name, "add:float64,float64>float64") == 0) return add<double>();
+    if (std::strcmp(loop.name, "add:int64,int64>int64") == 0) return add<uint64_t>();
+    run([map = loop.map](char* to, const char* from) { map(1, to, to, from, from); });
+  }
+};
+
+}  // namespace
+}  // namespace cpu
+
+void defineScatter(Napi::Object exports) {
+  using cpu::Index;
+  // A negative loop assigns.
+  binding::define(exports, "scatter",
+                  [](Napi::Env, int loop, int itemsize, char* base, Index low, Index high, const Index* offsets,
+                     const char* values, Index valueStride, Index count, bool unique) {
+                    const cpu::Scatter scatter{base, low, high, offsets, values, valueStride, count, unique};
+                    switch (loop < 0 ? itemsize : 0) {
+                      case 1: return scatter.assign<1>();
+                      case 2: return scatter.assign<2>();
+                      case 4: return scatter.assign<4>();
+                      case 8: return scatter.assign<8>();
+                      case 16: return scatter.assign<16>();
+                      default: return scatter.combine(cpu::loops()[loop]);
+                    }
+                  });
+}
