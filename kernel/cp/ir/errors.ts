@@ -14,6 +14,10 @@ export class IndexError extends NamedError {}
 export class AxisError extends ValueError {}
 /** A number does not fit the type that has to hold it. */
 export class OverflowError extends NamedError {}
+/** A total that has to divide is zero. */
+export class ZeroDivisionError extends NamedError {}
+/** A failure that fits no other kind. */
+export class RuntimeError extends NamedError {}
 /** A matrix is singular or indefinite, or an iteration did not converge. */
 export class LinAlgError extends ValueError {}
 /** A memory pool cannot provide a block. */

@@ -1,1 +1,3 @@
-export {};
+export * from './order.js';
+export * from './sets.js';
+export * from './sort.js';

@@ -1,24 +1,30 @@
 /** Means and spreads. */
 import { type Axes, type NumberLike, toAxes, toNumber } from '../../core/arguments.js';
-import type { Lazy } from '../../core/convert.js';
-import { applyAs, castTo } from '../../core/elementwise.js';
-import type { NDArray } from '../../core/ndarray.js';
+import { type Lazy, force } from '../../core/convert.js';
+import { applyAs, castTo, copyOf } from '../../core/elementwise.js';
+import { type NDArray, viewOf } from '../../core/ndarray.js';
+import { truthOf } from '../../core/read.js';
 import { countOver, reduce } from '../../core/reduce.js';
 import { routine } from '../../core/routine.js';
+import { tuple } from '../../core/tuple.js';
 import { storeIn } from '../../core/ufunc.js';
 import { type DType, type DTypeLike, dtypes, isInexact, promote, realOf, toDType } from '../../ir/dtype.js';
-import { add, divide, sqrt, square, subtract } from '../math/arithmetic.js';
+import { ValueError, ZeroDivisionError } from '../../ir/errors.js';
+import { formatShape, sameShape } from '../../ir/shape.js';
+import { broadcast_to } from '../manipulation/axes.js';
+import { add, divide, multiply, sqrt, square, subtract } from '../math/arithmetic.js';
+import { all } from './reductions.js';
 
 const meanType = (a: Lazy, dtype: DTypeLike | null): DType =>
   toDType(dtype ?? (isInexact(a.dtype) ? a.dtype : dtypes.float64));
 
 /** float16 could not hold the total on the way. */
-function average(a: Lazy, axes: number[], dtype: DType, keepdims: boolean, lost = 0): Lazy {
+function meanOver(a: Lazy, axes: number[], dtype: DType, keepdims: boolean, lost = 0): Lazy {
   const total = reduce('add', a, axes, isInexact(dtype) ? promote(dtype, dtypes.float32) : dtype, keepdims);
   return castTo(divide(total, Math.max(0, countOver(a.node.shape, axes) - lost)), dtype);
 }
 
-function squaredMagnitude(z: Lazy): Lazy {
+export function squaredMagnitude(z: Lazy): Lazy {
   if (z.dtype.kind !== 'c') return square(z);
   return add(square(applyAs('real', z.dtype, [z])), square(applyAs('imag', z.dtype, [z])));
 }
@@ -37,9 +43,9 @@ const spread = (finish: (variance: Lazy) => Lazy) =>
       const axes = toAxes(axis, a.ndim);
       const type = meanType(a, dtype);
       const squares = squaredMagnitude(
-        subtract(a, average(a, axes, a.dtype.kind === 'c' ? promote(type, a.dtype) : type, true)),
+        subtract(a, meanOver(a, axes, a.dtype.kind === 'c' ? promote(type, a.dtype) : type, true)),
       );
-      const variance = average(squares, axes, dtype === null ? realOf(type) : type, keepdims, toNumber(ddof, 'ddof'));
+      const variance = meanOver(squares, axes, dtype === null ? realOf(type) : type, keepdims, toNumber(ddof, 'ddof'));
       return storeIn(out, castTo(finish(variance), variance.dtype));
     },
   );
@@ -51,7 +57,52 @@ const spread = (finish: (variance: Lazy) => Lazy) =>
 export const mean = routine(
   ['~a', 'axis', 'dtype', '>out', 'keepdims'],
   (a: Lazy, axis: Axes = null, dtype: DTypeLike | null = null, out: NDArray | null = null, keepdims: boolean = false) =>
-    storeIn(out, average(a, toAxes(axis, a.node.shape.length), meanType(a, dtype), keepdims)),
+    storeIn(out, meanOver(a, toAxes(axis, a.node.shape.length), meanType(a, dtype), keepdims)),
+);
+
+/** Lines up weights that have the shape of `a`, or of the chosen axes in their given order. */
+function alignWeights(weights: NDArray, a: NDArray, axes: number[] | null): NDArray {
+  if (sameShape(weights.shape, a.shape)) return weights;
+  const misfit = `weights has shape ${formatShape(weights.shape)}, and the array has ${formatShape(a.shape)}`;
+  if (axes === null) throw new TypeError(`${misfit}; give the axis that the weights lie along`);
+  const needed = axes.map((axis) => a.shape[axis]);
+  if (!sameShape(weights.shape, needed)) throw new ValueError(`${misfit}; the axes need ${formatShape(needed)}`);
+  const places = a.shape.map((_, axis) => axes.indexOf(axis));
+  return viewOf(
+    weights,
+    places.map((place) => (place < 0 ? 1 : weights.shape[place])),
+    places.map((place) => (place < 0 ? 0 : weights.strides[place])),
+  );
+}
+
+function weightedMean(a: NDArray, weights: NDArray, axes: number[], keepdims: boolean): [mean: Lazy, total: Lazy] {
+  const type = promote(meanType(a, null), weights.dtype);
+  const total = force(reduce('add', weights, axes, type, keepdims));
+  if (!truthOf(force(all(total)))) throw new ZeroDivisionError('the weights sum to zero, so they cannot be normalized');
+  return [divide(reduce('add', multiply(a, weights, { dtype: type }), axes, type, keepdims), total), total];
+}
+
+/**
+ * The mean, weighted if `weights` are given. With `returned`, the pair of it and the sum of the weights.
+ * @example cp.average(cp.array([1, 2, 3]), { weights: [3, 1, 0] })
+ */
+export const average = routine(
+  ['@a', 'axis', '@weights', 'returned', 'keepdims'],
+  (
+    a: NDArray,
+    axis: Axes = null,
+    weights: NDArray | null = null,
+    returned: boolean = false,
+    keepdims: boolean = false,
+  ): Lazy => {
+    const axes = toAxes(axis, a.ndim);
+    const [result, total] =
+      weights === null
+        ? [mean(a, axes, { keepdims }), castTo(countOver(a.shape, axes), meanType(a, null))]
+        : weightedMean(a, alignWeights(weights, a, axis === null ? null : axes), axes, keepdims);
+    // The declared type is that of the usual call, without `returned`.
+    return returned ? (tuple(result, copyOf(broadcast_to(total, result.shape))) as unknown as Lazy) : result;
+  },
 );
 
 /**

@@ -8,6 +8,7 @@ import { storeIn } from '../../core/ufunc.js';
 import { type DType, type DTypeLike, dtypes, isInexact, toDType } from '../../ir/dtype.js';
 import type { FunctionName } from '../../ir/elementwise.js';
 import { reshape } from '../manipulation/shape.js';
+import { subtract } from '../math/arithmetic.js';
 
 /** Integers add up in 64 bits. */
 const totalType = (dtype: DType): DType =>
@@ -78,6 +79,16 @@ export const max = folding('maximum');
  * @example cp.min(cp.arange(3))
  */
 export const min = folding('minimum');
+
+/**
+ * The largest element less the smallest, in the array's own type.
+ * @example cp.ptp(cp.array([4, 9, 2]))
+ */
+export const ptp = routine(
+  ['@a', 'axis', '>out', 'keepdims'],
+  (a: NDArray, axis: Axes = null, out: NDArray | null = null, keepdims: boolean = false): Lazy =>
+    storeIn(out, subtract(max(a, axis, { keepdims }), min(a, axis, { keepdims }))),
+);
 
 /**
  * Whether every element is true.

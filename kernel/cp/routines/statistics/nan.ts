@@ -1,0 +1,155 @@
+/** Reductions that skip NaN. */
+import { type Axes, type NumberLike, toAxes, toNumber } from '../../core/arguments.js';
+import { type Lazy, type Weak, force } from '../../core/convert.js';
+import { castTo } from '../../core/elementwise.js';
+import type { NDArray } from '../../core/ndarray.js';
+import { truthOf } from '../../core/read.js';
+import { reduce } from '../../core/reduce.js';
+import { routine } from '../../core/routine.js';
+import { storeIn } from '../../core/ufunc.js';
+import { type DType, type DTypeLike, dtypes, isInexact, promote, realOf, toDType } from '../../ir/dtype.js';
+import { ValueError } from '../../ir/errors.js';
+import { where } from '../indexing/where.js';
+import { squeeze } from '../manipulation/axes.js';
+import { divide, sqrt, subtract } from '../math/arithmetic.js';
+import { logical_not } from '../math/bits.js';
+import { greater, isnan } from '../math/comparison.js';
+import { mean, squaredMagnitude, std, var as variance } from './moments.js';
+import { all, any, argmax, argmin, prod, sum } from './reductions.js';
+
+const replacingNan = (a: NDArray, value: Weak): Lazy => (isInexact(a.dtype) ? where(isnan(a), value, a) : a);
+
+const totalling = (total: typeof sum, neutral: number) =>
+  routine(
+    ['@a', 'axis', 'dtype', '>out', 'keepdims'],
+    (
+      a: NDArray,
+      axis: Axes = null,
+      dtype: DTypeLike | null = null,
+      out: NDArray | null = null,
+      keepdims: boolean = false,
+    ): Lazy => total(replacingNan(a, neutral), axis, dtype, out, keepdims),
+  );
+
+const extreme = (name: 'fmin' | 'fmax', plain: 'minimum' | 'maximum') =>
+  routine(
+    ['~a', 'axis', '>out', 'keepdims'],
+    (a: Lazy, axis: Axes = null, out: NDArray | null = null, keepdims: boolean = false): Lazy =>
+      storeIn(out, reduce(isInexact(a.dtype) ? name : plain, a, toAxes(axis, a.shape.length), a.dtype, keepdims)),
+  );
+
+const locating = (locate: typeof argmax, loser: number) =>
+  routine(
+    ['@a', 'axis', '>out', 'keepdims'],
+    (a: NDArray, axis: number | null = null, out: NDArray | null = null, keepdims: boolean = false): Lazy => {
+      if (isInexact(a.dtype) && a.size > 0 && truthOf(force(any(all(isnan(a), a.ndim > 0 ? axis : null))))) {
+        throw new ValueError('a slice holds only NaN and has no such position; drop it, or use nan_to_num');
+      }
+      return locate(replacingNan(a, loser), axis, out, keepdims);
+    },
+  );
+
+function inexactResult(a: NDArray, dtype: DTypeLike | null): DType {
+  const type = toDType(dtype ?? a.dtype);
+  if (isInexact(type)) return type;
+  throw new TypeError(`dtype must be a float or complex type for an array of ${a.dtype}, not ${type}`);
+}
+
+/** The total of `values` where `a` is a number, over `count`. It is at least float32. */
+function ratio(a: NDArray, values: Lazy, count: Lazy, axes: number[], type: DType, keepdims: boolean): Lazy {
+  const wide = promote(type, dtypes.float32);
+  const total = reduce('add', where(isnan(a), 0, values), axes, wide, keepdims);
+  return castTo(divide(total, count), wide);
+}
+
+const countNumbers = (a: NDArray, axes: number[], keepdims: boolean): NDArray => force(sum(logical_not(isnan(a)), axes, { keepdims }));
+
+const spread = (plain: typeof std, finish: (variance: Lazy) => Lazy) =>
+  routine(
+    ['@a', 'axis', 'dtype', '>out', 'ddof', 'keepdims'],
+    (
+      a: NDArray,
+      axis: Axes = null,
+      dtype: DTypeLike | null = null,
+      out: NDArray | null = null,
+      ddof: NumberLike = 0,
+      keepdims: boolean = false,
+    ): Lazy => {
+      if (!isInexact(a.dtype)) return plain(a, axis, dtype, out, ddof, keepdims);
+      const axes = toAxes(axis, a.ndim);
+      const type = dtype === null ? realOf(a.dtype) : inexactResult(a, dtype);
+      const count = countNumbers(a, axes, true);
+      const centre = ratio(a, a, count, axes, promote(a.dtype, type), true);
+      const freedom = subtract(keepdims ? count : squeeze(count, axes), toNumber(ddof, 'ddof'));
+      const result = ratio(a, squaredMagnitude(subtract(a, centre)), freedom, axes, type, keepdims);
+      return storeIn(out, castTo(finish(where(greater(freedom, 0), result, NaN)), type));
+    },
+  );
+
+/**
+ * The sum, with NaN counted as zero.
+ * @example cp.nansum(cp.array([1, NaN, 2]))
+ */
+export const nansum = totalling(sum, 0);
+
+/**
+ * The product, with NaN counted as one.
+ * @example cp.nanprod(cp.array([3, NaN, 2]))
+ */
+export const nanprod = totalling(prod, 1);
+
+/**
+ * The smallest element that is not NaN, or NaN if there is none.
+ * @example cp.nanmin(cp.array([3, NaN, 2]))
+ */
+export const nanmin = extreme('fmin', 'minimum');
+
+/**
+ * The largest element that is not NaN, or NaN if there is none.
+ * @example cp.nanmax(cp.array([3, NaN, 2]))
+ */
+export const nanmax = extreme('fmax', 'maximum');
+
+/**
+ * The first position of the smallest element that is not NaN. Throws if there is none.
+ * @example cp.nanargmin(cp.array([3, NaN, 2]))
+ */
+export const nanargmin = locating(argmin, Infinity);
+
+/**
+ * The first position of the largest element that is not NaN. Throws if there is none.
+ * @example cp.nanargmax(cp.array([3, NaN, 2]))
+ */
+export const nanargmax = locating(argmax, -Infinity);
+
+/**
+ * The mean of the elements that are not NaN.
+ * @example cp.nanmean(cp.array([3, NaN, 2]))
+ */
+export const nanmean = routine(
+  ['@a', 'axis', 'dtype', '>out', 'keepdims'],
+  (
+    a: NDArray,
+    axis: Axes = null,
+    dtype: DTypeLike | null = null,
+    out: NDArray | null = null,
+    keepdims: boolean = false,
+  ): Lazy => {
+    if (!isInexact(a.dtype)) return mean(a, axis, dtype, out, keepdims);
+    const axes = toAxes(axis, a.ndim);
+    const type = inexactResult(a, dtype);
+    return storeIn(out, castTo(ratio(a, a, countNumbers(a, axes, keepdims), axes, type, keepdims), type));
+  },
+);
+
+/**
+ * The variance of the elements that are not NaN. The divisor is their count less `ddof`.
+ * @example cp.nanvar(cp.array([3, NaN, 2]))
+ */
+export const nanvar = spread(variance, (value) => value);
+
+/**
+ * The standard deviation of the elements that are not NaN.
+ * @example cp.nanstd(cp.array([3, NaN, 2]), { ddof: 1 })
+ */
+export const nanstd = spread(std, (value) => sqrt(value));
