@@ -3,6 +3,7 @@
  * small enough for V8 to inline at every site.
  */
 import { NDArray } from '../cp/index.js';
+import { Composite } from '../cp/core/composite.js';
 import { dropHeld, Pending, settleHeld } from '../cp/core/pending.js';
 import { type Floats, callSite, isNamespace, isPublished, markFloats, publishedNames } from '../cp/core/publish.js';
 import { narrow, readScalar, truthOf } from '../cp/core/read.js';
@@ -59,6 +60,8 @@ const NATIVE: Record<Operator, (a: number, b: number) => unknown> = {
 
 const isArray = (value: unknown): boolean => value instanceof NDArray || value instanceof Pending;
 
+const takesIndex = (value: unknown): boolean => value instanceof NDArray || value instanceof Composite;
+
 function refuseGrouping(operator: Operator, flags: number): never {
   throw new SyntaxError(
     flags & CHAINED
@@ -92,14 +95,14 @@ const updates: unknown[] = [];
 
 /** Returns whether the result is already where it belongs. An item of an array may be a copy, so it never is. */
 function update(operator: Operator, target: unknown, value: unknown, flags: number, holder: unknown): boolean {
-  const isInPlace = target instanceof NDArray && !target.isScalar && typeof value !== 'string';
-  if (isInPlace) applyInPlace(operator, target, flags & RIGHT_IS_FLOAT ? markFloats(value) : value);
+  const isInPlace = isNumeric(target) && applyInPlace(operator, target, flags & RIGHT_IS_FLOAT ? markFloats(value) : value);
   updates.push(isInPlace ? target : binary(operator, target, value, flags));
-  return isInPlace && !(holder instanceof NDArray);
+  return isInPlace && !takesIndex(holder);
 }
 
 function testObject(value: unknown): unknown {
   if (value instanceof NDArray) return truthOf(value);
+  if (value instanceof Composite) return value.truth();
   return value instanceof Complex ? value.real !== 0 || value.imag !== 0 : value;
 }
 
@@ -107,8 +110,8 @@ const valueOfObject = (value: unknown): unknown =>
   value instanceof NDArray && value.ndim === 0 ? narrow(readScalar(value)) : value;
 
 function keyOfOther(owner: unknown, key: unknown): unknown {
-  if (!(owner instanceof NDArray) || typeof key === 'symbol') return key;
-  return typeof key === 'string' && !key.includes(',') ? key : new IndexKey([key]);
+  if (typeof key === 'string') return owner instanceof NDArray && key.includes(',') ? new IndexKey([key]) : key;
+  return typeof key !== 'symbol' && takesIndex(owner) ? new IndexKey([key]) : key;
 }
 
 /** Whether `owner`, or its member `name`, is a function of the library. Any other callee must find nothing pending. */
@@ -116,7 +119,7 @@ function isLibrary(owner: unknown, name: string | undefined): boolean {
   const isOurs =
     name === undefined
       ? isPublished(owner)
-      : (isArray(owner) || isNamespace(owner)) && isPublished((owner as Record<string, unknown>)[name]);
+      : (isArray(owner) || isNamespace(owner) || owner instanceof Composite) && isPublished((owner as Record<string, unknown>)[name]);
   if (!isOurs) settleHeld();
   return isOurs;
 }
@@ -141,7 +144,7 @@ export const runtime = {
   value: (value: unknown): unknown => (typeof value !== 'object' ? value : valueOfObject(value)),
 
   key: (owner: unknown, key: unknown): unknown => (typeof key === 'number' ? key : keyOfOther(owner, key)),
-  keys: (owner: unknown, keys: unknown[]): unknown => (owner instanceof NDArray ? new IndexKey(keys) : keys.at(-1)),
+  keys: (owner: unknown, keys: unknown[]): unknown => (takesIndex(owner) ? new IndexKey(keys) : keys.at(-1)),
   storable: (owner: unknown, value: unknown): unknown =>
     typeof value !== 'object' || owner instanceof NDArray ? value : settle(value),
 

@@ -1,4 +1,6 @@
 /** The array library: `cp` on the current device, and `np` on the host. */
+import { isComposite } from './core/composite.js';
+import { host } from './core/devices.js';
 import { DeviceArray, HostArray } from './core/ndarray.js';
 import { config } from './core/placement.js';
 import { publish } from './core/publish.js';
@@ -23,7 +25,7 @@ export interface ArrayModule extends Namespace<typeof routines> {
 }
 
 const get_array_module = (...values: unknown[]): ArrayModule =>
-  values.some((value) => value instanceof DeviceArray) ? cp : np;
+  values.some((value) => value instanceof DeviceArray || (isComposite(value) && value.backend !== host)) ? cp : np;
 
 const deviceMembers = { cuda, config, get_default_memory_pool, is_available: cuda.is_available };
 

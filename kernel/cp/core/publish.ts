@@ -4,6 +4,7 @@ import type { Storage } from '../backend/storage.js';
 import { KeyboardInterrupt } from '../ir/errors.js';
 import { FloatLiteral } from '../ir/scalar.js';
 import { isKeywords } from './arguments.js';
+import { isComposite } from './composite.js';
 import { force, isLazy } from './convert.js';
 import { host, workingDevice } from './devices.js';
 import { NDArray } from './ndarray.js';
@@ -43,7 +44,7 @@ function applyFloats({ names, marks, restAt }: Definition, args: unknown[], floa
 
 /** The first device other than the host that an operand is on. */
 function deviceIn(value: unknown, depth = 0): Backend | undefined {
-  if (isLazy(value)) return value.backend === host ? undefined : value.backend;
+  if (isLazy(value) || isComposite(value)) return value.backend === host ? undefined : value.backend;
   if (!Array.isArray(value) || depth > 32) return undefined;
   for (const item of value) {
     const device = typeof item === 'object' ? deviceIn(item, depth + 1) : undefined;
@@ -155,6 +156,18 @@ export function publishRoutine(
   published.add(call);
   publishedNames.add(name);
   return call;
+}
+
+/** Publishes a routine that makes instances of a class. It works with or without `new`, and with `instanceof`. */
+export function publishClass(name: string, routine: unknown, prototype: object): unknown {
+  const call = publishRoutine(name, routine, 'cp');
+  function constructor(...args: unknown[]): unknown {
+    return call(...args);
+  }
+  Object.defineProperties(constructor, { name: { value: name }, prototype: { value: prototype } });
+  Object.defineProperty(prototype, 'constructor', { value: constructor });
+  published.add(constructor);
+  return constructor;
 }
 
 function publishInto<T extends object>(target: T, members: object, side: Side): T {

@@ -16,6 +16,7 @@ import type { Storage } from '../backend/storage.js';
 import { describeValue } from '../ir/errors.js';
 import { forEachView } from '../ir/expression.js';
 import { isKeywords, refuseKeyword } from './arguments.js';
+import { isComposite } from './composite.js';
 import { force, isLazy, toArray, toLazy, toOperand } from './convert.js';
 import { NDArray } from './ndarray.js';
 import { Pending } from './pending.js';
@@ -34,6 +35,8 @@ export interface Traits {
   followsOperands?: true;
   /** Calls back into user code, which may keep what it is given, so nothing is freed on return. */
   callsUser?: true;
+  /** The operator that this stands for, which a `Composite` among the arguments carries out instead. */
+  operator?: '@';
 }
 
 export class Definition {
@@ -82,6 +85,9 @@ export class Definition {
 
   /** Converts matched arguments and runs the body, on the present device and in the present scope. */
   run(args: unknown[]): unknown {
+    const { operator } = this.traits;
+    const composite = operator && args.find(isComposite);
+    if (composite) return composite.operate(operator, args);
     for (let i = 0; i < args.length; i++) {
       const value = args[i];
       if (value === undefined || (value === null && i >= this.required)) continue;

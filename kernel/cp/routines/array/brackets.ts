@@ -1,4 +1,5 @@
 /** Makes `a[0]` and `a['1:3']` work with no compiler, through a proxy at the end of the prototype chain. */
+import { Composite } from '../../core/composite.js';
 import { getItem, setItem } from '../../core/indexing.js';
 import { NDArray } from '../../core/ndarray.js';
 import { invoke } from '../../core/publish.js';
@@ -61,26 +62,39 @@ function takeIndex(): readonly unknown[] {
   return index;
 }
 
-export function installBrackets(): void {
-  Object.defineProperty(NDArray.prototype, INDEXED, {
-    get(this: NDArray) {
-      return nextIndex && readIndex(this, takeIndex());
+function install<Owner>(
+  prototype: Owner,
+  read: (owner: Owner, index: readonly unknown[]) => unknown,
+  write: (owner: Owner, index: readonly unknown[], value: unknown) => void,
+): void {
+  Object.defineProperty(prototype, INDEXED, {
+    get(this: Owner) {
+      return nextIndex && read(this, takeIndex());
     },
-    set(this: NDArray, value: unknown) {
-      writeIndex(this, takeIndex(), value);
+    set(this: Owner, value: unknown) {
+      write(this, takeIndex(), value);
     },
   });
   const handler: ProxyHandler<object> = {
-    get(target, key, receiver: NDArray) {
+    get(target, key, receiver: Owner) {
       const index = typeof key === 'string' ? indexOfKey(key) : undefined;
-      return index ? readIndex(receiver, index) : Reflect.get(target, key, receiver);
+      return index ? read(receiver, index) : Reflect.get(target, key, receiver);
     },
-    set(target, key, value: unknown, receiver: NDArray) {
+    set(target, key, value: unknown, receiver: Owner) {
       const index = typeof key === 'string' ? indexOfKey(key) : undefined;
       if (!index) return Reflect.set(target, key, value, receiver);
-      writeIndex(receiver, index, value);
+      write(receiver, index, value);
       return true;
     },
   };
-  Object.setPrototypeOf(NDArray.prototype, new Proxy({}, handler));
+  Object.setPrototypeOf(prototype, new Proxy({}, handler));
+}
+
+export function installBrackets(): void {
+  install(NDArray.prototype, readIndex, writeIndex);
+  install(
+    Composite.prototype,
+    (owner, index) => owner.getitem(...index),
+    (owner, index, value) => owner.setitem(index, value),
+  );
 }

@@ -70,4 +70,5 @@ export const matmul = routine(
     product.isScalar = shape.length === 0;
     return storeIn(out, product, casting);
   },
+  { operator: '@' },
 );
