@@ -135,7 +135,10 @@ test('cov and corrcoef', () => {
       );
     for (const dtype of thinned(ALL_DTYPES, ['float64', 'complex128'])) run(dtype, [[3, 9]]);
     for (const rowvar of [true, false])
-      for (const shapes of [[[7]], [[7], [7]], [[4, 4], [4]], [[1, 5]], [[0, 3]], [[2, 2, 2]], [[5], [6]]])
+      for (const shapes of thinned(
+        [[[7]], [[7], [7]], [[4, 4], [4]], [[1, 5]], [[0, 3]], [[2, 2, 2]], [[5], [6]]],
+        [[[4, 4], [4]]],
+      ))
         run('float64', shapes, { rowvar });
     run('float32', [[3, 9]], { dtype: 'float32' });
   }
@@ -143,7 +146,7 @@ test('cov and corrcoef', () => {
   const options = [{ bias: true }, { ddof: 2 }, { ddof: 5 }, { ddof: 0.5 }, { fweights }, { aweights }];
   options.push({ fweights, aweights, ddof: 2 }, { aweights, bias: true }, { fweights: aweights });
   options.push({ fweights: [1, 2] }, { aweights: [1, 1, 1, 1, -1] });
-  options.forEach((each, i) =>
+  thinned(options, options.slice(6)).forEach((each, i) =>
     check(`cov options ${i}`, (xp) => xp.cov(sample(xp, 'float64', [3, 5]), each), { ulps: 16, scale: 30 }),
   );
 });

@@ -30,6 +30,7 @@ export function neutralValue({ name, output: dtype }: Loop): Scalar {
     const far = side ? Infinity : -Infinity;
     return dtype.kind === 'c' ? new Complex(far, far) : far;
   }
+  if (name === 'fmax' || name === 'fmin') return dtype.kind === 'c' ? new Complex(NaN, NaN) : NaN;
   if (name === 'multiply' || name === 'logical_and') return 1;
   if (name === 'bitwise_and') return dtype.kind === 'b' ? 1 : -1;
   return dtype.kind === 'c' ? new Complex(-0, -0) : dtype.kind === 'f' ? -0 : 0;

@@ -86,8 +86,10 @@ export const min = folding('minimum');
  */
 export const ptp = routine(
   ['@a', 'axis', '>out', 'keepdims'],
-  (a: NDArray, axis: Axes = null, out: NDArray | null = null, keepdims: boolean = false): Lazy =>
-    storeIn(out, subtract(max(a, axis, { keepdims }), min(a, axis, { keepdims }))),
+  (a: NDArray, axis: Axes = null, out: NDArray | null = null, keepdims: boolean = false): Lazy => {
+    if (a.dtype.kind === 'b') throw new TypeError('booleans have no difference; convert the array with astype');
+    return storeIn(out, subtract(max(a, axis, { keepdims }), min(a, axis, { keepdims })));
+  },
 );
 
 /**
