@@ -1,15 +1,19 @@
 // Matrix products through cuBLAS, in its own column-major terms.
-#include <cublas_v2.h>
+#include "cuda/cublas.h"
 
 #include <map>
 #include <optional>
-
-#include "cuda/driver.h"
 
 namespace cuda {
 namespace {
 
 std::optional<Library> library;
+
+cublasOperation_t operation(bool transposed) { return transposed ? CUBLAS_OP_T : CUBLAS_OP_N; }
+
+}  // namespace
+
+const Library& cublas() { return library.value(); }
 
 void checkCublas(cublasStatus_t status, const std::string& call) {
   if (status == CUBLAS_STATUS_SUCCESS) return;
@@ -19,7 +23,7 @@ void checkCublas(cublasStatus_t status, const std::string& call) {
 #define CUBLAS(name, ...) checkCublas(CUPOLA_SYMBOL(library.value(), name)(__VA_ARGS__), #name)
 
 // A handle belongs to the context that was current when it was made.
-cublasHandle_t handleFor(int device, CUstream stream) {
+cublasHandle_t cublasHandleFor(int device, CUstream stream) {
   static thread_local std::map<int, cublasHandle_t> handles;
   activate(device);
   cublasHandle_t& handle = handles[device];
@@ -28,13 +32,10 @@ cublasHandle_t handleFor(int device, CUstream stream) {
   return handle;
 }
 
-cublasOperation_t operation(bool transposed) { return transposed ? CUBLAS_OP_T : CUBLAS_OP_N; }
-
-}  // namespace
-
 void defineCublas(Napi::Object exports) {
   using binding::define;
 
+  defineCublasSolving(exports);
   define(exports, "openCublas", [](Napi::Env, const std::string& path) {
     if (!library) library.emplace(path);
   });
@@ -57,7 +58,7 @@ void defineCublas(Napi::Object exports) {
                                     long long, const void*, void*, cudaDataType, int, long long, int,
                                     cublasComputeType_t, cublasGemmAlgo_t)>("cublasGemmStridedBatchedEx");
         static_assert(sizeof(static_cast<std::decay_t<decltype(gemm)>>(cublasGemmStridedBatchedEx)) > 0);
-        checkCublas(gemm(handleFor(device, stream), operation(aTransposed), operation(bTransposed), m, n, k, one, a,
+        checkCublas(gemm(cublasHandleFor(device, stream), operation(aTransposed), operation(bTransposed), m, n, k, one, a,
                          type, lda, aStride, b, type, ldb, bStride, zero, c, type, ldc, cStride, batch,
                          isDouble ? CUBLAS_COMPUTE_64F : CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT),
                     "cublasGemmStridedBatchedEx");

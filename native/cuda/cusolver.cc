@@ -1,3 +1,232 @@
-#include "cuda/driver.h"
+// Dense factorisations through cuSOLVER. Matrices are column-major with no gaps.
+#include <cusolverDn.h>
 
-void cuda::defineCusolver(Napi::Object) {}
+#include <algorithm>
+#include <map>
+#include <optional>
+
+#include "cuda/cublas.h"
+
+namespace cuda {
+namespace {
+
+std::optional<Library> library;
+
+void checkCusolver(cusolverStatus_t status, const std::string& call) {
+  if (status == CUSOLVER_STATUS_SUCCESS) return;
+  // cuSOLVER has no function that names a status.
+  static const std::map<cusolverStatus_t, const char*> names = {
+      {CUSOLVER_STATUS_NOT_INITIALIZED, "NOT_INITIALIZED"}, {CUSOLVER_STATUS_ALLOC_FAILED, "ALLOC_FAILED"},
+      {CUSOLVER_STATUS_INVALID_VALUE, "INVALID_VALUE"},     {CUSOLVER_STATUS_ARCH_MISMATCH, "ARCH_MISMATCH"},
+      {CUSOLVER_STATUS_EXECUTION_FAILED, "EXECUTION_FAILED"}, {CUSOLVER_STATUS_INTERNAL_ERROR, "INTERNAL_ERROR"},
+      {CUSOLVER_STATUS_NOT_SUPPORTED, "NOT_SUPPORTED"}};
+  const std::string name = names.count(status) ? names.at(status) : std::to_string(status);
+  throw binding::Failure("cusolver", status, call + ": CUSOLVER_STATUS_" + name);
+}
+
+#define CUSOLVER(name, ...) checkCusolver(CUPOLA_SYMBOL(library.value(), name)(__VA_ARGS__), #name)
+#define TYPED_AS(realName, complexName, ...) \
+  checkCusolver(CUPOLA_TYPED(library.value(), type, cusolverDn, realName, complexName)(solver.handle, __VA_ARGS__), #realName)
+#define TYPED(name, ...) TYPED_AS(name, name, __VA_ARGS__)
+
+struct Solver {
+  cusolverDnHandle_t handle;
+  cusolverDnParams_t params;
+  gesvdjInfo_t jacobi;
+};
+
+// A handle belongs to the context that was current when it was made.
+const Solver& solverFor(int device, CUstream stream) {
+  static thread_local std::map<int, Solver> solvers;
+  activate(device);
+  Solver& solver = solvers[device];
+  if (!solver.handle) CUSOLVER(cusolverDnCreate, &solver.handle);
+  if (!solver.params) CUSOLVER(cusolverDnCreateParams, &solver.params);
+  if (!solver.jacobi) CUSOLVER(cusolverDnCreateGesvdjInfo, &solver.jacobi);
+  CUSOLVER(cusolverDnSetStream, solver.handle, stream);
+  return solver;
+}
+
+// Where a call runs. `borrow` lends it bytes from the device's pool.
+struct Site {
+  explicit Site(Napi::Array site)
+      : device(binding::fromJs<int>(site.Get(0u))),
+        stream(binding::fromJs<CUstream>(site.Get(1u))),
+        place(binding::fromJs<int>(site.Get(2u))),
+        borrow(site.Get(3u).As<Napi::Function>()) {}
+
+  void* bytes(size_t count) const {
+    return binding::fromJs<void*>(borrow({Napi::Number::New(borrow.Env(), std::max<size_t>(count, 1))}));
+  }
+  template <class Type>
+  auto* elements(Type type, int count) const {
+    return type.matrix(bytes(count * sizeof(typename Type::Element)));
+  }
+
+  template <class Body>
+  void run(Body body) const {
+    const Solver& solver = solverFor(device, stream);
+    withType(place, [&](auto type) { body(solver, type); });
+  }
+
+  cudaDataType dataType() const { return isComplex() ? complexType() : realType(); }
+  cudaDataType realType() const { return place % 2 ? CUDA_R_64F : CUDA_R_32F; }
+  cudaDataType complexType() const { return place % 2 ? CUDA_C_64F : CUDA_C_32F; }
+  bool isComplex() const { return place >= 2; }
+
+  int device;
+  CUstream stream;
+  int place;
+  Napi::Function borrow;
+};
+
+// The two work areas of the 64-bit interface.
+struct Workspace {
+  size_t deviceBytes = 0, hostBytes = 0;
+
+  template <class Body>
+  void lend(const Site& site, Body body) const {
+    std::vector<char> host(hostBytes);
+    body(site.bytes(deviceBytes), host.data());
+    // Queued work may still use the host's area.
+    if (hostBytes > 0) CU(cuStreamSynchronize, site.stream);
+  }
+};
+
+constexpr auto lower = CUBLAS_FILL_MODE_LOWER;
+
+cusolverEigMode_t modeOf(bool withVectors) {
+  return withVectors ? CUSOLVER_EIG_MODE_VECTOR : CUSOLVER_EIG_MODE_NOVECTOR;
+}
+
+void defineFactorisations(Napi::Object exports) {
+  using binding::define;
+
+  define(exports, "getrf", [](Napi::Env, Napi::Array at, int m, int n, void* a, int* pivots, int* info) {
+    const Site site(at);
+    site.run([&](const Solver& solver, auto type) {
+      int size;
+      TYPED(getrf_bufferSize, m, n, type.matrix(a), m, &size);
+      TYPED(getrf, m, n, type.matrix(a), m, site.elements(type, size), pivots, info);
+    });
+  });
+  define(exports, "getrs",
+         [](Napi::Env, Napi::Array at, cublasOperation_t operation, int n, int columns, void* a, int* pivots, void* b) {
+           const Site site(at);
+           site.run([&](const Solver& solver, auto type) {
+             TYPED(getrs, operation, n, columns, type.matrix(a), n, pivots, type.matrix(b), n,
+                   static_cast<int*>(site.bytes(sizeof(int))));
+           });
+         });
+  define(exports, "potrf", [](Napi::Env, Napi::Array at, int n, void* a, int* info) {
+    const Site site(at);
+    site.run([&](const Solver& solver, auto type) {
+      int size;
+      TYPED(potrf_bufferSize, lower, n, type.matrix(a), n, &size);
+      TYPED(potrf, lower, n, type.matrix(a), n, site.elements(type, size), size, info);
+    });
+  });
+  define(exports, "potrfBatched", [](Napi::Env, Napi::Array at, int n, void* a, int* info, int batch) {
+    Site(at).run([&](const Solver& solver, auto type) { TYPED(potrfBatched, lower, n, type.matrices(a), n, info, batch); });
+  });
+  define(exports, "geqrf", [](Napi::Env, Napi::Array at, int m, int n, void* a, void* tau) {
+    const Site site(at);
+    site.run([&](const Solver& solver, auto type) {
+      int size;
+      TYPED(geqrf_bufferSize, m, n, type.matrix(a), m, &size);
+      TYPED(geqrf, m, n, type.matrix(a), m, type.matrix(tau), site.elements(type, size), size,
+            static_cast<int*>(site.bytes(sizeof(int))));
+    });
+  });
+  define(exports, "orgqr", [](Napi::Env, Napi::Array at, int m, int n, int k, void* a, void* tau) {
+    const Site site(at);
+    site.run([&](const Solver& solver, auto type) {
+      int size;
+      TYPED_AS(orgqr_bufferSize, ungqr_bufferSize, m, n, k, type.matrix(a), m, type.matrix(tau), &size);
+      TYPED_AS(orgqr, ungqr, m, n, k, type.matrix(a), m, type.matrix(tau), site.elements(type, size), size,
+               static_cast<int*>(site.bytes(sizeof(int))));
+    });
+  });
+}
+
+void defineSpectra(Napi::Object exports) {
+  using binding::define;
+
+  define(exports, "syevd", [](Napi::Env, Napi::Array at, bool withVectors, int n, void* a, void* w, int* info) {
+    const Site site(at);
+    const Solver& solver = solverFor(site.device, site.stream);
+    const auto type = site.dataType(), real = site.realType();
+    Workspace work;
+    CUSOLVER(cusolverDnXsyevd_bufferSize, solver.handle, solver.params, modeOf(withVectors), lower, n, type, a, n, real,
+             w, type, &work.deviceBytes, &work.hostBytes);
+    work.lend(site, [&](void* device, void* host) {
+      CUSOLVER(cusolverDnXsyevd, solver.handle, solver.params, modeOf(withVectors), lower, n, type, a, n, real, w, type,
+               device, work.deviceBytes, host, work.hostBytes, info);
+    });
+  });
+  define(exports, "syevBatched",
+         [](Napi::Env, Napi::Array at, bool withVectors, int n, void* a, void* w, int* info, int batch) {
+           const Site site(at);
+           const Solver& solver = solverFor(site.device, site.stream);
+           const auto type = site.dataType(), real = site.realType();
+           Workspace work;
+           CUSOLVER(cusolverDnXsyevBatched_bufferSize, solver.handle, solver.params, modeOf(withVectors), lower, n, type,
+                    a, n, real, w, type, &work.deviceBytes, &work.hostBytes, batch);
+           work.lend(site, [&](void* device, void* host) {
+             CUSOLVER(cusolverDnXsyevBatched, solver.handle, solver.params, modeOf(withVectors), lower, n, type, a, n,
+                      real, w, type, device, work.deviceBytes, host, work.hostBytes, info, batch);
+           });
+         });
+  define(exports, "geev", [](Napi::Env, Napi::Array at, int n, void* a, void* w, void* vectors, int* info) {
+    const Site site(at);
+    const Solver& solver = solverFor(site.device, site.stream);
+    const auto type = site.dataType(), complex = site.complexType();
+    const auto left = modeOf(false), right = modeOf(vectors != nullptr);
+    Workspace work;
+    CUSOLVER(cusolverDnXgeev_bufferSize, solver.handle, solver.params, left, right, n, type, a, n, complex, w, type,
+             nullptr, n, type, vectors, n, type, &work.deviceBytes, &work.hostBytes);
+    work.lend(site, [&](void* device, void* host) {
+      CUSOLVER(cusolverDnXgeev, solver.handle, solver.params, left, right, n, type, a, n, complex, w, type, nullptr, n,
+               type, vectors, n, type, device, work.deviceBytes, host, work.hostBytes, info);
+    });
+  });
+  define(exports, "gesvd",
+         [](Napi::Env, Napi::Array at, int m, int n, void* a, void* s, void* u, int uColumns, void* vh, int* info) {
+           const Site site(at);
+           const Solver& solver = solverFor(site.device, site.stream);
+           const auto type = site.dataType(), real = site.realType();
+           const signed char job = !u ? 'N' : uColumns > n ? 'A' : 'S';
+           Workspace work;
+           CUSOLVER(cusolverDnXgesvd_bufferSize, solver.handle, solver.params, job, job, m, n, type, a, m, real, s, type,
+                    u, m, type, vh, n, type, &work.deviceBytes, &work.hostBytes);
+           work.lend(site, [&](void* device, void* host) {
+             CUSOLVER(cusolverDnXgesvd, solver.handle, solver.params, job, job, m, n, type, a, m, real, s, type, u, m,
+                      type, vh, n, type, device, work.deviceBytes, host, work.hostBytes, info);
+           });
+         });
+  // `u` and `v` are square, and `v` is not transposed. Both must be there, even when they are not asked for.
+  define(exports, "gesvdjBatched",
+         [](Napi::Env, Napi::Array at, bool withVectors, int m, int n, void* a, void* s, void* u, void* v, int* info,
+            int batch) {
+           const Site site(at);
+           site.run([&](const Solver& solver, auto type) {
+             int size;
+             TYPED(gesvdjBatched_bufferSize, modeOf(withVectors), m, n, type.matrix(a), m, type.reals(s), type.matrix(u),
+                   m, type.matrix(v), n, &size, solver.jacobi, batch);
+             TYPED(gesvdjBatched, modeOf(withVectors), m, n, type.matrix(a), m, type.reals(s), type.matrix(u), m,
+                   type.matrix(v), n, site.elements(type, size), size, info, solver.jacobi, batch);
+           });
+         });
+}
+
+}  // namespace
+
+void defineCusolver(Napi::Object exports) {
+  binding::define(exports, "openCusolver", [](Napi::Env, const std::string& path) {
+    if (!library) library.emplace(path);
+  });
+  defineFactorisations(exports);
+  defineSpectra(exports);
+}
+
+}  // namespace cuda

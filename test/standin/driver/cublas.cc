@@ -1,25 +1,12 @@
 // The cuBLAS entry points that the addon calls: column-major, deferred, with cuBLAS's preconditions.
-#include <cublas_v2.h>
-
 #include <algorithm>
 #include <complex>
 
-#include "standin.h"
+#include "cublas_handle.h"
 
 using namespace standin;
 
-struct cublasContext {
-  CUctx_st* context;
-  cudaStream_t stream;
-};
-
 namespace {
-
-cublasStatus_t call(const char* name, const std::function<void()>& body) {
-  const CUresult status = entry(name, body);
-  if (status == CUDA_SUCCESS) return CUBLAS_STATUS_SUCCESS;
-  return status == CUDA_ERROR_INVALID_VALUE ? CUBLAS_STATUS_INVALID_VALUE : CUBLAS_STATUS_EXECUTION_FAILED;
-}
 
 struct Operand {
   const void* data;
@@ -79,11 +66,11 @@ const char* cublasGetStatusName(cublasStatus_t status) {
 }
 
 cublasStatus_t cublasCreate(cublasHandle_t* handle) {
-  return call(__func__, [&] { *handle = new cublasContext{&current(), nullptr}; });
+  return cublasEntry(__func__, [&] { *handle = new cublasContext{&current(), nullptr}; });
 }
 
 cublasStatus_t cublasSetStream(cublasHandle_t handle, cudaStream_t stream) {
-  return call(__func__, [&] { handle->stream = stream; });
+  return cublasEntry(__func__, [&] { handle->stream = stream; });
 }
 
 cublasStatus_t cublasGemmStridedBatchedEx(cublasHandle_t handle, cublasOperation_t aOperation,
@@ -92,7 +79,7 @@ cublasStatus_t cublasGemmStridedBatchedEx(cublasHandle_t handle, cublasOperation
                                           cudaDataType bType, int ldb, long long bStride, const void* beta, void* c,
                                           cudaDataType cType, int ldc, long long cStride, int batch,
                                           cublasComputeType_t compute, cublasGemmAlgo_t) {
-  return call(__func__, [&] {
+  return cublasEntry(__func__, [&] {
     require(handle->context == &current(), CUDA_ERROR_INVALID_HANDLE, "the handle belongs to another context");
     require(m >= 0 && n >= 0 && k >= 0 && batch >= 0, CUDA_ERROR_INVALID_VALUE, "a size is negative");
     const bool isDouble = cType == CUDA_R_64F || cType == CUDA_C_64F;

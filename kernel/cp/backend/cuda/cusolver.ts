@@ -1,0 +1,71 @@
+/** cuSOLVER's and cuBLAS's solvers as the addon shows them, and the work areas that they borrow. */
+import type { View } from '../../ir/expression.js';
+import { blasTypeOf } from '../primitives/linalg.js';
+import { Storage } from '../storage.js';
+import { cuda, cudaMajor, lazyLibrary } from './addon.js';
+import { cublas } from './cublas.js';
+import type { Gpu } from './gpu.js';
+import { siblingsOf } from './locate.js';
+
+/** Gives a block of the pool, which is returned once the call is queued. */
+export type Borrow = (bytes: number) => Storage;
+
+type Place = [device: number, stream: number, type: number];
+type Site = [...Place, borrow: (bytes: number) => number];
+
+// In the routines for batches, a matrix argument is a device array of addresses, except where marked as packed.
+declare module './addon.js' {
+  interface CudaAddon {
+    openCusolver(path: string): void;
+    getrf(site: Site, m: number, n: number, a: number, pivots: number, info: number): void;
+    getrs(site: Site, transposition: number, n: number, columns: number, a: number, pivots: number, b: number): void;
+    potrf(site: Site, n: number, a: number, info: number): void;
+    potrfBatched(site: Site, n: number, a: number, info: number, batch: number): void;
+    geqrf(site: Site, m: number, n: number, a: number, tau: number): void;
+    orgqr(site: Site, m: number, n: number, reflectors: number, a: number, tau: number): void;
+    syevd(site: Site, withVectors: boolean, n: number, a: number, values: number, info: number): void;
+    /** Packed. */
+    syevBatched(site: Site, withVectors: boolean, n: number, a: number, values: number, info: number, batch: number): void;
+    geev(site: Site, n: number, a: number, values: number, vectors: number, info: number): void;
+    gesvd(site: Site, m: number, n: number, a: number, values: number, u: number, uColumns: number, vh: number, info: number): void;
+    /** Packed. */
+    gesvdjBatched(site: Site, withVectors: boolean, m: number, n: number, a: number, values: number, u: number, v: number, info: number, batch: number): void;
+
+    getrfBatched(...args: [...Place, n: number, a: number, pivots: number, info: number, batch: number]): void;
+    getrsBatched(...args: [...Place, transposition: number, n: number, columns: number, a: number, pivots: number, b: number, batch: number]): void;
+    /** With a batch of 0, `a` and `b` are single matrices. */
+    trsm(...args: [...Place, lower: boolean, transposition: number, unitDiagonal: boolean, n: number, columns: number, a: number, b: number, batch: number]): void;
+  }
+}
+
+const cusolver = lazyLibrary(
+  () => `libcusolver.so.${cudaMajor() - 1}`,
+  (path) => {
+    for (const stem of ['libnvJitLink.so.', 'libcusparse.so.'])
+      for (const needed of siblingsOf(path, stem)) cuda().preload(needed);
+    cuda().openCusolver(path);
+  },
+);
+
+/** The first arguments of a cuBLAS solver for matrices of the type of `a`. */
+export function placeOf({ backend, stream }: Gpu, a: View): Place {
+  cublas();
+  return [backend.id, stream, blasTypeOf(a)];
+}
+
+/** The first argument of a cuSOLVER routine. */
+export function siteOf(gpu: Gpu, a: View, borrow: Borrow): Site {
+  const place = placeOf(gpu, a);
+  cusolver();
+  return [...place, (bytes) => borrow(bytes).address];
+}
+
+/** Blocks can go back while the work is still queued, because their next user comes later in the same stream. */
+export function borrowing(gpu: Gpu, body: (borrow: Borrow) => void): void {
+  const blocks: Storage[] = [];
+  try {
+    body((bytes) => blocks[blocks.push(new Storage(gpu.backend, bytes)) - 1]);
+  } finally {
+    for (const block of blocks) block.dispose();
+  }
+}
