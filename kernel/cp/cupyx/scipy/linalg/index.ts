@@ -1,1 +1,3 @@
-export {};
+export * from './block-diag.js';
+export * from './expm.js';
+export * from './solving.js';

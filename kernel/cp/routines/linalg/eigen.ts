@@ -1,0 +1,90 @@
+/** Eigenvalues and eigenvectors. */
+import { oneOf } from '../../core/arguments.js';
+import { type Lazy, force } from '../../core/convert.js';
+import { dispatch } from '../../core/dispatch.js';
+import { applyAs } from '../../core/elementwise.js';
+import { emptyArray } from '../../core/layout.js';
+import type { NDArray } from '../../core/ndarray.js';
+import { here } from '../../core/placement.js';
+import { routine } from '../../core/routine.js';
+import { tuple } from '../../core/tuple.js';
+import { dtypes, promote, realOf } from '../../ir/dtype.js';
+import { where } from '../indexing/where.js';
+import { expand_dims } from '../manipulation/axes.js';
+import { roll } from '../manipulation/rearranging.js';
+import { negative } from '../math/arithmetic.js';
+import { greater, less } from '../math/comparison.js';
+import { imag, real } from '../math/complex.js';
+import { adjoint, checkInfo, emptyStack, factorType, holdsAnywhere, newInfo, requireFinite, rowMajor, splitSquare, toStack, unconverged } from './stacks.js';
+
+type Triangle = 'L' | 'U' | 'l' | 'u';
+
+function decomposeHermitian(a: Lazy, triangle: Triangle, withVectors: boolean): [NDArray, NDArray] {
+  const isUpper = oneOf(triangle, 'UPLO', ['L', 'U', 'l', 'u']).toUpperCase() === 'U';
+  const [batch, n] = splitSquare(a);
+  const work = toStack(isUpper ? adjoint(a) : a, factorType(a));
+  const values = emptyArray([...batch, n], realOf(work.dtype));
+  const info = newInfo(batch);
+  if (work.size > 0)
+    dispatch(here(), 'eigenHermitian', { a: work.node, values: values.node, withVectors, info: info.node });
+  checkInfo(info, unconverged);
+  return [values, work];
+}
+
+/**
+ * `[w, v]`: the ascending eigenvalues of a symmetric or Hermitian matrix, and its eigenvectors as columns. Only the
+ * triangle `UPLO` is read.
+ * @example const [w, v] = cp.linalg.eigh(cp.array([[2, 1], [1, 2]]));
+ */
+export const eigh = routine(['~a', 'UPLO'], (a: Lazy, UPLO: Triangle = 'L'): [NDArray, NDArray] => {
+  const [values, vectors] = decomposeHermitian(a, UPLO, true);
+  return tuple(values, rowMajor(vectors));
+});
+
+/**
+ * The ascending eigenvalues of a symmetric or Hermitian matrix.
+ * @example cp.linalg.eigvalsh(cp.array([[2, 1], [1, 2]]))
+ */
+export const eigvalsh = routine(
+  ['~a', 'UPLO'],
+  (a: Lazy, UPLO: Triangle = 'L'): NDArray => decomposeHermitian(a, UPLO, false)[0],
+);
+
+/** The eigenvalues, as a real array if the matrices and all their eigenvalues are real. */
+function decomposeGeneral(a: Lazy, vectors?: NDArray): NDArray {
+  const [batch, n] = splitSquare(a);
+  const work = toStack(a, factorType(a));
+  requireFinite(work);
+  const values = emptyArray([...batch, n], promote(work.dtype, dtypes.complex64));
+  const info = newInfo(batch);
+  if (work.size > 0)
+    dispatch(here(), 'eigenGeneral', { a: work.node, values: values.node, vectors: vectors?.node, info: info.node });
+  checkInfo(info, unconverged);
+  return work.dtype.kind === 'c' || holdsAnywhere(imag(values)) ? values : rowMajor(real(values));
+}
+
+/** Of a conjugate pair, the one above the real axis is first. Its column has the real parts, and the next the others. */
+function unpackPairs(values: NDArray, columns: NDArray): NDArray {
+  const heights = expand_dims(imag(values), -2);
+  const realParts = where(less(heights, 0), roll(columns, 1, -1), columns);
+  const imagParts = where(greater(heights, 0), roll(columns, -1, -1), where(less(heights, 0), negative(columns), 0));
+  return force(applyAs('make_complex', columns.dtype, [realParts, imagParts]));
+}
+
+/**
+ * `[w, v]`: the eigenvalues of a square matrix, in no set order, and its right eigenvectors as unit columns. They are
+ * real if the matrix and all its eigenvalues are.
+ * @example const [w, v] = cp.linalg.eig(cp.array([[0, -1], [1, 0]]));
+ */
+export const eig = routine(['~a'], (a: Lazy): [NDArray, NDArray] => {
+  const [batch, n] = splitSquare(a);
+  const vectors = emptyStack(batch, n, n, factorType(a));
+  const values = decomposeGeneral(a, vectors);
+  return tuple(values, values.dtype === vectors.dtype ? rowMajor(vectors) : unpackPairs(values, vectors));
+});
+
+/**
+ * The eigenvalues of a square matrix, in no set order.
+ * @example cp.linalg.eigvals(cp.array([[0, -1], [1, 0]]))
+ */
+export const eigvals = routine(['~a'], (a: Lazy): NDArray => decomposeGeneral(a));

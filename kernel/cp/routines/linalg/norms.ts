@@ -1,0 +1,140 @@
+/** Norms, determinants, ranks and condition numbers. */
+import { type Axes, type NumberLike, toAxes, toNumber } from '../../core/arguments.js';
+import { type Lazy, type Operand, force, isLazy } from '../../core/convert.js';
+import { applyAs, castTo, counter } from '../../core/elementwise.js';
+import type { NDArray } from '../../core/ndarray.js';
+import { reduce } from '../../core/reduce.js';
+import { routine } from '../../core/routine.js';
+import { tuple } from '../../core/tuple.js';
+import { dtypes, isInexact, promote, realOf } from '../../ir/dtype.js';
+import { LinAlgError, ValueError, describeValue } from '../../ir/errors.js';
+import { formatShape } from '../../ir/shape.js';
+import { eye } from '../creation/from-shape.js';
+import { diagonal } from '../creation/matrices.js';
+import { where } from '../indexing/where.js';
+import { expand_dims, moveaxis } from '../manipulation/axes.js';
+import { absolute, add, divide, multiply, negative, power, sign, sqrt, square } from '../math/arithmetic.js';
+import { greater, isnan, not_equal } from '../math/comparison.js';
+import { exp, log } from '../math/exponents.js';
+import { any, max, min, prod, sum } from '../statistics/reductions.js';
+import { singularValues } from './decompositions.js';
+import { factorLu, solveLu } from './lu.js';
+import { epsilonOf, factorType, splitShape, splitSquare } from './stacks.js';
+
+type NormOrder = NumberLike | 'fro' | 'nuc' | null;
+
+const toOrder = (ord: NormOrder): number | string | null =>
+  ord === null || typeof ord === 'string' ? ord : toNumber(ord, 'ord');
+
+/** The largest of magnitudes, which is zero when there are none. */
+const largest = (x: Lazy, axis: number, keepdims: boolean): Lazy =>
+  reduce(x.node.shape.at(axis) ? 'maximum' : 'add', x, toAxes(axis, x.node.shape.length), x.dtype, keepdims);
+
+function euclidean(x: Lazy, axes: number[], keepdims: boolean): Lazy {
+  const part = (name: 'real' | 'imag'): Lazy => square(applyAs(name, x.dtype, [x]));
+  return sqrt(sum(x.dtype.kind === 'c' ? add(part('real'), part('imag')) : square(x), { axis: axes, keepdims }));
+}
+
+function vectorNorm(x: Lazy, order: number | string, axis: number, keepdims: boolean): Lazy {
+  if (typeof order === 'string')
+    throw new ValueError(`a vector's ord must be a number, not ${describeValue(order)}; write infinity as cp.inf`);
+  if (order === 2) return euclidean(x, [axis], keepdims);
+  if (order === Infinity) return largest(absolute(x), axis, keepdims);
+  if (order === -Infinity) return min(absolute(x), { axis, keepdims });
+  if (order === 0) return sum(not_equal(x, 0), { axis, keepdims, dtype: realOf(x.dtype) });
+  if (order === 1) return sum(absolute(x), { axis, keepdims });
+  return power(sum(power(absolute(x), order), { axis, keepdims }), 1 / order);
+}
+
+/** Over the last two axes. */
+function matrixNorm(x: NDArray, order: number | string): Lazy {
+  if (order === 'fro' || order === 'f') return euclidean(x, [-2, -1], false);
+  if (order === 'nuc') return sum(singularValues(x), -1);
+  if (typeof order === 'string' || ![1, 2, Infinity].includes(Math.abs(order)))
+    throw new ValueError(`a matrix's ord must be ±1, ±2, ±cp.inf, 'fro' or 'nuc', not ${describeValue(order)}`);
+  const sizes = Math.abs(order) === 2 ? singularValues(x) : sum(absolute(x), Math.abs(order) === 1 ? -2 : -1);
+  return order > 0 ? largest(sizes, -1, false) : min(sizes, -1);
+}
+
+/**
+ * A vector norm along one axis, or a matrix norm along two. By default, the square root of the sum of all squares.
+ * @example cp.linalg.norm(cp.array([[3, 4], [5, 12]]), { axis: 1 })
+ */
+export const norm = routine(
+  ['~x', 'ord', 'axis', 'keepdims'],
+  (x: Lazy, ord: NormOrder = null, axis: Axes = null, keepdims: boolean = false): Lazy => {
+    const { shape } = x.node;
+    const values = isInexact(x.dtype) ? x : castTo(x, dtypes.float64);
+    const axes = toAxes(axis, shape.length);
+    const order = toOrder(ord);
+    if (order === null && (axis === null || axes.length === 1 || axes.length === 2))
+      return euclidean(values, axes, keepdims);
+    if (axes.length === 1) return vectorNorm(values, order!, axes[0], keepdims);
+    if (axes.length !== 2)
+      throw new ValueError(`a norm runs over one or two axes of shape ${formatShape(shape)}; choose them with axis`);
+    const norms = matrixNorm(moveaxis(values, axes, [-2, -1]), order!);
+    return keepdims ? expand_dims(norms, axes) : norms;
+  },
+);
+
+/** The signs and logarithms of the determinants, in double precision. */
+function logDeterminant(a: Lazy): [Lazy, Lazy] {
+  const [, n] = splitSquare(a);
+  const { lu, pivots, info } = factorLu(a, factorType(a));
+  const factors = force(castTo(diagonal(lu, 0, -2, -1), promote(lu.dtype, dtypes.float64)));
+  const isExchanged = not_equal(pivots, counter([n], [1], 1));
+  const signs = prod(sign(where(isExchanged, negative(factors), factors)), -1);
+  return [where(info, 0, signs), where(info, -Infinity, sum(log(absolute(factors)), -1))];
+}
+
+/**
+ * `[sign, logabsdet]`, for determinants that would overflow. A singular matrix gives 0 and −infinity.
+ * @example const [sign, logarithm] = cp.linalg.slogdet(cp.eye(500) * 0.1);
+ */
+export const slogdet = routine(['~a'], (a: Lazy): [Lazy, Lazy] => {
+  const [signs, logarithms] = logDeterminant(a);
+  return tuple(castTo(signs, factorType(a)), castTo(logarithms, realOf(factorType(a))));
+});
+
+/**
+ * The determinant of each matrix.
+ * @example cp.linalg.det(cp.array([[1, 2], [3, 4]]))
+ */
+export const det = routine(['~a'], (a: Lazy): Lazy => {
+  const [signs, logarithms] = logDeterminant(a);
+  return castTo(multiply(signs, exp(logarithms)), factorType(a));
+});
+
+/**
+ * The number of singular values above `tol`, which by default is the rounding error of the largest.
+ * @example cp.linalg.matrix_rank(cp.array([[1, 2], [2, 4]]))
+ */
+export const matrix_rank = routine(['~M', '#tol'], (M: Lazy, tol: Operand | null = null): Lazy => {
+  if (M.node.shape.length < 2) return castTo(any(M), dtypes.int64);
+  const [, m, n] = splitShape(M);
+  const s = singularValues(M);
+  if (tol === null) return sum(greater(s, multiply(largest(s, -1, true), Math.max(m, n) * epsilonOf(s.dtype))), -1);
+  return sum(greater(s, isLazy(tol) ? expand_dims(tol, -1) : tol), -1);
+});
+
+/**
+ * The condition number in the norm `p`, by default the ratio of the extreme singular values. It is infinite for a
+ * singular matrix.
+ * @example cp.linalg.cond(cp.array([[1, 0], [0, 100]]))
+ */
+export const cond = routine(['@x', 'p'], (x: NDArray, p: NormOrder = null): Lazy => {
+  const [, m, n] = splitShape(x);
+  if (m * n === 0) throw new LinAlgError('an empty matrix has no condition number');
+  const order = toOrder(p) ?? 2;
+  if (order === 2 || order === -2) {
+    const s = singularValues(x);
+    const ratio = force(order > 0 ? divide(max(s, -1), min(s, -1)) : divide(min(s, -1), max(s, -1)));
+    return where(isnan(ratio), Infinity, ratio);
+  }
+  splitSquare(x);
+  const dtype = factorType(x);
+  const factors = factorLu(x, dtype);
+  const identity = eye(n, { dtype });
+  const inverse = force(where(expand_dims(factors.info, [-2, -1]), identity, solveLu(factors, identity)));
+  return where(factors.info, Infinity, multiply(matrixNorm(force(castTo(x, dtype)), order), matrixNorm(inverse, order)));
+});

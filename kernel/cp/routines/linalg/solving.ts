@@ -1,0 +1,143 @@
+/** Linear systems, least squares and inverses. */
+import { type NumberLike, toAxes, toInteger, toNumber } from '../../core/arguments.js';
+import { type Lazy, type Operand, force, isLazy } from '../../core/convert.js';
+import { castTo } from '../../core/elementwise.js';
+import { emptyArray, permute } from '../../core/layout.js';
+import type { NDArray } from '../../core/ndarray.js';
+import { readScalar } from '../../core/read.js';
+import { routine, scoped } from '../../core/routine.js';
+import { tuple } from '../../core/tuple.js';
+import { dtypes, promote, realOf } from '../../ir/dtype.js';
+import { LinAlgError, ValueError } from '../../ir/errors.js';
+import { formatShape, sizeOf } from '../../ir/shape.js';
+import { eye } from '../creation/from-shape.js';
+import { broadcast_to, expand_dims, squeeze } from '../manipulation/axes.js';
+import { reshape } from '../manipulation/shape.js';
+import { sliceAxis } from '../manipulation/views.js';
+import { where } from '../indexing/where.js';
+import { absolute, divide, multiply, square, subtract } from '../math/arithmetic.js';
+import { greater } from '../math/comparison.js';
+import { matmul } from '../products/matmul.js';
+import { sum } from '../statistics/reductions.js';
+import { singularFactors } from './decompositions.js';
+import { factorLu, singular, solveLu } from './lu.js';
+import { adjoint, checkInfo, epsilonOf, factorType, rowMajor, splitShape, splitSquare } from './stacks.js';
+
+/**
+ * The x for which a x = b. `b` is one vector or a stack of matrices, and leading axes broadcast.
+ * @example cp.linalg.solve(cp.array([[3, 1], [1, 2]]), cp.array([9, 8]))
+ */
+export const solve = routine(['~a', '@b'], (a: Lazy, b: NDArray): NDArray => {
+  splitSquare(a);
+  const factors = factorLu(a, factorType(a, b));
+  const x = solveLu(factors, b);
+  checkInfo(factors.info, singular);
+  return x;
+});
+
+/**
+ * The inverse of each matrix. To solve a system, `solve` is faster and more accurate.
+ * @example cp.linalg.inv(cp.array([[1, 2], [3, 4]]))
+ */
+export const inv = routine(['~a'], (a: Lazy): NDArray => solve(a, eye(splitSquare(a)[1], { dtype: factorType(a) })));
+
+/** Which singular values exceed `rcond` times the largest. */
+const significant = (s: NDArray, rcond: Operand): NDArray =>
+  force(greater(s, multiply(rcond, sliceAxis(s, s.ndim - 1, 0, 1))));
+
+/**
+ * `[x, residuals, rank, s]`: the shortest x that minimises ‖b − a x‖. Singular values up to `rcond` times the largest
+ * count as zero. `residuals` is empty unless `a` is tall and of full rank.
+ * @example const [x] = cp.linalg.lstsq(cp.array([[0, 1], [1, 1], [2, 1]]), cp.array([1, 3, 5]));
+ */
+export const lstsq = routine(
+  ['@a', '@b', 'rcond'],
+  (a: NDArray, b: NDArray, rcond: NumberLike | null = null): [NDArray, NDArray, NDArray, NDArray] => {
+    if (a.ndim !== 2 || b.ndim < 1 || b.ndim > 2 || a.length !== b.length) {
+      throw new LinAlgError(
+        `shapes ${formatShape(a.shape)} and ${formatShape(b.shape)} do not make a system; ` +
+          'a must be one matrix, and b a vector or a matrix with as many rows',
+      );
+    }
+    const [m, n] = a.shape;
+    const dtype = factorType(a, b);
+    // In single precision, the default cutoff of a long system would drop singular values that matter.
+    const work = promote(dtype, dtypes.float64);
+    const cutoff = rcond === null ? epsilonOf(work) * Math.max(m, n) : toNumber(rcond, 'rcond');
+    const [u, s, vh] = singularFactors(a, work, false);
+    const kept = significant(s, cutoff < 0 ? epsilonOf(work) : cutoff);
+    const columns = b.ndim === 1 ? expand_dims(b, 1) : b;
+    const weights = expand_dims(where(kept, divide(1, s), 0), 1);
+    const x = force(matmul(adjoint(vh), multiply(weights, matmul(adjoint(u), columns))));
+    const rank = force(sum(kept, { dtype: dtypes.int32 }));
+    const residuals =
+      m > n && readScalar(rank) === n
+        ? sum(square(absolute(subtract(columns, matmul(a, x)))), 0)
+        : emptyArray([0], realOf(dtype));
+    const narrowed = (values: Lazy): NDArray => force(castTo(values, realOf(dtype)));
+    return tuple(rowMajor(b.ndim === 1 ? squeeze(x, 1) : x, dtype), narrowed(residuals), rank, narrowed(s));
+  },
+);
+
+/**
+ * The Moore–Penrose pseudo-inverse. Singular values up to `rcond` times the largest count as zero.
+ * @example cp.linalg.pinv(cp.array([[1, 2], [3, 4], [5, 6]]))
+ */
+export const pinv = routine(['~a', '#rcond'], (a: Lazy, rcond: Operand = 1e-15): Lazy => {
+  splitShape(a);
+  const dtype = factorType(a);
+  // Single precision would leave noise above the default cutoff in place of each zero.
+  const [u, s, vh] = singularFactors(a, promote(dtype, dtypes.float64), false);
+  const kept = significant(s, isLazy(rcond) ? expand_dims(rcond, -1) : rcond);
+  const weights = expand_dims(where(kept, divide(1, s), 0), -1);
+  return castTo(matmul(adjoint(vh), multiply(weights, adjoint(u))), dtype);
+});
+
+/**
+ * A square matrix multiplied by itself `n` times. A negative `n` takes the inverse first.
+ * @example cp.linalg.matrix_power(cp.array([[1, 1], [1, 0]]), 10)
+ */
+export const matrix_power = routine(['@M', 'n'], (M: NDArray, n: NumberLike): NDArray => {
+  const [, side] = splitSquare(M);
+  const exponent = toInteger(n, 'n');
+  if (exponent === 0) return rowMajor(broadcast_to(eye(side, { dtype: M.dtype }), M.shape));
+  const base = exponent < 0 ? inv(M) : M;
+  const raise = (to: number): NDArray =>
+    to === 1
+      ? rowMajor(base)
+      : scoped(() => {
+          const half = raise(Math.floor(to / 2));
+          const even = matmul(half, half);
+          return force(to % 2 ? matmul(even, base) : even);
+        });
+  return raise(Math.abs(exponent));
+});
+
+/** The array as a square matrix whose rows run over its first `split` axes. */
+function asSquare(a: NDArray, split: number): NDArray {
+  const [rows, cols] = [a.shape.slice(0, split), a.shape.slice(split)];
+  if (sizeOf(rows) === sizeOf(cols)) return reshape(a, [sizeOf(rows), sizeOf(cols)]);
+  throw new LinAlgError(`the axes ${formatShape(rows)} and ${formatShape(cols)} must hold equally many elements`);
+}
+
+/**
+ * The x for which `tensordot(a, x, x.ndim)` is b. `axes` of `a` are first moved to its end.
+ * @example cp.linalg.tensorsolve(cp.eye(6).reshape([2, 3, 6]), cp.ones([2, 3]))
+ */
+export const tensorsolve = routine(
+  ['@a', '@b', 'axes'],
+  (a: NDArray, b: NDArray, axes: readonly number[] | null = null): NDArray => {
+    const last = toAxes(axes ?? [], a.ndim);
+    const moved = permute(a, [...toAxes(null, a.ndim).filter((axis) => !last.includes(axis)), ...last]);
+    return reshape(solve(asSquare(moved, b.ndim), reshape(b, [b.size])), moved.shape.slice(b.ndim));
+  },
+);
+
+/**
+ * The inverse with respect to `tensordot` over `ind` axes.
+ * @example cp.linalg.tensorinv(cp.eye(6).reshape([2, 3, 6]))
+ */
+export const tensorinv = routine(['@a', 'ind'], (a: NDArray, ind: number = 2): NDArray => {
+  if (toInteger(ind, 'ind') < 1) throw new ValueError(`ind must be at least 1, not ${ind}`);
+  return reshape(inv(asSquare(a, ind)), [...a.shape.slice(ind), ...a.shape.slice(0, ind)]);
+});

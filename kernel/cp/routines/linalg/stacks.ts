@@ -1,0 +1,87 @@
+/** Stacks of matrices as the factorising primitives take them, and the checks before and after. */
+import { MAX_BLAS_INT } from '../../backend/matrix.js';
+import { assign } from '../../core/assign.js';
+import { type Lazy, force } from '../../core/convert.js';
+import { copyOf } from '../../core/elementwise.js';
+import { emptyArray } from '../../core/layout.js';
+import type { NDArray } from '../../core/ndarray.js';
+import { readValues, truthOf } from '../../core/read.js';
+import { type DType, dtypes, isInexact, promote, realOf } from '../../ir/dtype.js';
+import { LinAlgError, ValueError } from '../../ir/errors.js';
+import { type Shape, formatShape } from '../../ir/shape.js';
+import { zeros } from '../creation/from-shape.js';
+import { swapaxes } from '../manipulation/axes.js';
+import { isfinite } from '../math/comparison.js';
+import { conjugate } from '../math/complex.js';
+import { all, any } from '../statistics/reductions.js';
+
+/** The type in which arrays are factorised. Integers count as float64. */
+export function factorType(...arrays: Lazy[]): DType {
+  if (arrays.some((a) => a.dtype === dtypes.float16))
+    throw new TypeError('float16 cannot be factorised; convert the array with astype(cp.float32)');
+  return arrays.map((a) => (isInexact(a.dtype) ? a.dtype : dtypes.float64)).reduce(promote);
+}
+
+/** The distance from 1 to the next number, in single or double precision. */
+export const epsilonOf = (dtype: DType): number => (realOf(dtype) === dtypes.float64 ? 2 ** -52 : 2 ** -23);
+
+/** The leading axes, and the rows and columns of each matrix. */
+export function splitShape({ node: { shape } }: Lazy): [batch: Shape, rows: number, cols: number] {
+  if (shape.length >= 2) return [shape.slice(0, -2), shape.at(-2)!, shape.at(-1)!];
+  throw new LinAlgError(`shape ${formatShape(shape)} is not a matrix or a stack of them; it needs at least two axes`);
+}
+
+export function splitSquare(a: Lazy): [batch: Shape, side: number] {
+  const [batch, rows, cols] = splitShape(a);
+  if (rows === cols) return [batch, rows];
+  throw new LinAlgError(`shape ${formatShape(a.node.shape)} is not square; its last two sizes must match`);
+}
+
+export const transposed = (a: Lazy): NDArray => swapaxes(a, -1, -2);
+
+export const adjoint = (a: Lazy): Lazy => (a.dtype.kind === 'c' ? conjugate(transposed(a)) : transposed(a));
+
+/** A row-major array of the caller's own, for a result. */
+export const rowMajor = (a: Lazy, dtype = a.dtype): NDArray => force(copyOf(a, dtype));
+
+/** A new stack of column-major matrices, with unset contents. */
+export function emptyStack(batch: Shape, rows: number, cols: number, dtype: DType): NDArray {
+  if (Math.max(rows, cols) > MAX_BLAS_INT)
+    throw new ValueError(`a matrix of ${rows} by ${cols} is beyond LAPACK's 32-bit sizes; work on it in blocks`);
+  return transposed(emptyArray([...batch, cols, rows], dtype));
+}
+
+/** A column-major copy for a primitive to overwrite, broadcast to `batch` if that is given. */
+export function toStack(a: Lazy, dtype: DType, batch?: Shape): NDArray {
+  const [own, rows, cols] = splitShape(a);
+  const stack = emptyStack(batch ?? own, rows, cols, dtype);
+  assign(stack, a);
+  return stack;
+}
+
+/** The status of each matrix, which starts as success. */
+export const newInfo = (batch: Shape): NDArray => force(zeros(batch, dtypes.int32));
+
+/** These two wait for the device. */
+export const holdsAnywhere = (a: Lazy): boolean => truthOf(force(any(a)));
+export const isAllFinite = (a: Lazy): boolean => truthOf(force(all(isfinite(a))));
+
+/** Throws for the first matrix whose status is not zero. `describe` gets words for that matrix. */
+export function checkInfo(info: NDArray, describe: (matrix: string) => string): void {
+  if (info.size === 1 ? !readValues(info)[0] : !holdsAnywhere(info)) return;
+  let place = readValues(info).findIndex(Boolean);
+  const index = info.node.shape.toReversed().map((length) => {
+    const along = place % length;
+    place = (place - along) / length;
+    return along;
+  });
+  throw new LinAlgError(describe(info.ndim ? `matrix [${index.reverse().join(', ')}] of the stack` : 'the matrix'));
+}
+
+/** The iterative routines may never end on such values. */
+export function requireFinite(a: Lazy): void {
+  if (!isAllFinite(a)) throw new LinAlgError('the array holds NaN or infinity; find them with cp.isfinite');
+}
+
+export const unconverged = (matrix: string): string =>
+  `the iteration did not converge for ${matrix}; check it for NaN, infinity and extreme scales`;
