@@ -34,12 +34,12 @@ int callLapacke(void* function, Args... args) {
 }
 
 // Calls the routine for the type `T` in scope, which is looked up once, and gives its `info`.
-#define LAPACKE(name, ...)                                                     \
-  callLapacke(                                                                 \
-      [] {                                                                     \
+#define LAPACKE(name, ...)                                                        \
+  callLapacke(                                                                    \
+      [] {                                                                        \
         static void* const symbol = lapackeSymbol(letter<T> + std::string(name)); \
-        return symbol;                                                         \
-      }(),                                                                     \
+        return symbol;                                                            \
+      }(),                                                                        \
       __VA_ARGS__)
 
 template <class T>
@@ -149,8 +149,9 @@ void defineLapack(Napi::Object exports) {
     });
   });
   define(exports, "getrs", [](Napi::Env, const Stack& stack, int* pivots, void* b, Index columns, int transposition) {
-    return forEach(stack, columns,
-                   [=](auto a) { solveLu(a, pivots + a.place * a.n, a.part(b, a.n * columns), columns, transposition); });
+    return forEach(stack, columns, [=](auto a) {
+      solveLu(a, pivots + a.place * a.n, a.part(b, a.n * columns), columns, transposition);
+    });
   });
   define(exports, "trsm",
          [](Napi::Env, const Stack& stack, void* b, Index columns, bool lower, bool unitDiagonal, int transposition) {

@@ -58,8 +58,8 @@ void defineCublas(Napi::Object exports) {
                                     long long, const void*, void*, cudaDataType, int, long long, int,
                                     cublasComputeType_t, cublasGemmAlgo_t)>("cublasGemmStridedBatchedEx");
         static_assert(sizeof(static_cast<std::decay_t<decltype(gemm)>>(cublasGemmStridedBatchedEx)) > 0);
-        checkCublas(gemm(cublasHandleFor(device, stream), operation(aTransposed), operation(bTransposed), m, n, k, one, a,
-                         type, lda, aStride, b, type, ldb, bStride, zero, c, type, ldc, cStride, batch,
+        checkCublas(gemm(cublasHandleFor(device, stream), operation(aTransposed), operation(bTransposed), m, n, k, one,
+                         a, type, lda, aStride, b, type, ldb, bStride, zero, c, type, ldc, cStride, batch,
                          isDouble ? CUBLAS_COMPUTE_64F : CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT),
                     "cublasGemmStridedBatchedEx");
       });

@@ -16,8 +16,8 @@ void checkCusolver(cusolverStatus_t status, const std::string& call) {
   if (status == CUSOLVER_STATUS_SUCCESS) return;
   // cuSOLVER has no function that names a status.
   static const std::map<cusolverStatus_t, const char*> names = {
-      {CUSOLVER_STATUS_NOT_INITIALIZED, "NOT_INITIALIZED"}, {CUSOLVER_STATUS_ALLOC_FAILED, "ALLOC_FAILED"},
-      {CUSOLVER_STATUS_INVALID_VALUE, "INVALID_VALUE"},     {CUSOLVER_STATUS_ARCH_MISMATCH, "ARCH_MISMATCH"},
+      {CUSOLVER_STATUS_NOT_INITIALIZED, "NOT_INITIALIZED"},   {CUSOLVER_STATUS_ALLOC_FAILED, "ALLOC_FAILED"},
+      {CUSOLVER_STATUS_INVALID_VALUE, "INVALID_VALUE"},       {CUSOLVER_STATUS_ARCH_MISMATCH, "ARCH_MISMATCH"},
       {CUSOLVER_STATUS_EXECUTION_FAILED, "EXECUTION_FAILED"}, {CUSOLVER_STATUS_INTERNAL_ERROR, "INTERNAL_ERROR"},
       {CUSOLVER_STATUS_NOT_SUPPORTED, "NOT_SUPPORTED"}};
   const std::string name = names.count(status) ? names.at(status) : std::to_string(status);
@@ -25,8 +25,9 @@ void checkCusolver(cusolverStatus_t status, const std::string& call) {
 }
 
 #define CUSOLVER(name, ...) checkCusolver(CUPOLA_SYMBOL(library.value(), name)(__VA_ARGS__), #name)
-#define TYPED_AS(realName, complexName, ...) \
-  checkCusolver(CUPOLA_TYPED(library.value(), type, cusolverDn, realName, complexName)(solver.handle, __VA_ARGS__), #realName)
+#define TYPED_AS(realName, complexName, ...)                                                                        \
+  checkCusolver(CUPOLA_TYPED(library.value(), type, cusolverDn, realName, complexName)(solver.handle, __VA_ARGS__), \
+                #realName)
 #define TYPED(name, ...) TYPED_AS(name, name, __VA_ARGS__)
 
 struct Solver {
@@ -127,7 +128,8 @@ void defineFactorisations(Napi::Object exports) {
     });
   });
   define(exports, "potrfBatched", [](Napi::Env, Napi::Array at, int n, void* a, int* info, int batch) {
-    Site(at).run([&](const Solver& solver, auto type) { TYPED(potrfBatched, lower, n, type.matrices(a), n, info, batch); });
+    Site(at).run(
+        [&](const Solver& solver, auto type) { TYPED(potrfBatched, lower, n, type.matrices(a), n, info, batch); });
   });
   define(exports, "geqrf", [](Napi::Env, Napi::Array at, int m, int n, void* a, void* tau) {
     const Site site(at);
@@ -170,8 +172,8 @@ void defineSpectra(Napi::Object exports) {
            const Solver& solver = solverFor(site.device, site.stream);
            const auto type = site.dataType(), real = site.realType();
            Workspace work;
-           CUSOLVER(cusolverDnXsyevBatched_bufferSize, solver.handle, solver.params, modeOf(withVectors), lower, n, type,
-                    a, n, real, w, type, &work.deviceBytes, &work.hostBytes, batch);
+           CUSOLVER(cusolverDnXsyevBatched_bufferSize, solver.handle, solver.params, modeOf(withVectors), lower, n,
+                    type, a, n, real, w, type, &work.deviceBytes, &work.hostBytes, batch);
            work.lend(site, [&](void* device, void* host) {
              CUSOLVER(cusolverDnXsyevBatched, solver.handle, solver.params, modeOf(withVectors), lower, n, type, a, n,
                       real, w, type, device, work.deviceBytes, host, work.hostBytes, info, batch);
@@ -197,8 +199,8 @@ void defineSpectra(Napi::Object exports) {
            const auto type = site.dataType(), real = site.realType();
            const signed char job = !u ? 'N' : uColumns > n ? 'A' : 'S';
            Workspace work;
-           CUSOLVER(cusolverDnXgesvd_bufferSize, solver.handle, solver.params, job, job, m, n, type, a, m, real, s, type,
-                    u, m, type, vh, n, type, &work.deviceBytes, &work.hostBytes);
+           CUSOLVER(cusolverDnXgesvd_bufferSize, solver.handle, solver.params, job, job, m, n, type, a, m, real, s,
+                    type, u, m, type, vh, n, type, &work.deviceBytes, &work.hostBytes);
            work.lend(site, [&](void* device, void* host) {
              CUSOLVER(cusolverDnXgesvd, solver.handle, solver.params, job, job, m, n, type, a, m, real, s, type, u, m,
                       type, vh, n, type, device, work.deviceBytes, host, work.hostBytes, info);
@@ -211,8 +213,8 @@ void defineSpectra(Napi::Object exports) {
            const Site site(at);
            site.run([&](const Solver& solver, auto type) {
              int size;
-             TYPED(gesvdjBatched_bufferSize, modeOf(withVectors), m, n, type.matrix(a), m, type.reals(s), type.matrix(u),
-                   m, type.matrix(v), n, &size, solver.jacobi, batch);
+             TYPED(gesvdjBatched_bufferSize, modeOf(withVectors), m, n, type.matrix(a), m, type.reals(s),
+                   type.matrix(u), m, type.matrix(v), n, &size, solver.jacobi, batch);
              TYPED(gesvdjBatched, modeOf(withVectors), m, n, type.matrix(a), m, type.reals(s), type.matrix(u), m,
                    type.matrix(v), n, site.elements(type, size), size, info, solver.jacobi, batch);
            });

@@ -14,8 +14,38 @@ function* cases(common, others) {
       yield [dtype, shape, `${dtype} [${shape}]`];
 }
 
-const squares = () => cases([[5, 5], [3, 4, 4]], [[1, 1], [2, 35, 35], [2, 3, 2, 2], [0, 0], [0, 3, 3], [2, 0, 0]]);
-const rectangles = () => cases([[6, 4], [3, 5, 3]], [[4, 6], [2, 3, 5], [4, 4], [2, 40, 3], [1, 3], [0, 3], [3, 0], [0, 2, 3]]);
+const squares = () =>
+  cases(
+    [
+      [5, 5],
+      [3, 4, 4],
+    ],
+    [
+      [1, 1],
+      [2, 35, 35],
+      [2, 3, 2, 2],
+      [0, 0],
+      [0, 3, 3],
+      [2, 0, 0],
+    ],
+  );
+const rectangles = () =>
+  cases(
+    [
+      [6, 4],
+      [3, 5, 3],
+    ],
+    [
+      [4, 6],
+      [2, 3, 5],
+      [4, 4],
+      [2, 40, 3],
+      [1, 3],
+      [0, 3],
+      [3, 0],
+      [0, 2, 3],
+    ],
+  );
 
 const scaleColumns = (a, by) => np.multiply(a, np.expand_dims(by, -2));
 
@@ -93,8 +123,32 @@ test('eig gives unit eigenvectors, of conjugate pairs too', () => {
       if (shape.at(-1) > 3) assert.equal(w.dtype.kind, 'c');
     }
   });
-  check('real eigenvalues give a real array', (xp) => xp.sort(xp.linalg.eigvals(xp.array([[2, 1], [0, 3]]))), CLOSE);
-  check('and real vectors', (xp) => xp.abs(xp.linalg.eig(xp.array([[2, 1], [0, 3]]))[1]), CLOSE);
+  check(
+    'real eigenvalues give a real array',
+    (xp) =>
+      xp.sort(
+        xp.linalg.eigvals(
+          xp.array([
+            [2, 1],
+            [0, 3],
+          ]),
+        ),
+      ),
+    CLOSE,
+  );
+  check(
+    'and real vectors',
+    (xp) =>
+      xp.abs(
+        xp.linalg.eig(
+          xp.array([
+            [2, 1],
+            [0, 3],
+          ]),
+        )[1],
+      ),
+    CLOSE,
+  );
 });
 
 test('a stack that is longer than one batch', () => {
@@ -109,15 +163,43 @@ test('a stack that is longer than one batch', () => {
 test('failures throw LinAlgError, and name the matrix', () => {
   for (const xp of Object.values(modules)) {
     const { LinAlgError, cholesky, eig, inv, solve, svd } = xp.linalg;
-    const fails = (body, pattern) => assert.throws(body, (error) => error instanceof LinAlgError && pattern.test(error.message));
-    const flat = xp.array([[1, 2], [2, 4]]);
-    const stack = xp.array([[xp.eye(2), xp.eye(2), xp.eye(2)], [xp.eye(2), xp.eye(2), flat]]);
+    const fails = (body, pattern) =>
+      assert.throws(body, (error) => error instanceof LinAlgError && pattern.test(error.message));
+    const flat = xp.array([
+      [1, 2],
+      [2, 4],
+    ]);
+    const stack = xp.array([
+      [xp.eye(2), xp.eye(2), xp.eye(2)],
+      [xp.eye(2), xp.eye(2), flat],
+    ]);
     fails(() => inv(flat), /^inv: the matrix is singular/);
     fails(() => solve(stack, [1, 1]), /matrix \[1, 2\] of the stack is singular/);
-    fails(() => cholesky([[1, 2], [2, 1]]), /not positive definite/);
+    fails(
+      () =>
+        cholesky([
+          [1, 2],
+          [2, 1],
+        ]),
+      /not positive definite/,
+    );
     fails(() => cholesky(stack), /matrix \[1, 2\] of the stack is not positive definite/);
-    fails(() => svd([[1, NaN], [0, 1]]), /NaN or infinity/);
-    fails(() => eig([[1, Infinity], [0, 1]]), /NaN or infinity/);
+    fails(
+      () =>
+        svd([
+          [1, NaN],
+          [0, 1],
+        ]),
+      /NaN or infinity/,
+    );
+    fails(
+      () =>
+        eig([
+          [1, Infinity],
+          [0, 1],
+        ]),
+      /NaN or infinity/,
+    );
   }
   for (const name of ['cholesky', 'det', 'eig', 'eigh', 'inv', 'qr', 'svd']) {
     check(`${name} of a vector`, (xp) => xp.linalg[name](xp.ones(3)));

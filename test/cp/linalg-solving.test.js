@@ -7,25 +7,96 @@ import { lacking, python } from '../support/oracle.js';
 import { check, hostSample, sample, thinned } from '../support/parity.js';
 
 const UNIT = { low: -1, high: 1, seed: 2 };
-const flat = (xp) => xp.array(np.array([[1, 2], [2, 4]], 'float64'));
+const flat = (xp) =>
+  xp.array(
+    np.array(
+      [
+        [1, 2],
+        [2, 4],
+      ],
+      'float64',
+    ),
+  );
 
 test('solve and inv', () => {
   const pairs = [
-    [[4, 4], [4]], [[4, 4], [4, 3]], [[3, 4, 4], [3, 4, 2]], [[3, 4, 4], [4]], [[4, 4], [2, 4, 3]], [[1, 4, 4], [2, 3, 4, 3]],
-    [[2, 1, 4, 4], [3, 4, 1]], [[0, 0], [0]], [[4, 4], [4, 0]], [[0, 4, 4], [4]], [[4, 4], [3]], [[3, 4, 4], [3, 4]], [[2, 4, 4], [3, 4, 1]],
+    [[4, 4], [4]],
+    [
+      [4, 4],
+      [4, 3],
+    ],
+    [
+      [3, 4, 4],
+      [3, 4, 2],
+    ],
+    [[3, 4, 4], [4]],
+    [
+      [4, 4],
+      [2, 4, 3],
+    ],
+    [
+      [1, 4, 4],
+      [2, 3, 4, 3],
+    ],
+    [
+      [2, 1, 4, 4],
+      [3, 4, 1],
+    ],
+    [[0, 0], [0]],
+    [
+      [4, 4],
+      [4, 0],
+    ],
+    [[0, 4, 4], [4]],
+    [[4, 4], [3]],
+    [
+      [3, 4, 4],
+      [3, 4],
+    ],
+    [
+      [2, 4, 4],
+      [3, 4, 1],
+    ],
   ];
   for (const dtype of ['float32', 'float64', 'complex64', 'complex128']) {
     for (const [left, right] of dtype === 'complex128' ? pairs : thinned(pairs, pairs.slice(1, 3)))
-      check(`${dtype} [${left}] [${right}]`, (xp) => xp.linalg.solve(xp.array(regular(dtype, left)), sample(xp, dtype, right)), CLOSE);
+      check(
+        `${dtype} [${left}] [${right}]`,
+        (xp) => xp.linalg.solve(xp.array(regular(dtype, left)), sample(xp, dtype, right)),
+        CLOSE,
+      );
   }
-  for (const shape of [[1, 1], [3, 5, 5], [70, 70], [0, 0]])
+  for (const shape of [
+    [1, 1],
+    [3, 5, 5],
+    [70, 70],
+    [0, 0],
+  ])
     check(`inv [${shape}]`, (xp) => xp.linalg.inv(xp.array(regular('complex128', shape))), CLOSE);
   check('a strided view', (xp) => xp.linalg.inv(xp.flip(xp.array(regular('float64', [4, 4])).T, 0)), CLOSE);
-  check('integers count as float64', (xp) => xp.linalg.solve(xp.array(regular('float32', [3, 3])), xp.ones(3, 'int8')), CLOSE);
+  check(
+    'integers count as float64',
+    (xp) => xp.linalg.solve(xp.array(regular('float32', [3, 3])), xp.ones(3, 'int8')),
+    CLOSE,
+  );
 });
 
 test('lstsq and pinv', () => {
-  const pairs = [[[7, 3], [7]], [[7, 3], [7, 2]], [[3, 7], [3]], [[4, 4], [4, 1]], [[0, 2], [0]], [[3, 0], [3]], [[7, 3], [6]]];
+  const pairs = [
+    [[7, 3], [7]],
+    [
+      [7, 3],
+      [7, 2],
+    ],
+    [[3, 7], [3]],
+    [
+      [4, 4],
+      [4, 1],
+    ],
+    [[0, 2], [0]],
+    [[3, 0], [3]],
+    [[7, 3], [6]],
+  ];
   for (const dtype of thinned(FLOATS, ['complex128'])) {
     for (const [left, right] of pairs) {
       const label = `${dtype} [${left}] [${right}]`;
@@ -36,12 +107,24 @@ test('lstsq and pinv', () => {
   check('short of full rank', (xp) => xp.linalg.lstsq(xp.ones([4, 2]), xp.arange(4)), CLOSE);
   check('rcond', (xp) => xp.linalg.lstsq(sample(xp, 'float64', [7, 3]), xp.arange(7), 0.9), CLOSE);
   check('a singular float32 matrix', (xp) => xp.linalg.pinv(flat(xp).astype('float32')), CLOSE);
-  check('a cutoff for each matrix', (xp) => xp.linalg.pinv(sample(xp, 'float64', [2, 5, 3]), xp.array([0.01, 0.9])), CLOSE);
+  check(
+    'a cutoff for each matrix',
+    (xp) => xp.linalg.pinv(sample(xp, 'float64', [2, 5, 3]), xp.array([0.01, 0.9])),
+    CLOSE,
+  );
 });
 
 test('determinants, ranks and condition numbers', () => {
   for (const dtype of FLOATS) {
-    for (const shape of thinned([[4, 4], [3, 5, 5], [0, 0], [0, 2, 2]], [[3, 5, 5]])) {
+    for (const shape of thinned(
+      [
+        [4, 4],
+        [3, 5, 5],
+        [0, 0],
+        [0, 2, 2],
+      ],
+      [[3, 5, 5]],
+    )) {
       for (const name of ['det', 'slogdet'])
         check(`${name} ${dtype} [${shape}]`, (xp) => xp.linalg[name](xp.array(regular(dtype, shape))), CLOSE);
     }
@@ -59,25 +142,60 @@ test('determinants, ranks and condition numbers', () => {
 
 test('norm', () => {
   const orders = [null, 0, 1, -1, 2, -2, 2.5, Infinity, -Infinity, 'fro', 'nuc'];
-  const layouts = [[[6], null], [[3, 4], null], [[2, 3, 4], 1], [[2, 3, 4], [2, 0]], [[2, 3, 4], null], [[0], null], [[0, 3], null]];
+  const layouts = [
+    [[6], null],
+    [[3, 4], null],
+    [[2, 3, 4], 1],
+    [
+      [2, 3, 4],
+      [2, 0],
+    ],
+    [[2, 3, 4], null],
+    [[0], null],
+    [[0, 3], null],
+  ];
   for (const dtype of thinned(['int32', 'float32', 'complex128'], ['float32']))
     for (const ord of orders)
       for (const [shape, axis] of thinned(layouts, layouts.slice(0, 2)))
         for (const keepdims of thinned([false, true], [false]))
-          check(`${dtype} ${ord} [${shape}] ${axis}`, (xp) => xp.linalg.norm(sample(xp, dtype, shape), ord, axis, keepdims), { ulps: 40, scale: 1 });
+          check(
+            `${dtype} ${ord} [${shape}] ${axis}`,
+            (xp) => xp.linalg.norm(sample(xp, dtype, shape), ord, axis, keepdims),
+            { ulps: 40, scale: 1 },
+          );
 });
 
 test('powers, tensors and the aliases', () => {
-  for (const n of [0, 1, 2, 11, -3, 1.5]) check(`power ${n}`, (xp) => xp.linalg.matrix_power(xp.array([[[1, 1], [1, 0]]]), n), CLOSE);
+  for (const n of [0, 1, 2, 11, -3, 1.5])
+    check(
+      `power ${n}`,
+      (xp) =>
+        xp.linalg.matrix_power(
+          xp.array([
+            [
+              [1, 1],
+              [1, 0],
+            ],
+          ]),
+          n,
+        ),
+      CLOSE,
+    );
   const tensor = (xp, shape) => xp.array(regular('float64', [6, 6])).reshape(shape);
   check('tensorinv', (xp) => xp.linalg.tensorinv(tensor(xp, [2, 3, 6])), CLOSE);
   check('tensorinv, ind', (xp) => xp.linalg.tensorinv(tensor(xp, [6, 2, 3]), 1), CLOSE);
   check('tensorinv, not square', (xp) => xp.linalg.tensorinv(tensor(xp, [6, 2, 3])));
   check('tensorsolve', (xp) => xp.linalg.tensorsolve(tensor(xp, [2, 3, 3, 2]), xp.arange(6).reshape([2, 3])), CLOSE);
   check('tensorsolve, axes', (xp) => xp.linalg.tensorsolve(tensor(xp, [6, 2, 3]), xp.ones([2, 3]), [0]), CLOSE);
-  for (const shape of [[4, 3], [4, 2]])
-    check(`cross [${shape}]`, (xp) => xp.linalg.cross(sample(xp, 'int32', shape), sample(xp, 'int32', shape, { seed: 2 })));
-  for (const shape of [[2, 3, 4], [3]]) check(`transpose [${shape}]`, (xp) => xp.linalg.matrix_transpose(sample(xp, 'int32', shape)));
+  for (const shape of [
+    [4, 3],
+    [4, 2],
+  ])
+    check(`cross [${shape}]`, (xp) =>
+      xp.linalg.cross(sample(xp, 'int32', shape), sample(xp, 'int32', shape, { seed: 2 })),
+    );
+  for (const shape of [[2, 3, 4], [3]])
+    check(`transpose [${shape}]`, (xp) => xp.linalg.matrix_transpose(sample(xp, 'int32', shape)));
   check('matmul', (xp) => xp.linalg.matmul(flat(xp), flat(xp)));
 });
 
@@ -95,25 +213,53 @@ function checkScipy(label, body, options = CLOSE) {
 
 test('solve_triangular', needsScipy, () => {
   for (const dtype of ['float32', 'float64', 'complex64', 'complex128']) {
-    const every = [0, 'T', 2].flatMap((trans) => [false, true].flatMap((lower) => [false, true].map((unit_diagonal) => ({ trans, lower, unit_diagonal }))));
+    const every = [0, 'T', 2].flatMap((trans) =>
+      [false, true].flatMap((lower) => [false, true].map((unit_diagonal) => ({ trans, lower, unit_diagonal }))),
+    );
     for (const batch of [[], [3]]) {
       const a = np.add(hostSample(dtype, [...batch, 4, 4], UNIT), np.multiply(np.eye(4), 3)).astype(dtype);
       const b = hostSample(dtype, [...batch, 4, 2], UNIT);
       for (const options of dtype === 'complex128' ? every : every.slice(0, 1))
-        checkScipy(`${dtype} ${JSON.stringify(options)}`, (linalg, array) => linalg.solve_triangular(array(a), array(b), options));
+        checkScipy(`${dtype} ${JSON.stringify(options)}`, (linalg, array) =>
+          linalg.solve_triangular(array(a), array(b), options),
+        );
     }
   }
-  checkScipy('singular', (linalg, array) => linalg.solve_triangular(array([[1, 2], [0, 0]]), array([1, 1])));
-  checkScipy('not finite', (linalg, array) => linalg.solve_triangular(array([[1.5]]), array([NaN]), { check_finite: true }));
+  checkScipy('singular', (linalg, array) =>
+    linalg.solve_triangular(
+      array([
+        [1, 2],
+        [0, 0],
+      ]),
+      array([1, 1]),
+    ),
+  );
+  checkScipy('not finite', (linalg, array) =>
+    linalg.solve_triangular(array([[1.5]]), array([NaN]), { check_finite: true }),
+  );
 });
 
 test('lu_factor and lu_solve', needsScipy, () => {
-  for (const shape of [[5, 5], [5, 3], [3, 5], [2, 4, 4], [2, 4, 3]])
+  for (const shape of [
+    [5, 5],
+    [5, 3],
+    [3, 5],
+    [2, 4, 4],
+    [2, 4, 3],
+  ])
     checkScipy(`[${shape}]`, (linalg, array) => linalg.lu_factor(array(hostSample('float64', shape, UNIT))));
   for (const trans of [0, 1, 2]) {
-    for (const [left, right] of [[[5, 5], [5]], [[2, 5, 5], [2, 5, 3]]]) {
+    for (const [left, right] of [
+      [[5, 5], [5]],
+      [
+        [2, 5, 5],
+        [2, 5, 3],
+      ],
+    ]) {
       const [a, b] = [regular('complex128', left), hostSample('complex128', right)];
-      checkScipy(`trans ${trans} [${left}]`, (linalg, array) => linalg.lu_solve(linalg.lu_factor(array(a)), array(b), trans));
+      checkScipy(`trans ${trans} [${left}]`, (linalg, array) =>
+        linalg.lu_solve(linalg.lu_factor(array(a)), array(b), trans),
+      );
     }
   }
   checkScipy('not finite', (linalg, array) => linalg.lu_factor(array([[NaN]])));
@@ -135,8 +281,26 @@ test('expm and block_diag', needsScipy, () => {
     const stack = np.multiply(skew, np.array([[[0.01]], [[8]]], dtype));
     checkScipy(dtype, (linalg, array) => linalg.expm(array(stack)));
   }
-  for (const a of [np.array([[1, 2], [-1, 3]]), np.zeros([2, 2]), np.zeros([0, 0]), np.ones([2, 3])])
+  for (const a of [
+    np.array([
+      [1, 2],
+      [-1, 3],
+    ]),
+    np.zeros([2, 2]),
+    np.zeros([0, 0]),
+    np.ones([2, 3]),
+  ])
     checkScipy(`expm [${a.shape}]`, (linalg, array) => linalg.expm(array(a)));
-  checkScipy('blocks', (linalg, array) => linalg.block_diag(array([[1, 2], [3, 4]]), array([0.5, 6]), array(np.ones([2, 0])), 7));
+  checkScipy('blocks', (linalg, array) =>
+    linalg.block_diag(
+      array([
+        [1, 2],
+        [3, 4],
+      ]),
+      array([0.5, 6]),
+      array(np.ones([2, 0])),
+      7,
+    ),
+  );
   checkScipy('no blocks', (linalg) => linalg.block_diag());
 });

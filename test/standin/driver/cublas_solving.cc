@@ -84,26 +84,26 @@ void trsmBatched(Call call, Triangular<T> system, const T* const* a, T* const* b
 
 #define FORWARD(name, ...) return cublasEntry(__func__, [&] { name(Call(handle), __VA_ARGS__); })
 
-#define DEFINE(X, T, R)                                                                                              \
+#define DEFINE(X, T, R)                                                                                               \
   cublasStatus_t cublas##X##getrfBatched(cublasHandle_t handle, int n, T* const a[], int lda, int* pivots, int* info, \
-                                         int batch) {                                                                \
-    FORWARD(getrfBatched, n, a, lda, pivots, info, batch);                                                           \
-  }                                                                                                                  \
-  cublasStatus_t cublas##X##getrsBatched(cublasHandle_t handle, cublasOperation_t operation, int n, int columns,     \
-                                         const T* const a[], int lda, const int* pivots, T* const b[], int ldb,      \
-                                         int* info, int batch) {                                                     \
-    FORWARD(getrsBatched, letterOf(operation), n, columns, a, lda, pivots, b, ldb, info, batch);                     \
-  }                                                                                                                  \
-  cublasStatus_t cublas##X##trsm_v2(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t fill,             \
-                                    cublasOperation_t operation, cublasDiagType_t diagonal, int m, int n,            \
-                                    const T* alpha, const T* a, int lda, T* b, int ldb) {                            \
-    FORWARD(trsm<T>, {side, fill, operation, diagonal, m, n, alpha, lda, ldb}, a, b);                                \
-  }                                                                                                                  \
-  cublasStatus_t cublas##X##trsmBatched(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t fill,         \
-                                        cublasOperation_t operation, cublasDiagType_t diagonal, int m, int n,        \
-                                        const T* alpha, const T* const a[], int lda, T* const b[], int ldb,          \
-                                        int batch) {                                                                 \
-    FORWARD(trsmBatched<T>, {side, fill, operation, diagonal, m, n, alpha, lda, ldb}, a, b, batch);                  \
+                                         int batch) {                                                                 \
+    FORWARD(getrfBatched, n, a, lda, pivots, info, batch);                                                            \
+  }                                                                                                                   \
+  cublasStatus_t cublas##X##getrsBatched(cublasHandle_t handle, cublasOperation_t operation, int n, int columns,      \
+                                         const T* const a[], int lda, const int* pivots, T* const b[], int ldb,       \
+                                         int* info, int batch) {                                                      \
+    FORWARD(getrsBatched, letterOf(operation), n, columns, a, lda, pivots, b, ldb, info, batch);                      \
+  }                                                                                                                   \
+  cublasStatus_t cublas##X##trsm_v2(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t fill,              \
+                                    cublasOperation_t operation, cublasDiagType_t diagonal, int m, int n,             \
+                                    const T* alpha, const T* a, int lda, T* b, int ldb) {                             \
+    FORWARD(trsm<T>, {side, fill, operation, diagonal, m, n, alpha, lda, ldb}, a, b);                                 \
+  }                                                                                                                   \
+  cublasStatus_t cublas##X##trsmBatched(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t fill,          \
+                                        cublasOperation_t operation, cublasDiagType_t diagonal, int m, int n,         \
+                                        const T* alpha, const T* const a[], int lda, T* const b[], int ldb,           \
+                                        int batch) {                                                                  \
+    FORWARD(trsmBatched<T>, {side, fill, operation, diagonal, m, n, alpha, lda, ldb}, a, b, batch);                   \
   }
 
 FOR_EACH_BLAS_TYPE(DEFINE)

@@ -84,27 +84,49 @@ cusolverStatus_t cusolverDnSetStream(cusolverDnHandle_t handle, cudaStream_t str
 
 #define REPORT_SIZE(m, n) SOLVER_ENTRY(Call{handle}; extentOf(m, n, lda); *size = workSize(m, n))
 
-#define DEFINE(X, T, R) \
-  cusolverStatus_t cusolverDn##X##getrf_bufferSize(cusolverDnHandle_t handle, int m, int n, T*, int lda, int* size) { REPORT_SIZE(m, n); } \
-  cusolverStatus_t cusolverDn##X##getrf(cusolverDnHandle_t handle, int m, int n, T* a, int lda, T* work, int* pivots, int* info) { \
-    SOLVER_ENTRY(getrf(Call(handle), m, n, a, lda, work, pivots, info)); } \
-  cusolverStatus_t cusolverDn##X##getrs(cusolverDnHandle_t handle, cublasOperation_t operation, int n, int columns, const T* a, int lda, const int* pivots, T* b, int ldb, int* info) { \
-    SOLVER_ENTRY(getrs(Call(handle), letterOf(operation), n, columns, a, lda, pivots, b, ldb, info)); } \
-  cusolverStatus_t cusolverDn##X##potrf_bufferSize(cusolverDnHandle_t handle, cublasFillMode_t, int n, T*, int lda, int* size) { REPORT_SIZE(n, n); } \
-  cusolverStatus_t cusolverDn##X##potrf(cusolverDnHandle_t handle, cublasFillMode_t fill, int n, T* a, int lda, T* work, int size, int* info) { \
-    SOLVER_ENTRY(potrf(Call(handle), letterOf(fill), n, a, lda, work, size, info)); } \
-  cusolverStatus_t cusolverDn##X##potrfBatched(cusolverDnHandle_t handle, cublasFillMode_t fill, int n, T* a[], int lda, int* info, int batch) { \
-    SOLVER_ENTRY(potrfBatched(Call(handle), letterOf(fill), n, a, lda, info, batch)); } \
-  cusolverStatus_t cusolverDn##X##geqrf_bufferSize(cusolverDnHandle_t handle, int m, int n, T*, int lda, int* size) { REPORT_SIZE(m, n); } \
-  cusolverStatus_t cusolverDn##X##geqrf(cusolverDnHandle_t handle, int m, int n, T* a, int lda, T* tau, T* work, int size, int* info) { \
-    SOLVER_ENTRY(geqrf(Call(handle), m, n, a, lda, tau, work, size, info)); }
+#define DEFINE(X, T, R)                                                                                               \
+  cusolverStatus_t cusolverDn##X##getrf_bufferSize(cusolverDnHandle_t handle, int m, int n, T*, int lda, int* size) { \
+    REPORT_SIZE(m, n);                                                                                                \
+  }                                                                                                                   \
+  cusolverStatus_t cusolverDn##X##getrf(cusolverDnHandle_t handle, int m, int n, T* a, int lda, T* work, int* pivots, \
+                                        int* info) {                                                                  \
+    SOLVER_ENTRY(getrf(Call(handle), m, n, a, lda, work, pivots, info));                                              \
+  }                                                                                                                   \
+  cusolverStatus_t cusolverDn##X##getrs(cusolverDnHandle_t handle, cublasOperation_t operation, int n, int columns,   \
+                                        const T* a, int lda, const int* pivots, T* b, int ldb, int* info) {           \
+    SOLVER_ENTRY(getrs(Call(handle), letterOf(operation), n, columns, a, lda, pivots, b, ldb, info));                 \
+  }                                                                                                                   \
+  cusolverStatus_t cusolverDn##X##potrf_bufferSize(cusolverDnHandle_t handle, cublasFillMode_t, int n, T*, int lda,   \
+                                                   int* size) {                                                       \
+    REPORT_SIZE(n, n);                                                                                                \
+  }                                                                                                                   \
+  cusolverStatus_t cusolverDn##X##potrf(cusolverDnHandle_t handle, cublasFillMode_t fill, int n, T* a, int lda,       \
+                                        T* work, int size, int* info) {                                               \
+    SOLVER_ENTRY(potrf(Call(handle), letterOf(fill), n, a, lda, work, size, info));                                   \
+  }                                                                                                                   \
+  cusolverStatus_t cusolverDn##X##potrfBatched(cusolverDnHandle_t handle, cublasFillMode_t fill, int n, T* a[],       \
+                                               int lda, int* info, int batch) {                                       \
+    SOLVER_ENTRY(potrfBatched(Call(handle), letterOf(fill), n, a, lda, info, batch));                                 \
+  }                                                                                                                   \
+  cusolverStatus_t cusolverDn##X##geqrf_bufferSize(cusolverDnHandle_t handle, int m, int n, T*, int lda, int* size) { \
+    REPORT_SIZE(m, n);                                                                                                \
+  }                                                                                                                   \
+  cusolverStatus_t cusolverDn##X##geqrf(cusolverDnHandle_t handle, int m, int n, T* a, int lda, T* tau, T* work,      \
+                                        int size, int* info) {                                                        \
+    SOLVER_ENTRY(geqrf(Call(handle), m, n, a, lda, tau, work, size, info));                                           \
+  }
 
 FOR_EACH_BLAS_TYPE(DEFINE)
 
-#define DEFINE_Q(name, T) \
-  cusolverStatus_t name##_bufferSize(cusolverDnHandle_t handle, int m, int n, int, const T*, int lda, const T*, int* size) { REPORT_SIZE(m, n); } \
-  cusolverStatus_t name(cusolverDnHandle_t handle, int m, int n, int k, T* a, int lda, const T* tau, T* work, int size, int* info) { \
-    SOLVER_ENTRY(orgqr(Call(handle), m, n, k, a, lda, tau, work, size, info)); }
+#define DEFINE_Q(name, T)                                                                                       \
+  cusolverStatus_t name##_bufferSize(cusolverDnHandle_t handle, int m, int n, int, const T*, int lda, const T*, \
+                                     int* size) {                                                               \
+    REPORT_SIZE(m, n);                                                                                          \
+  }                                                                                                             \
+  cusolverStatus_t name(cusolverDnHandle_t handle, int m, int n, int k, T* a, int lda, const T* tau, T* work,   \
+                        int size, int* info) {                                                                  \
+    SOLVER_ENTRY(orgqr(Call(handle), m, n, k, a, lda, tau, work, size, info));                                  \
+  }
 
 DEFINE_Q(cusolverDnSorgqr, float)
 DEFINE_Q(cusolverDnDorgqr, double)

@@ -74,7 +74,8 @@ void geev(Call call, char job, int n, T* a, int lda, cudaDataType wType, void* w
       *info = lapack<T>("geev", 'N', job, n, Mirror(a).data(), lda, Mirror(w).data(), none, 1, Mirror(vr).data(), ldvr);
     } else {
       std::vector<T> parts(2 * n);
-      *info = lapack<T>("geev", 'N', job, n, Mirror(a).data(), lda, &parts[0], &parts[n], none, 1, Mirror(vr).data(), ldvr);
+      *info =
+          lapack<T>("geev", 'N', job, n, Mirror(a).data(), lda, &parts[0], &parts[n], none, 1, Mirror(vr).data(), ldvr);
       for (int i = 0; i < n; i++) w.data[i] = {parts[i], parts[n + i]};
     }
     a.spoil();
@@ -84,11 +85,16 @@ void geev(Call call, char job, int n, T* a, int lda, cudaDataType wType, void* w
 template <class T>
 void decompose(Call call, char uJob, char vJob, int m, int n, T* a, int lda, Real<T>* s, T* u, int ldu, T* vh, int ldvh,
                int* info) {
-  for (const char job : {uJob, vJob}) expect(job == 'A' || job == 'S' || job == 'N', "the stand-in knows only A, S and N");
+  for (const char job : {uJob, vJob})
+    expect(job == 'A' || job == 'S' || job == 'N', "the stand-in knows only A, S and N");
   const int k = std::min(m, n);
   call.range(info, 1);
   call.later([=, a = call.matrix(a, m, n, lda), s = call.range(s, k),
-              u = call.matrix(u, m, uJob == 'A' ? m : uJob == 'S' ? k : 0, ldu),
+              u = call.matrix(u, m,
+                              uJob == 'A'   ? m
+                              : uJob == 'S' ? k
+                                            : 0,
+                              ldu),
               vh = call.matrix(vh, n, vJob == 'N' ? 0 : n, ldvh)] {
     std::vector<Real<T>> unconverged(k);
     *info = lapack<T>("gesvd", uJob, vJob, m, n, Mirror(a).data(), lda, Mirror(s).data(), Mirror(u).data(), ldu,
@@ -104,7 +110,8 @@ void gesvdjBatched(Call call, char job, int m, int n, T* a, int lda, Real<T>* s,
   useWork(call, work, size, workSize(m, n));
   for (size_t i = 0; i < size_t(batch); i++) {
     const auto left = call.matrix(u + i * ldu * m, m, m, ldu), right = call.matrix(v + i * ldv * n, n, n, ldv);
-    decompose(call, 'A', 'A', m, n, a + i * lda * n, lda, s + i * std::min(m, n), left.data, ldu, right.data, ldv, info + i);
+    decompose(call, 'A', 'A', m, n, a + i * lda * n, lda, s + i * std::min(m, n), left.data, ldu, right.data, ldv,
+              info + i);
     call.later([=] {
       if (job == 'N') return left.spoil(), right.spoil();
       // This routine gives V, not its adjoint.
@@ -123,61 +130,97 @@ cusolverStatus_t cusolverDnCreateParams(cusolverDnParams_t* params) { SOLVER_ENT
 
 cusolverStatus_t cusolverDnCreateGesvdjInfo(gesvdjInfo_t* info) { SOLVER_ENTRY(*info = new gesvdjInfo); }
 
-cusolverStatus_t cusolverDnXsyevd_bufferSize(cusolverDnHandle_t handle, cusolverDnParams_t, cusolverEigMode_t, cublasFillMode_t, int64_t n, cudaDataType, const void*, int64_t lda, cudaDataType, const void*, cudaDataType, size_t* onDevice, size_t* onHost) {
+cusolverStatus_t cusolverDnXsyevd_bufferSize(cusolverDnHandle_t handle, cusolverDnParams_t, cusolverEigMode_t,
+                                             cublasFillMode_t, int64_t n, cudaDataType, const void*, int64_t lda,
+                                             cudaDataType, const void*, cudaDataType, size_t* onDevice,
+                                             size_t* onHost) {
   SOLVER_ENTRY(reportSizes(Call(handle), n, n, lda, onDevice, onHost));
 }
 
-cusolverStatus_t cusolverDnXsyevd(cusolverDnHandle_t handle, cusolverDnParams_t, cusolverEigMode_t mode, cublasFillMode_t fill, int64_t n, cudaDataType type, void* a, int64_t lda, cudaDataType wType, void* w, cudaDataType compute, void* device, size_t deviceBytes, void* host, size_t hostBytes, int* info) {
+cusolverStatus_t cusolverDnXsyevd(cusolverDnHandle_t handle, cusolverDnParams_t, cusolverEigMode_t mode,
+                                  cublasFillMode_t fill, int64_t n, cudaDataType type, void* a, int64_t lda,
+                                  cudaDataType wType, void* w, cudaDataType compute, void* device, size_t deviceBytes,
+                                  void* host, size_t hostBytes, int* info) {
   return cusolverEntry(__func__, [&] {
     const Call call = withWork(handle, n, n, device, deviceBytes, host, hostBytes);
-    withType(type, a, {compute}, [&](auto* a) { syev(call, jobOf(mode), letterOf(fill), n, a, lda, wType, w, info, 1); });
+    withType(type, a, {compute},
+             [&](auto* a) { syev(call, jobOf(mode), letterOf(fill), n, a, lda, wType, w, info, 1); });
   });
 }
 
-cusolverStatus_t cusolverDnXsyevBatched_bufferSize(cusolverDnHandle_t handle, cusolverDnParams_t, cusolverEigMode_t, cublasFillMode_t, int64_t n, cudaDataType, const void*, int64_t lda, cudaDataType, const void*, cudaDataType, size_t* onDevice, size_t* onHost, int64_t) {
+cusolverStatus_t cusolverDnXsyevBatched_bufferSize(cusolverDnHandle_t handle, cusolverDnParams_t, cusolverEigMode_t,
+                                                   cublasFillMode_t, int64_t n, cudaDataType, const void*, int64_t lda,
+                                                   cudaDataType, const void*, cudaDataType, size_t* onDevice,
+                                                   size_t* onHost, int64_t) {
   SOLVER_ENTRY(reportSizes(Call(handle), n, n, lda, onDevice, onHost));
 }
 
-cusolverStatus_t cusolverDnXsyevBatched(cusolverDnHandle_t handle, cusolverDnParams_t, cusolverEigMode_t mode, cublasFillMode_t fill, int64_t n, cudaDataType type, void* a, int64_t lda, cudaDataType wType, void* w, cudaDataType compute, void* device, size_t deviceBytes, void* host, size_t hostBytes, int* info, int64_t batch) {
+cusolverStatus_t cusolverDnXsyevBatched(cusolverDnHandle_t handle, cusolverDnParams_t, cusolverEigMode_t mode,
+                                        cublasFillMode_t fill, int64_t n, cudaDataType type, void* a, int64_t lda,
+                                        cudaDataType wType, void* w, cudaDataType compute, void* device,
+                                        size_t deviceBytes, void* host, size_t hostBytes, int* info, int64_t batch) {
   return cusolverEntry(__func__, [&] {
     expect(batch >= 1 && n * lda * batch <= INT_MAX, "the batch is empty, or has too many elements");
     const Call call = withWork(handle, n, n, device, deviceBytes, host, hostBytes);
-    withType(type, a, {compute}, [&](auto* a) { syev(call, jobOf(mode), letterOf(fill), n, a, lda, wType, w, info, batch); });
+    withType(type, a, {compute},
+             [&](auto* a) { syev(call, jobOf(mode), letterOf(fill), n, a, lda, wType, w, info, batch); });
   });
 }
 
-cusolverStatus_t cusolverDnXgeev_bufferSize(cusolverDnHandle_t handle, cusolverDnParams_t, cusolverEigMode_t, cusolverEigMode_t, int64_t n, cudaDataType, const void*, int64_t lda, cudaDataType, const void*, cudaDataType, const void*, int64_t, cudaDataType, const void*, int64_t, cudaDataType, size_t* onDevice, size_t* onHost) {
+cusolverStatus_t cusolverDnXgeev_bufferSize(cusolverDnHandle_t handle, cusolverDnParams_t, cusolverEigMode_t,
+                                            cusolverEigMode_t, int64_t n, cudaDataType, const void*, int64_t lda,
+                                            cudaDataType, const void*, cudaDataType, const void*, int64_t, cudaDataType,
+                                            const void*, int64_t, cudaDataType, size_t* onDevice, size_t* onHost) {
   SOLVER_ENTRY(reportSizes(Call(handle), n, n, lda, onDevice, onHost));
 }
 
-cusolverStatus_t cusolverDnXgeev(cusolverDnHandle_t handle, cusolverDnParams_t, cusolverEigMode_t left, cusolverEigMode_t right, int64_t n, cudaDataType type, void* a, int64_t lda, cudaDataType wType, void* w, cudaDataType vlType, void*, int64_t ldvl, cudaDataType vrType, void* vr, int64_t ldvr, cudaDataType compute, void* device, size_t deviceBytes, void* host, size_t hostBytes, int* info) {
+cusolverStatus_t cusolverDnXgeev(cusolverDnHandle_t handle, cusolverDnParams_t, cusolverEigMode_t left,
+                                 cusolverEigMode_t right, int64_t n, cudaDataType type, void* a, int64_t lda,
+                                 cudaDataType wType, void* w, cudaDataType vlType, void*, int64_t ldvl,
+                                 cudaDataType vrType, void* vr, int64_t ldvr, cudaDataType compute, void* device,
+                                 size_t deviceBytes, void* host, size_t hostBytes, int* info) {
   return cusolverEntry(__func__, [&] {
     expect(jobOf(left) == 'N' && ldvl >= 1, "geev has no left eigenvectors");
     const Call call = withWork(handle, n, n, device, deviceBytes, host, hostBytes);
-    withType(type, a, {vlType, vrType, compute}, [&](auto* a) { geev(call, jobOf(right), n, a, lda, wType, w, vr, ldvr, info); });
+    withType(type, a, {vlType, vrType, compute},
+             [&](auto* a) { geev(call, jobOf(right), n, a, lda, wType, w, vr, ldvr, info); });
   });
 }
 
-cusolverStatus_t cusolverDnXgesvd_bufferSize(cusolverDnHandle_t handle, cusolverDnParams_t, signed char, signed char, int64_t m, int64_t n, cudaDataType, const void*, int64_t lda, cudaDataType, const void*, cudaDataType, const void*, int64_t, cudaDataType, const void*, int64_t, cudaDataType, size_t* onDevice, size_t* onHost) {
+cusolverStatus_t cusolverDnXgesvd_bufferSize(cusolverDnHandle_t handle, cusolverDnParams_t, signed char, signed char,
+                                             int64_t m, int64_t n, cudaDataType, const void*, int64_t lda, cudaDataType,
+                                             const void*, cudaDataType, const void*, int64_t, cudaDataType, const void*,
+                                             int64_t, cudaDataType, size_t* onDevice, size_t* onHost) {
   SOLVER_ENTRY(reportSizes(Call(handle), m, n, lda, onDevice, onHost));
 }
 
-cusolverStatus_t cusolverDnXgesvd(cusolverDnHandle_t handle, cusolverDnParams_t, signed char uJob, signed char vJob, int64_t m, int64_t n, cudaDataType type, void* a, int64_t lda, cudaDataType sType, void* s, cudaDataType uType, void* u, int64_t ldu, cudaDataType vType, void* vh, int64_t ldvh, cudaDataType compute, void* device, size_t deviceBytes, void* host, size_t hostBytes, int* info) {
+cusolverStatus_t cusolverDnXgesvd(cusolverDnHandle_t handle, cusolverDnParams_t, signed char uJob, signed char vJob,
+                                  int64_t m, int64_t n, cudaDataType type, void* a, int64_t lda, cudaDataType sType,
+                                  void* s, cudaDataType uType, void* u, int64_t ldu, cudaDataType vType, void* vh,
+                                  int64_t ldvh, cudaDataType compute, void* device, size_t deviceBytes, void* host,
+                                  size_t hostBytes, int* info) {
   return cusolverEntry(__func__, [&] {
     expect(m >= n, "gesvd needs m >= n");
     const Call call = withWork(handle, m, n, device, deviceBytes, host, hostBytes);
     withType(type, a, {uType, vType, compute}, [&](auto* a) {
       using T = std::remove_pointer_t<decltype(a)>;
       expect(sType == realType<T>, "the singular values must be real, and of the matrix's precision");
-      decompose(call, uJob, vJob, m, n, a, lda, static_cast<Real<T>*>(s), static_cast<T*>(u), ldu, static_cast<T*>(vh), ldvh, info);
+      decompose(call, uJob, vJob, m, n, a, lda, static_cast<Real<T>*>(s), static_cast<T*>(u), ldu, static_cast<T*>(vh),
+                ldvh, info);
     });
   });
 }
 
-#define DEFINE(X, T, R) \
-  cusolverStatus_t cusolverDn##X##gesvdjBatched_bufferSize(cusolverDnHandle_t handle, cusolverEigMode_t, int m, int n, const T*, int lda, const R*, const T*, int, const T*, int, int* size, gesvdjInfo_t, int) { \
-    SOLVER_ENTRY(Call{handle}; extentOf(m, n, lda); *size = workSize(m, n)); } \
-  cusolverStatus_t cusolverDn##X##gesvdjBatched(cusolverDnHandle_t handle, cusolverEigMode_t mode, int m, int n, T* a, int lda, R* s, T* u, int ldu, T* v, int ldv, T* work, int size, int* info, gesvdjInfo_t, int batch) { \
-    SOLVER_ENTRY(gesvdjBatched(Call(handle), jobOf(mode), m, n, a, lda, s, u, ldu, v, ldv, work, size, info, batch)); }
+#define DEFINE(X, T, R)                                                                                                \
+  cusolverStatus_t cusolverDn##X##gesvdjBatched_bufferSize(cusolverDnHandle_t handle, cusolverEigMode_t, int m, int n, \
+                                                           const T*, int lda, const R*, const T*, int, const T*, int,  \
+                                                           int* size, gesvdjInfo_t, int) {                             \
+    SOLVER_ENTRY(Call{handle}; extentOf(m, n, lda); *size = workSize(m, n));                                           \
+  }                                                                                                                    \
+  cusolverStatus_t cusolverDn##X##gesvdjBatched(cusolverDnHandle_t handle, cusolverEigMode_t mode, int m, int n, T* a, \
+                                                int lda, R* s, T* u, int ldu, T* v, int ldv, T* work, int size,        \
+                                                int* info, gesvdjInfo_t, int batch) {                                  \
+    SOLVER_ENTRY(gesvdjBatched(Call(handle), jobOf(mode), m, n, a, lda, s, u, ldu, v, ldv, work, size, info, batch));  \
+  }
 
 FOR_EACH_BLAS_TYPE(DEFINE)

@@ -16,8 +16,8 @@ namespace standin {
 
 // The host's type for one of CUDA's.
 template <class T>
-using Host = std::conditional_t<std::is_floating_point_v<T>, T,
-                                std::complex<std::conditional_t<sizeof(T) == 8, float, double>>>;
+using Host =
+    std::conditional_t<std::is_floating_point_v<T>, T, std::complex<std::conditional_t<sizeof(T) == 8, float, double>>>;
 template <class T>
 using Real = decltype(std::abs(Host<T>()));
 template <class T>

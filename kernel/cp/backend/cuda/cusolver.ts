@@ -25,16 +25,68 @@ declare module './addon.js' {
     orgqr(site: Site, m: number, n: number, reflectors: number, a: number, tau: number): void;
     syevd(site: Site, withVectors: boolean, n: number, a: number, values: number, info: number): void;
     /** Packed. */
-    syevBatched(site: Site, withVectors: boolean, n: number, a: number, values: number, info: number, batch: number): void;
+    syevBatched(
+      site: Site,
+      withVectors: boolean,
+      n: number,
+      a: number,
+      values: number,
+      info: number,
+      batch: number,
+    ): void;
     geev(site: Site, n: number, a: number, values: number, vectors: number, info: number): void;
-    gesvd(site: Site, m: number, n: number, a: number, values: number, u: number, uColumns: number, vh: number, info: number): void;
+    gesvd(
+      site: Site,
+      m: number,
+      n: number,
+      a: number,
+      values: number,
+      u: number,
+      uColumns: number,
+      vh: number,
+      info: number,
+    ): void;
     /** Packed. */
-    gesvdjBatched(site: Site, withVectors: boolean, m: number, n: number, a: number, values: number, u: number, v: number, info: number, batch: number): void;
+    gesvdjBatched(
+      site: Site,
+      withVectors: boolean,
+      m: number,
+      n: number,
+      a: number,
+      values: number,
+      u: number,
+      v: number,
+      info: number,
+      batch: number,
+    ): void;
 
     getrfBatched(...args: [...Place, n: number, a: number, pivots: number, info: number, batch: number]): void;
-    getrsBatched(...args: [...Place, transposition: number, n: number, columns: number, a: number, pivots: number, b: number, batch: number]): void;
+    getrsBatched(
+      ...args: [
+        ...Place,
+        transposition: number,
+        n: number,
+        columns: number,
+        a: number,
+        pivots: number,
+        b: number,
+        batch: number,
+      ]
+    ): void;
     /** With a batch of 0, `a` and `b` are single matrices. */
-    trsm(...args: [...Place, lower: boolean, transposition: number, unitDiagonal: boolean, n: number, columns: number, a: number, b: number, batch: number]): void;
+    trsm(
+      ...args: [
+        ...Place,
+        lower: boolean,
+        transposition: number,
+        unitDiagonal: boolean,
+        n: number,
+        columns: number,
+        a: number,
+        b: number,
+        batch: number,
+      ]
+    ): void;
   }
 }
 

@@ -55,7 +55,14 @@ class Piece {
   part(view: View): View {
     const { memory, dtype, shape, strides, offset } = view;
     const step = this.bytesEach(view);
-    return new View(memory, dtype, [this.count, ...shape.slice(-2)], [step, ...strides.slice(-2)], offset + this.first * step, true);
+    return new View(
+      memory,
+      dtype,
+      [this.count, ...shape.slice(-2)],
+      [step, ...strides.slice(-2)],
+      offset + this.first * step,
+      true,
+    );
   }
 }
 
@@ -104,7 +111,17 @@ export const linalg: Implementations<LinalgPrimitives, Gpu> = {
       a,
       (p, n) => cuda().getrs(p.site, transposition, n, columnsOf(b), p.at(a), p.at(pivots), p.at(b)),
       BATCHED_DIRECT,
-      (p, n) => cuda().getrsBatched(...p.place, transposition, n, columnsOf(b), p.addresses(a), p.at(pivots), p.addresses(b), p.count),
+      (p, n) =>
+        cuda().getrsBatched(
+          ...p.place,
+          transposition,
+          n,
+          columnsOf(b),
+          p.addresses(a),
+          p.at(pivots),
+          p.addresses(b),
+          p.count,
+        ),
     ),
 
   solveTriangular(gpu, { a, b, lower, unitDiagonal, transposition }) {
@@ -150,7 +167,8 @@ export const linalg: Implementations<LinalgPrimitives, Gpu> = {
     forEach(
       gpu,
       a,
-      (p, m, n) => cuda().gesvd(p.site, m, n, p.at(a), p.at(values), p.at(vectors?.u), uColumns, p.at(vectors?.vh), p.at(info)),
+      (p, m, n) =>
+        cuda().gesvd(p.site, m, n, p.at(a), p.at(values), p.at(vectors?.u), uColumns, p.at(vectors?.vh), p.at(info)),
       BATCHED_JACOBI,
       (p) => jacobiSvd(gpu, p, args),
     );

@@ -12,7 +12,19 @@ import { type DType, realOf } from '../../ir/dtype.js';
 import { eye } from '../creation/from-shape.js';
 import { tril, triu } from '../creation/matrices.js';
 import { sliceAxis } from '../manipulation/views.js';
-import { checkInfo, emptyStack, factorType, newInfo, requireFinite, rowMajor, splitShape, splitSquare, toStack, transposed, unconverged } from './stacks.js';
+import {
+  checkInfo,
+  emptyStack,
+  factorType,
+  newInfo,
+  requireFinite,
+  rowMajor,
+  splitShape,
+  splitSquare,
+  toStack,
+  transposed,
+  unconverged,
+} from './stacks.js';
 
 /**
  * The lower triangular L for which a = L Lᴴ, from the lower triangle of a positive definite matrix. With `upper`, Lᴴ

@@ -15,7 +15,19 @@ import { roll } from '../manipulation/rearranging.js';
 import { negative } from '../math/arithmetic.js';
 import { greater, less } from '../math/comparison.js';
 import { imag, real } from '../math/complex.js';
-import { adjoint, checkInfo, emptyStack, factorType, holdsAnywhere, newInfo, requireFinite, rowMajor, splitSquare, toStack, unconverged } from './stacks.js';
+import {
+  adjoint,
+  checkInfo,
+  emptyStack,
+  factorType,
+  holdsAnywhere,
+  newInfo,
+  requireFinite,
+  rowMajor,
+  splitSquare,
+  toStack,
+  unconverged,
+} from './stacks.js';
 
 type Triangle = 'L' | 'U' | 'l' | 'u';
 

@@ -5,6 +5,7 @@ import { namespace } from '../../core/publish.js';
 import { routine } from '../../core/routine.js';
 import { LinAlgError, ValueError } from '../../ir/errors.js';
 import { formatShape } from '../../ir/shape.js';
+import { requireDimensions } from '../manipulation/views.js';
 import { matmul } from '../products/matmul.js';
 import { cross as crossOfAnyLength } from '../products/products.js';
 import { cholesky, qr, svd } from './decompositions.js';
@@ -27,7 +28,21 @@ const cross = routine(['@x1', '@x2', 'axis'], (x1: NDArray, x2: NDArray, axis: n
  * A view with the last two axes exchanged.
  * @example cp.linalg.matrix_transpose(cp.ones([5, 2, 3]))
  */
-const matrix_transpose = routine(['@a'], (a: NDArray): NDArray => transposed(a));
+const matrix_transpose = routine(['@a'], (a: NDArray): NDArray => {
+  requireDimensions(a.shape, 2);
+  return transposed(a);
+});
 
 /** Dense linear algebra. Most functions take a stack of matrices in place of one. */
-export const linalg = namespace({ ...eigen, ...norms, ...solving, LinAlgError, cholesky, cross, matmul, matrix_transpose, qr, svd });
+export const linalg = namespace({
+  ...eigen,
+  ...norms,
+  ...solving,
+  LinAlgError,
+  cholesky,
+  cross,
+  matmul,
+  matrix_transpose,
+  qr,
+  svd,
+});

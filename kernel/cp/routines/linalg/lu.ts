@@ -30,7 +30,8 @@ export function factorLu(a: Lazy, dtype: DType): LuFactors & { info: NDArray } {
   return { lu, pivots, info };
 }
 
-export const singular = (matrix: string): string => `${matrix} is singular; use lstsq or pinv for a least-squares answer`;
+export const singular = (matrix: string): string =>
+  `${matrix} is singular; use lstsq or pinv for a least-squares answer`;
 
 /**
  * Lines up a column-major stack `a` with right-hand sides `b`, a vector or a stack, for `solve` to overwrite.

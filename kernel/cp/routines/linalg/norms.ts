@@ -136,5 +136,9 @@ export const cond = routine(['@x', 'p'], (x: NDArray, p: NormOrder = null): Lazy
   const factors = factorLu(x, dtype);
   const identity = eye(n, { dtype });
   const inverse = force(where(expand_dims(factors.info, [-2, -1]), identity, solveLu(factors, identity)));
-  return where(factors.info, Infinity, multiply(matrixNorm(force(castTo(x, dtype)), order), matrixNorm(inverse, order)));
+  return where(
+    factors.info,
+    Infinity,
+    multiply(matrixNorm(force(castTo(x, dtype)), order), matrixNorm(inverse, order)),
+  );
 });

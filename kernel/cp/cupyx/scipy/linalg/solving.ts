@@ -11,7 +11,14 @@ import { ValueError, describeValue } from '../../../ir/errors.js';
 import { formatShape, sameShape } from '../../../ir/shape.js';
 import { diagonal } from '../../../routines/creation/matrices.js';
 import { factorLu, singular, solveInPlace, solveLu } from '../../../routines/linalg/lu.js';
-import { checkInfo, holdsAnywhere, isAllFinite, rowMajor, splitSquare, toStack } from '../../../routines/linalg/stacks.js';
+import {
+  checkInfo,
+  holdsAnywhere,
+  isAllFinite,
+  rowMajor,
+  splitSquare,
+  toStack,
+} from '../../../routines/linalg/stacks.js';
 import { add, subtract } from '../../../routines/math/arithmetic.js';
 import { logical_or } from '../../../routines/math/bits.js';
 import { equal, greater_equal, less } from '../../../routines/math/comparison.js';
@@ -91,8 +98,14 @@ export const lu_solve = routine(
     const [lu, piv] = lu_and_piv;
     const [batch, n] = splitSquare(lu);
     // The libraries would follow a wrong pivot outside the matrix.
-    if (!isInteger(piv.dtype) || !sameShape(piv.shape, [...batch, n]) || holdsAnywhere(logical_or(less(piv, 0), greater_equal(piv, n))))
-      throw new ValueError(`piv must have shape ${formatShape([...batch, n])} and hold rows below ${n}, as from lu_factor`);
+    if (
+      !isInteger(piv.dtype) ||
+      !sameShape(piv.shape, [...batch, n]) ||
+      holdsAnywhere(logical_or(less(piv, 0), greater_equal(piv, n)))
+    )
+      throw new ValueError(
+        `piv must have shape ${formatShape([...batch, n])} and hold rows below ${n}, as from lu_factor`,
+      );
     if (check_finite) checkFinite(b);
     checkDiagonal(lu);
     const factors = { lu: toStack(lu, narrowestType(lu, b)), pivots: force(add(rowMajor(piv, dtypes.int32), 1)) };
