@@ -1,4 +1,5 @@
 set(CUPOLA_GENERATED_DIR "" CACHE PATH "Holds the generated list of loops")
+set(CUPOLA_DUCC_DIR "" CACHE PATH "Holds the ducc0 folder of the FFT source")
 set(CUPOLA_CUDA_INCLUDE "" CACHE STRING "NVIDIA's header folders; without them there is no CUDA addon")
 option(CUPOLA_TESTING "Treat warnings as errors, and build the stand-in driver" OFF)
 
@@ -27,6 +28,8 @@ endfunction()
 file(GLOB core_sources CONFIGURE_DEPENDS memory/*.cc cpu/*.cc)
 list(FILTER core_sources EXCLUDE REGEX "/loops\\.cc$")
 add_addon(cupola_core core_addon.cc ${core_sources})
+# Given for one file, so that the others cannot come to depend on it.
+set_source_files_properties(cpu/ducc.cc PROPERTIES COMPILE_OPTIONS "-isystem;${CUPOLA_DUCC_DIR};-w")
 
 set(libmvec 0)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64" AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")

@@ -47,10 +47,12 @@ async function gpuLibraries(): Promise<Finding[]> {
   const { driverVersion } = await import('../cp/backend/cuda/discover.js');
   const { nvrtc } = await import('../cp/backend/cuda/compiler.js');
   const { cublas } = await import('../cp/backend/cuda/cublas.js');
+  const { cufft } = await import('../cp/backend/cuda/cufft.js');
   return [
     await check('driver', () => `CUDA ${formatVersion(driverVersion())}`),
     await check('nvrtc', () => `${formatVersion(nvrtc().version)} at ${nvrtc().path}`),
     await check('cublas', cublas, 'warning'),
+    await check('cufft', cufft, 'warning'),
   ];
 }
 

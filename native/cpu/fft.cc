@@ -1,3 +1,24 @@
+// The entry points for Fourier transforms and direct correlation.
 #include "cpu/bindings.h"
+#include "cpu/correlate.h"
+#include "cpu/ducc.h"
 
-void defineFft(Napi::Object) {}
+void defineFft(Napi::Object exports) {
+  using namespace cpu;
+  using Sizes = std::vector<size_t>;
+  using Strides = std::vector<ptrdiff_t>;
+  using Indices = std::vector<Index>;
+
+  binding::define(
+      exports, "fft",
+      [](Napi::Env, Spectrum kind, bool isDouble, bool isInverse, double scale, Sizes axes, void* in, Sizes inShape,
+         Strides inStrides, void* out, Sizes outShape, Strides outStrides) {
+        runTransform({kind, isDouble, isInverse, scale, axes, {in, inShape, inStrides}, {out, outShape, outStrides}});
+      });
+  binding::define(exports, "correlate",
+                  [](Napi::Env, const std::string& dtype, Indices origin, void* in, Indices inShape, void* weights,
+                     Indices weightShape, void* out, Indices outShape) {
+                    return runCorrelation(dtype, {origin, {in, inShape}, {weights, weightShape}, {out, outShape}},
+                                          interruptFlag());
+                  });
+}

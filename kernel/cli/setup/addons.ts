@@ -6,7 +6,7 @@ import { delimiter, join } from 'node:path';
 import { run, step } from '../../../scripts/steps.js';
 import { generateLoopTable } from '../../cp/backend/cpu/loop-table.js';
 import { headerFolders } from '../../cp/backend/cuda/locate.js';
-import { addonPath, buildDir, nativeBuildDir, nativeSourceDir, packageDir } from '../../cp/backend/paths.js';
+import { addonPath, buildDir, nativeBuildDir, nativeSourceDir, packageDir, vendorDir } from '../../cp/backend/paths.js';
 import { compilerCommand, hasBuildTool, hasCmake } from './prerequisites.js';
 import { installRequirements, pythonBin } from './python.js';
 
@@ -34,6 +34,7 @@ export function buildAddons(forTests: boolean): void {
   const generated = generateLoopTable();
   const definitions = [
     `--CDCUPOLA_GENERATED_DIR=${generatedDir}`,
+    `--CDCUPOLA_DUCC_DIR=${join(vendorDir, 'fft/src')}`,
     `--CDCUPOLA_CUDA_INCLUDE=${headerFolders()?.join(';') ?? 'OFF'}`,
     `--CDCUPOLA_TESTING=${forTests ? 'ON' : 'OFF'}`,
   ];

@@ -1,1 +1,23 @@
-export type FftPrimitives = Record<never, never>;
+import type { View } from '../../ir/expression.js';
+
+/** In both, the views have one precision or one dtype, and `out` is new and packed. */
+export interface FftPrimitives {
+  /**
+   * The discrete Fourier transform over distinct axes of length 2 or more, times `scale`. If `a` or `out` is real, the
+   * other holds the non-negative frequencies of the last of `axes`. `a` is left as it is.
+   */
+  fft: { a: View; out: View; axes: readonly number[]; isInverse: boolean; scale: number };
+  /**
+   * `out[i]` is the sum of `a[origin + i + k] * weights[k]`, over the `k` that fall inside `a`. All are packed, with
+   * the same number of axes, and are uint32, uint64, float32, float64 or complex.
+   */
+  correlate: { a: View; weights: View; out: View; origin: readonly number[] };
+}
+
+/** As `Spectrum` in native/cpu/ducc.h. */
+export const TRANSFORM = { complexToComplex: 0, realToComplex: 1, complexToReal: 2 };
+
+export function transformBetween(a: View, out: View): number {
+  if (a.dtype === out.dtype) return TRANSFORM.complexToComplex;
+  return a.dtype.kind === 'f' ? TRANSFORM.realToComplex : TRANSFORM.complexToReal;
+}

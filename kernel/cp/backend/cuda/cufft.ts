@@ -1,0 +1,93 @@
+/** Runs one cuFFT plan, from the cache, with a work area from the pool. */
+import { dtypes, realOf } from '../../ir/dtype.js';
+import type { View } from '../../ir/expression.js';
+import { type Shape, formatShape, sizeOf } from '../../ir/shape.js';
+import type { Backend } from '../backend.js';
+import { type CachedPlan, Plans } from '../plan-cache.js';
+import { transformBetween } from '../primitives/fft.js';
+import { Storage } from '../storage.js';
+import { cuda, cudaMajor, lazyLibrary } from './addon.js';
+import type { Gpu } from './gpu.js';
+import { siblingsOf } from './locate.js';
+
+type Type = [kind: number, isDouble: boolean];
+
+declare module './addon.js' {
+  interface CudaAddon {
+    openCufft(path: string): void;
+    makeFftPlan(
+      ...args: [device: number, ...Type, lengths: Shape, batch: number, isInterleaved: boolean]
+    ): [plan: number, workBytes: number];
+    runFftPlan(
+      ...args: [
+        device: number,
+        stream: number,
+        plan: number,
+        ...Type,
+        isInverse: boolean,
+        from: number,
+        to: number,
+        work: number,
+      ]
+    ): void;
+    destroyFftPlan(device: number, plan: number): void;
+  }
+}
+
+export const cufft = lazyLibrary(
+  () => `libcufft.so.${cudaMajor() - 1}`,
+  (path) => {
+    for (const needed of siblingsOf(path, 'libnvJitLink.so.')) cuda().preload(needed);
+    cuda().openCufft(path);
+    return path;
+  },
+);
+
+/** The most axes that one plan transforms. */
+export const MAX_RANK = 3;
+
+export interface Batch {
+  /** Of each transform, before any halving. */
+  lengths: Shape;
+  /** Whether the transformed axes of the packed views are the first, in place of the last. Complex views only. */
+  isInterleaved: boolean;
+  isInverse: boolean;
+}
+
+/** A class, because a cached closure would keep the arrays of its first call alive. */
+class Plan implements CachedPlan {
+  constructor(
+    private readonly device: Backend,
+    readonly handle: number,
+    readonly bytes: number,
+  ) {}
+
+  destroy(): void {
+    this.device.synchronize();
+    cuda().destroyFftPlan(this.device.id, this.handle);
+  }
+}
+
+/** A transform to real values overwrites `a`. */
+export function runPlan(
+  { backend, stream }: Gpu,
+  a: View,
+  out: View,
+  { lengths, isInterleaved, isInverse }: Batch,
+): void {
+  cufft();
+  const type: Type = [transformBetween(a, out), realOf(a.dtype) === dtypes.float64];
+  const count = (a.dtype.kind === 'f' ? a : out).size / sizeOf(lengths);
+  Plans.of(backend).use(
+    `${a.dtype} to ${out.dtype}, shape ${formatShape(lengths)}, batch ${count}${isInterleaved ? ', interleaved' : ''}`,
+    () => new Plan(backend, ...cuda().makeFftPlan(backend.id, ...type, lengths, count, isInterleaved)),
+    ({ handle, bytes }) => {
+      const work = new Storage(backend, bytes);
+      try {
+        cuda().runFftPlan(backend.id, stream, handle, ...type, isInverse, a.address, out.address, work.address);
+      } finally {
+        work.dispose();
+      }
+    },
+  );
+}

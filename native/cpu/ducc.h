@@ -1,0 +1,30 @@
+// Fourier transforms by ducc. Its templates are slow to compile, so only ducc.cc sees them.
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+namespace cpu {
+
+enum class Spectrum { complexToComplex, realToComplex, complexToReal };
+
+struct Transform {
+  struct Array {
+    void* data;
+    std::vector<size_t> shape;
+    // In elements.
+    std::vector<ptrdiff_t> strides;
+  };
+
+  Spectrum kind;
+  bool isDouble, isInverse;
+  double scale;
+  // A real transform halves the last of these.
+  std::vector<size_t> axes;
+  Array in, out;
+};
+
+// Leaves the input as it is.
+void runTransform(const Transform& transform);
+
+}  // namespace cpu
