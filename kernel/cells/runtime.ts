@@ -4,6 +4,7 @@
  */
 import { NDArray } from '../cp/index.js';
 import { Composite } from '../cp/core/composite.js';
+import { Indexer } from '../cp/core/indexer.js';
 import { dropHeld, Pending, settleHeld } from '../cp/core/pending.js';
 import { type Floats, callSite, isNamespace, isPublished, markFloats, publishedNames } from '../cp/core/publish.js';
 import { narrow, readScalar, truthOf } from '../cp/core/read.js';
@@ -110,8 +111,14 @@ const valueOfObject = (value: unknown): unknown =>
   value instanceof NDArray && value.ndim === 0 ? narrow(readScalar(value)) : value;
 
 function keyOfOther(owner: unknown, key: unknown): unknown {
-  if (typeof key === 'string') return owner instanceof NDArray && key.includes(',') ? new IndexKey([key]) : key;
-  return typeof key !== 'symbol' && takesIndex(owner) ? new IndexKey([key]) : key;
+  if (typeof key === 'symbol' || !(takesIndex(owner) || owner instanceof Indexer)) return key;
+  const isPlain = typeof key === 'string' && (owner instanceof Composite || !key.includes(','));
+  return isPlain ? key : keyOfItems(owner, [key]);
+}
+
+function keyOfItems(owner: unknown, items: unknown[]): unknown {
+  if (takesIndex(owner)) return new IndexKey(items);
+  return owner instanceof Indexer ? owner.keyFor(items) : items.at(-1);
 }
 
 /** Whether `owner`, or its member `name`, is a function of the library. Any other callee must find nothing pending. */
@@ -144,7 +151,8 @@ export const runtime = {
   value: (value: unknown): unknown => (typeof value !== 'object' ? value : valueOfObject(value)),
 
   key: (owner: unknown, key: unknown): unknown => (typeof key === 'number' ? key : keyOfOther(owner, key)),
-  keys: (owner: unknown, keys: unknown[]): unknown => (takesIndex(owner) ? new IndexKey(keys) : keys.at(-1)),
+  keys: keyOfItems,
+  floatItem: (owner: unknown, item: unknown): unknown => (owner instanceof Indexer ? markFloats(item) : item),
   storable: (owner: unknown, value: unknown): unknown =>
     typeof value !== 'object' || owner instanceof NDArray ? value : settle(value),
 

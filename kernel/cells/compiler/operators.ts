@@ -103,8 +103,10 @@ function needsKey({ facts }: Rewriter, { argumentExpression: index }: Ts.Element
 
 function keyOf(rewriter: Rewriter, access: Ts.ElementAccessExpression, owner: Code, ...more: Code[]): Code {
   if (!needsKey(rewriter, access)) return rewriter.emit(access.argumentExpression);
-  const items = itemsOf(access.argumentExpression).map((item) => rewriter.emit(item));
   const at = access.argumentExpression.getStart();
+  const items = itemsOf(access.argumentExpression).map((item) =>
+    rewriter.facts.isFloat(item) ? runtimeCall('floatItem', at, owner, rewriter.emit(item)) : rewriter.emit(item),
+  );
   return items.length > 1
     ? runtimeCall('keys', at, owner, code`[${joined(items, ', ')}]`, ...more)
     : runtimeCall('key', at, owner, items[0], ...more);

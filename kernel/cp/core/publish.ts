@@ -7,6 +7,7 @@ import { isKeywords } from './arguments.js';
 import { isComposite } from './composite.js';
 import { force, isLazy } from './convert.js';
 import { host, workingDevice } from './devices.js';
+import { Indexer } from './indexer.js';
 import { NDArray } from './ndarray.js';
 import { Pending, hold, letGo, settleHeld } from './pending.js';
 import { goTo, refuseMixing } from './placement.js';
@@ -170,14 +171,16 @@ export function publishClass(name: string, routine: unknown, prototype: object):
   return constructor;
 }
 
+function publishMember(name: string, member: unknown, side: Side): unknown {
+  if (definitionOf(member)) return publishInto(publishRoutine(name, member, side), member as object, side);
+  if (member instanceof Indexer) return new Indexer(publishRoutine(name, member.getitem, side));
+  const isGroup = (member as Record<symbol, unknown> | null)?.[Symbol.toStringTag] === 'Namespace';
+  return isGroup ? publishInto({}, member as object, side) : member;
+}
+
 function publishInto<T extends object>(target: T, members: object, side: Side): T {
   for (const [name, member] of Object.entries(members)) {
-    const value = definitionOf(member)
-      ? publishInto(publishRoutine(name, member, side), member as object, side)
-      : (member as Record<symbol, unknown> | null)?.[Symbol.toStringTag] === 'Namespace'
-        ? publishInto({}, member as object, side)
-        : member;
-    Object.defineProperty(target, name, { value, enumerable: true });
+    Object.defineProperty(target, name, { value: publishMember(name, member, side), enumerable: true });
   }
   namespaces.add(target);
   return target;

@@ -10,8 +10,7 @@ import { here, moveTo, on } from '../../core/placement.js';
 import { routine } from '../../core/routine.js';
 import { type DType, type DTypeLike, toDType } from '../../ir/dtype.js';
 import { ValueError } from '../../ir/errors.js';
-
-const TRANSFER = { keepsArray: true, ignoresOperands: true } as const;
+import { TRANSFER } from './traits.js';
 
 /** `copy` is true for always, false for never and null for only if needed. */
 function convert(value: unknown, dtype: DType | undefined, order: Order | null, copy: boolean | null): NDArray {

@@ -3,3 +3,8 @@ export * from './from-shape.js';
 export * from './matrices.js';
 export * from './ranges.js';
 export * from './windows.js';
+export * from './from-source.js';
+export * from './grids.js';
+export * from './positions.js';
+export * from './requirements.js';
+export * from './splicing.js';

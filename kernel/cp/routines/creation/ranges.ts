@@ -11,7 +11,8 @@ import { ValueError } from '../../ir/errors.js';
 import { convertScalar } from '../../ir/scalar.js';
 import { where } from '../indexing/where.js';
 import { moveaxis } from '../manipulation/axes.js';
-import { add, divide, multiply, subtract } from '../math/arithmetic.js';
+import { reshape } from '../manipulation/shape.js';
+import { add, divide, multiply, power, subtract } from '../math/arithmetic.js';
 import { equal } from '../math/comparison.js';
 import { floor } from '../math/rounding.js';
 
@@ -83,5 +84,33 @@ export const linspace = routine(
     if (axis !== 0) values = moveaxis(values, 0, axis);
     // The declared type is that of the usual call, without `retstep`.
     return (retstep ? tuple(values, step ?? castTo(NaN, work)) : values) as NDArray;
+  },
+);
+
+/**
+ * `num` powers of `base`, whose exponents are evenly spaced from `start` to `stop`.
+ * @example cp.logspace(0, 3, 4)
+ */
+export const logspace = routine(
+  ['#start', '#stop', 'num', 'endpoint', '#base', 'dtype', 'axis'],
+  (
+    start: Operand,
+    stop: Operand,
+    num: NumberLike = 50,
+    endpoint: boolean = true,
+    base: Operand = 10,
+    dtype: DTypeLike | null = null,
+    axis: number = 0,
+  ): Lazy => {
+    const ndim = broadcastAll('logspace', [start, stop, base]).length;
+    const exponents = linspace(start, stop, num, endpoint);
+    const [count, ...others] = exponents.node.shape;
+    const aligned =
+      ndim === others.length
+        ? exponents
+        : reshape(exponents, [count, ...new Array<number>(ndim - others.length).fill(1), ...others]);
+    const powers = power(base, aligned);
+    const values = castTo(powers, toDType(dtype ?? powers.dtype));
+    return axis === 0 ? values : moveaxis(values, 0, axis);
   },
 );

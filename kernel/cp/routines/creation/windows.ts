@@ -1,11 +1,12 @@
 /** Windows that taper a signal towards its ends. */
-import { type NumberLike, toInteger } from '../../core/arguments.js';
+import { type NumberLike, toInteger, toNumber } from '../../core/arguments.js';
 import { type Lazy, force } from '../../core/convert.js';
 import { castTo, counter } from '../../core/elementwise.js';
 import type { NDArray } from '../../core/ndarray.js';
 import { routine } from '../../core/routine.js';
 import { dtypes } from '../../ir/dtype.js';
-import { absolute, add, divide, multiply, subtract } from '../math/arithmetic.js';
+import { absolute, add, divide, multiply, sqrt, square, subtract } from '../math/arithmetic.js';
+import { i0 } from '../math/elementary.js';
 import { cos } from '../math/trigonometry.js';
 import { ones } from './from-shape.js';
 
@@ -47,3 +48,12 @@ export const hamming = cosineSum(0.54, 0.46);
  * @example cp.hanning(64)
  */
 export const hanning = cosineSum(0.5, 0.5);
+
+/**
+ * The Kaiser window of `M` points, which narrows as `beta` grows.
+ * @example cp.kaiser(64, 8.6)
+ */
+export const kaiser = routine(['M', 'beta'], (M: NumberLike, beta: NumberLike): NDArray => {
+  const peak = castTo(toNumber(beta, 'beta'), dtypes.float64);
+  return sampled(M, (x) => divide(i0(multiply(peak, sqrt(subtract(1, square(x))))), i0(peak)));
+});

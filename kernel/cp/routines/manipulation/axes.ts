@@ -7,6 +7,7 @@ import { type NDArray, viewOf } from '../../core/ndarray.js';
 import { routine } from '../../core/routine.js';
 import { ValueError } from '../../ir/errors.js';
 import { broadcastStrides, broadcastsTo, checkShape, formatShape } from '../../ir/shape.js';
+import { requireDimensions } from './views.js';
 
 const VIEW = { keepsArray: true } as const;
 
@@ -100,3 +101,24 @@ export const broadcast_to = routine(
   },
   VIEW,
 );
+
+/**
+ * A view with one axis moved to lie before the one that is now at `start`. `moveaxis` is easier to use.
+ * @example cp.rollaxis(cp.ones([2, 3, 4]), 2)
+ */
+export const rollaxis = routine(['@a', 'axis', 'start'], (a: NDArray, axis: number, start: number = 0): NDArray => {
+  const from = toAxis(axis, a.ndim);
+  const before = start === a.ndim ? start : toAxis(start, a.ndim);
+  return moveaxis(a, from, from < before ? before - 1 : before);
+});
+
+/**
+ * A view with the last two axes exchanged.
+ * @example cp.matrix_transpose(cp.ones([4, 2, 3]))
+ */
+export const matrix_transpose = routine(['@a'], (a: NDArray): NDArray => {
+  requireDimensions(a.node.shape, 2);
+  return swapaxes(a, -1, -2);
+});
+
+export { transpose as permute_dims };

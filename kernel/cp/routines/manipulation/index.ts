@@ -3,8 +3,12 @@ import { as_strided, sliding_window_view } from './stride-tricks.js';
 
 export * from './axes.js';
 export * from './dimensions.js';
+export * from './functional.js';
 export * from './joining.js';
+export * from './memory.js';
+export * from './pad.js';
 export * from './rearranging.js';
+export * from './resizing.js';
 export * from './shape.js';
 export * from './splitting.js';
 

@@ -1,11 +1,28 @@
 /** The same elements in another order, or several times over. */
-import { type Axes, type NumberLike, type ShapeLike, toAxes, toAxis, toInteger, toIntegers } from '../../core/arguments.js';
+import {
+  type Axes,
+  type NumberLike,
+  type ShapeLike,
+  toAxes,
+  toAxis,
+  toInteger,
+  toIntegers,
+} from '../../core/arguments.js';
 import { assign } from '../../core/assign.js';
+import { type Lazy, type Operand, force, isLazy } from '../../core/convert.js';
+import { copyOf, counter } from '../../core/elementwise.js';
+import { basicView } from '../../core/indexing.js';
 import { emptyArray } from '../../core/layout.js';
 import type { NDArray } from '../../core/ndarray.js';
 import { routine } from '../../core/routine.js';
+import { scan } from '../../core/scan.js';
+import { checkCast } from '../../core/ufunc.js';
+import { dtypes } from '../../ir/dtype.js';
 import { ValueError } from '../../ir/errors.js';
-import { broadcastShapes } from '../../ir/shape.js';
+import { broadcastShapes, broadcastsTo, formatShape, sameShape } from '../../ir/shape.js';
+import { take } from '../indexing/take.js';
+import { searchsorted } from '../sorting/sort.js';
+import { min } from '../statistics/reductions.js';
 import { swapaxes } from './axes.js';
 import { reshape } from './shape.js';
 import { replicate, requireDimensions, shapeAlong, sliceAxis, withLeadingAxes } from './views.js';
@@ -99,17 +116,34 @@ export const tile = routine(['@A', 'reps'], (A: NDArray, reps: ShapeLike): NDArr
   return replicate(source, [...once.slice(counts.length), ...counts], once);
 });
 
+/** Finds where each element of the result comes from, by its place among the running totals. */
+function repeatEach(a: NDArray, counts: NDArray, axis: number): Lazy {
+  const length = a.node.shape[axis];
+  if (!sameShape(counts.node.shape, [length])) {
+    throw new ValueError(
+      `repeats has shape ${formatShape(counts.node.shape)}; give one count, or one for each of the ${length} elements`,
+    );
+  }
+  if (length === 0) return copyOf(a);
+  checkCast('repeats', counts.dtype, dtypes.int64, 'same_kind');
+  checkCounts([toInteger(min(counts), 'repeats')], 'repeats');
+  const ends = force(scan('add', counts, 0, dtypes.int64));
+  const total = toInteger(basicView(ends, [-1]), 'repeats');
+  return take(a, searchsorted(ends, counter([total], [1]), 'right'), { axis, mode: 'clip' });
+}
+
 /**
  * Repeats each element along an axis, or in the flattened array. `repeats` is one count, or one for each element.
- * @example cp.repeat(cp.arange(3), 2)
+ * @example cp.repeat(cp.arange(3), [1, 0, 2])
  */
 export const repeat = routine(
-  ['@a', 'repeats', 'axis'],
-  (a: NDArray, repeats: ShapeLike, axis: number | null = null): NDArray => {
+  ['@a', '#repeats', 'axis'],
+  (a: NDArray, repeats: Operand, axis: number | null = null): Lazy => {
     const source = axis === null || a.ndim === 0 ? reshape(a, -1) : a;
     const along = toAxis(axis ?? 0, source.ndim);
-    const count = toInteger(repeats, 'repeats');
-    checkCounts([count], 'repeats');
-    return replicate(source, shapeAlong(along, 1, source.ndim), shapeAlong(along, count, source.ndim));
+    if (isLazy(repeats) && !broadcastsTo(repeats.node.shape, [1])) return repeatEach(source, force(repeats), along);
+    const counts = toIntegers(repeats, 'repeats');
+    checkCounts(counts, 'repeats');
+    return replicate(source, shapeAlong(along, 1, source.ndim), shapeAlong(along, counts[0], source.ndim));
   },
 );

@@ -2,7 +2,7 @@
 import { type Order, type ShapeLike, toShape } from '../../core/arguments.js';
 import { type Lazy, force } from '../../core/convert.js';
 import { copyOf } from '../../core/elementwise.js';
-import { copyInOrder, isFortran, reverseAxes } from '../../core/layout.js';
+import { copyInOrder, isFortran, permute, reverseAxes } from '../../core/layout.js';
 import { type NDArray, viewOf } from '../../core/ndarray.js';
 import { packed } from '../../core/placement.js';
 import { routine } from '../../core/routine.js';
@@ -38,13 +38,25 @@ export const reshape = routine(
   { keepsArray: true },
 );
 
+/** The axes from the longest stride to the shortest. As in NumPy, an axis that does not move is passed over. */
+function axesInMemoryOrder({ node: { shape, strides } }: NDArray): number[] {
+  const steps = strides.map((stride, axis) => (shape[axis] === 1 ? 0 : Math.abs(stride)));
+  const axes: number[] = [];
+  for (let axis = steps.length - 1; axis >= 0; axis--) {
+    const isLonger = (other: number): boolean => steps[axis] > 0 && steps[other] > steps[axis];
+    axes.splice(axes.findLastIndex(isLonger) + 1, 0, axis);
+  }
+  return axes;
+}
+
 /**
- * The elements as one contiguous vector, which is a view if they already lie so.
+ * The elements as one contiguous vector, which is a view if they already lie so. Order 'K' follows their order in memory.
  * @example cp.ravel(cp.eye(2))
  */
-export const ravel = routine(['@a', 'order'], (a: NDArray, order: Order = 'C') =>
-  reshapeRowMajor(packed(isFortran(order, a) ? reverseAxes(a) : a), [a.size]),
-);
+export const ravel = routine(['@a', 'order'], (a: NDArray, order: Order = 'C') => {
+  const ordered = order === 'K' ? permute(a, axesInMemoryOrder(a)) : isFortran(order, a) ? reverseAxes(a) : a;
+  return reshapeRowMajor(packed(ordered), [a.size]);
+});
 
 /**
  * The values in another dtype. Floats are cut towards zero to make integers.

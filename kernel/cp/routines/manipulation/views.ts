@@ -1,10 +1,9 @@
-/** Views and index patterns that several routines build on. Nothing here is public. */
+/** Views and copies that several routines build on. Nothing here is public. */
 import { force } from '../../core/convert.js';
-import { copyOf, counter } from '../../core/elementwise.js';
+import { copyOf } from '../../core/elementwise.js';
 import { Slice } from '../../core/index-syntax.js';
 import { basicView } from '../../core/indexing.js';
 import { type NDArray, viewOf } from '../../core/ndarray.js';
-import type { Pending } from '../../core/pending.js';
 import { ValueError } from '../../ir/errors.js';
 import { type Shape, checkShape, formatShape, packedStrides } from '../../ir/shape.js';
 
@@ -23,11 +22,6 @@ export function withLeadingAxes(a: NDArray, ndim: number): NDArray {
 /** The shape that has `length` on one axis and 1 on the others. */
 export const shapeAlong = (axis: number, length: number, ndim: number): number[] =>
   new Array<number>(ndim).fill(1).with(axis, length);
-
-/** 0, 1, 2… along one axis, ready to broadcast against `ndim` axes. */
-export function positionsAlong(axis: number, length: number, ndim: number): Pending {
-  return counter(shapeAlong(axis, length, ndim), new Array<number>(ndim).fill(0).with(axis, 1));
-}
 
 /** A diagonal as the last axis of a view, which is writable if `a` is. */
 export function diagonalView(a: NDArray, offset: number, rowAxis = 0, columnAxis = 1): NDArray {

@@ -1,0 +1,72 @@
+/** Arrays from bytes, from iterables and from functions. */
+import { isAnyArrayBuffer } from 'node:util/types';
+import { type NumberLike, type ShapeLike, toInteger } from '../../core/arguments.js';
+import { type ArrayLike, borrow, fromNested } from '../../core/convert.js';
+import { type NDArray, viewOf } from '../../core/ndarray.js';
+import { here, moveTo } from '../../core/placement.js';
+import { routine } from '../../core/routine.js';
+import { type DTypeLike, toDType } from '../../ir/dtype.js';
+import { ValueError, describeValue } from '../../ir/errors.js';
+import { indices } from './grids.js';
+
+type Bytes = ArrayBufferLike | ArrayBufferView;
+
+function toBytes(buffer: Bytes): Uint8Array {
+  if (isAnyArrayBuffer(buffer)) return new Uint8Array(buffer);
+  if (ArrayBuffer.isView(buffer)) return new Uint8Array(buffer.buffer, buffer.byteOffset, buffer.byteLength);
+  throw new TypeError(`buffer must be an ArrayBuffer, a typed array or a DataView, not ${describeValue(buffer)}`);
+}
+
+/**
+ * A vector of the elements that some bytes hold. `np.frombuffer` shares their memory if they are aligned for the dtype, and copies it if not.
+ * @example cp.frombuffer(new Uint8Array([1, 0, 2, 0]), cp.int16)
+ */
+export const frombuffer = routine(
+  ['buffer', 'dtype', 'count', 'offset'],
+  (buffer: Bytes, dtype: DTypeLike | null = null, count: NumberLike = -1, offset: NumberLike = 0): NDArray => {
+    const [bytes, type] = [toBytes(buffer), toDType(dtype ?? 'float64')];
+    const [start, wanted] = [toInteger(offset, 'offset'), toInteger(count, 'count')];
+    if (start < 0 || start > bytes.length) throw new ValueError(`offset ${start} is outside the ${bytes.length} bytes`);
+    const available = (bytes.length - start) / type.itemsize;
+    const length = wanted < 0 ? available : wanted;
+    if (length > available) throw new ValueError(`count is ${wanted}, and the bytes hold ${Math.floor(available)}`);
+    if (!Number.isInteger(length)) {
+      throw new ValueError(`${bytes.length - start} bytes are not a whole number of ${type}; give count or offset`);
+    }
+    const part = bytes.subarray(start, start + length * type.itemsize);
+    const aligned = part.byteOffset % type.Typed.BYTES_PER_ELEMENT === 0 ? part : part.slice();
+    return moveTo(viewOf(borrow(aligned), [length], [type.itemsize], 0, type), here());
+  },
+);
+
+/**
+ * A vector of the numbers that an iterable yields: the first `count`, or all.
+ * @example cp.fromiter(new Set([3, 1, 2]), cp.int32)
+ */
+export const fromiter = routine(
+  ['iter', 'dtype', 'count'],
+  (iter: Iterable<ArrayLike>, dtype: DTypeLike, count: NumberLike = -1): NDArray => {
+    const [type, wanted] = [toDType(dtype), toInteger(count, 'count')];
+    const values: ArrayLike[] = [];
+    if (wanted !== 0) for (const value of iter) if (values.push(value) === wanted) break;
+    if (values.length < wanted) {
+      throw new ValueError(`fromiter: count is ${wanted}, and the iterable ended after ${values.length} values`);
+    }
+    const vector = fromNested(values, type);
+    if (vector.ndim > 1)
+      throw new ValueError('fromiter: the iterable must yield numbers; use array([...iter]) for rows');
+    return vector;
+  },
+  { callsUser: true },
+);
+
+/**
+ * The result of calling a function once, with one array of coordinates for each axis.
+ * @example cp.fromfunction((i, j) => cp.add(i, j), [2, 3])
+ */
+export const fromfunction = routine(
+  ['function', 'shape', 'dtype'],
+  (compute: (...coordinates: NDArray[]) => NDArray, shape: ShapeLike, dtype: DTypeLike = 'float64'): NDArray =>
+    compute(...indices(shape, dtype)),
+  { callsUser: true },
+);
