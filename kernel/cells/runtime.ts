@@ -96,7 +96,8 @@ const updates: unknown[] = [];
 
 /** Returns whether the result is already where it belongs. An item of an array may be a copy, so it never is. */
 function update(operator: Operator, target: unknown, value: unknown, flags: number, holder: unknown): boolean {
-  const isInPlace = isNumeric(target) && applyInPlace(operator, target, flags & RIGHT_IS_FLOAT ? markFloats(value) : value);
+  const isInPlace =
+    isNumeric(target) && applyInPlace(operator, target, flags & RIGHT_IS_FLOAT ? markFloats(value) : value);
   updates.push(isInPlace ? target : binary(operator, target, value, flags));
   return isInPlace && !takesIndex(holder);
 }
@@ -126,7 +127,8 @@ function isLibrary(owner: unknown, name: string | undefined): boolean {
   const isOurs =
     name === undefined
       ? isPublished(owner)
-      : (isArray(owner) || isNamespace(owner) || owner instanceof Composite) && isPublished((owner as Record<string, unknown>)[name]);
+      : (isArray(owner) || isNamespace(owner) || owner instanceof Composite) &&
+        isPublished((owner as Record<string, unknown>)[name]);
   if (!isOurs) settleHeld();
   return isOurs;
 }

@@ -54,7 +54,7 @@ export const fromiter = routine(
     }
     const vector = fromNested(values, type);
     if (vector.ndim > 1)
-      throw new ValueError('fromiter: the iterable must yield numbers; use array([...iter]) for rows');
+      throw new TypeError('fromiter: the iterable must yield numbers; use array([...iter]) for rows');
     return vector;
   },
   { callsUser: true },

@@ -16,7 +16,7 @@ import { ValueError } from '../../ir/errors.js';
 import { type Shape, broadcastStrides, broadcastsTo, formatShape, packedStrides } from '../../ir/shape.js';
 import { ndindex } from '../creation/positions.js';
 import { where } from '../indexing/where.js';
-import { add, divide, multiply, subtract } from '../math/arithmetic.js';
+import { divide, multiply, subtract } from '../math/arithmetic.js';
 import { equal } from '../math/comparison.js';
 import { floor, rint } from '../math/rounding.js';
 import { mean } from '../statistics/moments.js';
