@@ -25,6 +25,12 @@ export function toInteger(value: unknown, name: string): number {
   throw new TypeError(`${name} must be a whole number, not ${number}`);
 }
 
+export function toCount(value: unknown, name: string): number {
+  const count = toInteger(value, name);
+  if (count < 0) throw new ValueError(`${name} must not be negative, and is ${count}`);
+  return count;
+}
+
 /** One integer or several, as a list. */
 export function toIntegers(value: unknown, name: string): number[] {
   const items = isLazy(value) ? readValues(force(value)) : Array.isArray(value) ? value : [value];

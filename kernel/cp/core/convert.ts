@@ -155,5 +155,8 @@ export function toLazy(value: unknown): Lazy {
 /** A computed array on the routine's device. */
 export const toArray = (value: unknown): NDArray => force(toLazy(value));
 
+/** As `toArray`, but an array stays on its own device. For routines that only read it out. */
+export const toReadable = (value: unknown): NDArray => (isLazy(value) ? force(value) : toArray(value));
+
 /** As `toLazy`, but a plain number stays one. */
 export const toOperand = (value: unknown): Operand => (isWeak(value) ? value : toLazy(value));

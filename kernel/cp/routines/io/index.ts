@@ -1,1 +1,5 @@
-export {};
+export * from '../printing/index.js';
+export * from '../testing/index.js';
+export { fromfile, load, save, savez, savez_compressed } from './binary.js';
+export * from './savetxt.js';
+export * from './text.js';

@@ -23,7 +23,15 @@ export function shortest(x: number, dtype: DType): number {
   }
 }
 
-const exact = (x: number): Decimal => parse(x.toExponential(100));
+/** Every digit. A double is a whole number over a power of two, so they are finite. */
+function exact(x: number): Decimal {
+  let whole = Math.abs(x);
+  let halvings = 0;
+  for (; !Number.isInteger(whole); halvings++) whole *= 2;
+  const digits = String(BigInt(whole) * 5n ** BigInt(halvings));
+  return { digits: digits.replace(/0+$/, ''), point: digits.length - halvings };
+}
+
 const toNumber = ({ digits, point }: Decimal): number => Number(`0.${digits}e${point}`);
 
 /** Keeps `length` digits, rounding a tie to the even one. */
@@ -38,16 +46,35 @@ function roundTo({ digits, point }: Decimal, length: number): Decimal {
     : { digits: rounded.replace(/0+$/, ''), point: point + rounded.length - length };
 }
 
-/** The shortest digits of `x`, or its rounding to `places` after the point if those are longer. */
-export function digitsOf(x: number, dtype: DType, places: number, isScientific: boolean): Decimal {
-  const unique = parse(shortest(x, dtype).toExponential());
-  if (unique.digits.length <= places + (isScientific ? 1 : unique.point)) return unique;
+/** Where a count of digits starts: after the point, after the first digit, or at the first digit. */
+export type Counting = 'fraction' | 'scientific' | 'significant';
+
+const lengthOf = (count: number, { point }: Decimal, counting: Counting): number =>
+  count + (counting === 'fraction' ? point : counting === 'scientific' ? 1 : 0);
+
+/** The true digits of `x`, rounded to `count`. */
+export function exactDigits(x: number, count: number, counting: Counting): Decimal {
   const all = exact(x);
-  return roundTo(all, places + (isScientific ? 1 : all.point));
+  return roundTo(all, lengthOf(count, all, counting));
 }
 
-/** The true digits of `x`, rounded to `length` in all. */
-export const exactDigits = (x: number, length: number): Decimal => roundTo(exact(x), length);
+/** The shortest digits of `x`. If those are more than `most` or fewer than `least`, its true digits to that count. */
+export function digitsOf(x: number, dtype: DType, counting: Counting, most: number, least = -Infinity): Decimal {
+  const unique = parse(shortest(x, dtype).toExponential());
+  if (unique.digits.length > lengthOf(most, unique, counting)) return exactDigits(x, most, counting);
+  return unique.digits.length < lengthOf(least, unique, counting) ? exactDigits(x, least, counting) : unique;
+}
+
+/** Whether the digits are those of `x` cut short, with none raised. */
+export function isTruncation({ digits, point }: Decimal, x: number): boolean {
+  const all = exact(x);
+  return digits !== all.digits && (digits === '' || (point === all.point && all.digits.startsWith(digits)));
+}
+
+/** As in `e+05`. */
+export function exponentOf({ point }: Decimal, width = 2): string {
+  return `e${point < 1 ? '-' : '+'}${String(Math.abs(point - 1)).padStart(width, '0')}`;
+}
 
 /** The digits before and after the point. */
 export function positional({ digits, point }: Decimal): [string, string] {

@@ -4,23 +4,8 @@ import { readScalar, readValues } from '../../core/read.js';
 import { dtypes } from '../../ir/dtype.js';
 import type { Scalar } from '../../ir/scalar.js';
 import { MAX_DIMS, formatShape } from '../../ir/shape.js';
-import { type FloatStyle, formatElements, formatScalar } from './elements.js';
-
-export interface PrintOptions extends FloatStyle {
-  /** The most elements to show in full. */
-  threshold: number;
-  /** How many to show at each end of a shortened axis. */
-  edgeitems: number;
-  linewidth: number;
-}
-
-export const printOptions: PrintOptions = {
-  precision: 8,
-  suppress: false,
-  threshold: 1000,
-  edgeitems: 3,
-  linewidth: 75,
-};
+import { formatElements, formatScalar } from './elements.js';
+import { type PrintOptions, printOptions } from './options.js';
 
 /** The values that are shown, and which axes lose their middle. */
 function shownValues(a: NDArray, { threshold, edgeitems }: PrintOptions): [Scalar[], boolean[]] {
@@ -51,11 +36,17 @@ function shownValues(a: NDArray, { threshold, edgeitems }: PrintOptions): [Scala
 }
 
 /** `prefix` and `suffix` are the lengths of what the caller puts around the text. */
-export function layOut(a: NDArray, separator: string, prefix: number, suffix: number, options = printOptions): string {
+export function layOut(
+  a: NDArray,
+  separator: string,
+  prefix: number,
+  suffix: number,
+  options = printOptions.value,
+): string {
   if (a.size === 0) return '[]';
   const [values, isCut] = shownValues(a, options);
   const words = formatElements(values, a.dtype, options);
-  if (a.ndim === 0) return words[0].trim();
+  if (a.ndim === 0) return words[0].replace(/^ True$/, 'True');
   let next = 0;
 
   const block = (axis: number): string => {
@@ -81,13 +72,14 @@ export function layOut(a: NDArray, separator: string, prefix: number, suffix: nu
   return block(0);
 }
 
-export function strOf(a: NDArray, options = printOptions): string {
+export function strOf(a: NDArray, options = printOptions.value): string {
   return a.ndim === 0 ? formatScalar(readScalar(a), a.dtype) : layOut(a, ' ', 0, 0, options);
 }
 
 const IMPLIED_DTYPES = [dtypes.bool, dtypes.int64, dtypes.float64, dtypes.complex128];
 
-export function reprOf(a: NDArray, options = printOptions): string {
+export function reprOf(a: NDArray, options = printOptions.value): string {
+  if (options.override_repr) return options.override_repr(a);
   const prefix = 'array(';
   const text = prefix + layOut(a, ', ', prefix.length, 1, options);
   const extras: string[] = [];

@@ -1,0 +1,5 @@
+import { namespace } from '../../core/publish.js';
+import * as assertions from './assertions.js';
+
+/** Assertions about arrays, which throw Node's `AssertionError`. */
+export const testing = namespace(assertions);
