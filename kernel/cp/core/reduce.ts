@@ -22,7 +22,13 @@ const IDENTITIES: Partial<Record<FunctionName, number>> = {
   bitwise_and: -1,
   bitwise_or: 0,
   bitwise_xor: 0,
+  gcd: 0,
+  hypot: 0,
+  logaddexp: -Infinity,
+  logaddexp2: -Infinity,
 };
+
+export const identityOf = (name: FunctionName): number | undefined => IDENTITIES[name];
 
 export const countOver = (shape: Shape, axes: readonly number[]): number => sizeOf(axes.map((axis) => shape[axis]));
 

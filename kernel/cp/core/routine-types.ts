@@ -1,4 +1,5 @@
 /** Derives the types of a routine's calls from its parameter names and its body. */
+import type { DType } from '../ir/dtype.js';
 import type { ArrayLike, Input } from './convert.js';
 import type { NDArray } from './ndarray.js';
 import type { Pending } from './pending.js';
@@ -13,7 +14,7 @@ type Unmarked<Name> = Name extends `...${infer Rest}`
 type Accepted<Name, T, Arrays> = Name extends `...${infer Rest}`
   ? Accepted<Rest, T extends readonly (infer Item)[] ? Item : never, Arrays>
   : Name extends `${'@' | '~' | '#' | '?'}${string}`
-    ? Arrays | Extract<T, null | undefined>
+    ? Arrays | Extract<T, null | undefined | string | DType | readonly (NDArray | null)[]>
     : Name extends `*${string}`
       ? readonly Arrays[] | NDArray
       : T;

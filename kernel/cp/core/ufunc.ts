@@ -1,19 +1,30 @@
 /** Universal functions: NumPy's type resolution and keywords around an elementwise computation. */
-import { type Casting, type DType, type DTypeLike, canCast, dtypes, isInexact, promote, toDType } from '../ir/dtype.js';
+import { type Casting, type DType, type DTypeLike, dtypes, isInexact, promote, toDType } from '../ir/dtype.js';
 import { ELEMENTWISE, type FunctionName } from '../ir/elementwise.js';
 import { ValueError } from '../ir/errors.js';
-import { formatShape, sameShape } from '../ir/shape.js';
 import { assign } from './assign.js';
-import { type Lazy, type Operand, isLazy } from './convert.js';
+import { type Lazy, type Operand, force, isLazy } from './convert.js';
 import { applyAs, castTo, dtypeOf, resultType, shapeOf } from './elementwise.js';
-import type { NDArray } from './ndarray.js';
+import { ELLIPSIS } from './index-syntax.js';
+import { basicView } from './indexing.js';
+import { NDArray } from './ndarray.js';
+import { checkCast, storeIn } from './output.js';
+import { here, refuseMixing } from './placement.js';
 import type { Routine } from './routine-types.js';
 import { routine } from './routine.js';
+import { tuple } from './tuple.js';
+import { methodsOf } from './ufunc-methods.js';
+
+export { checkCast, storeIn };
 
 export interface Kernel {
   /** The type to compute in. */
   resolve(operands: readonly Operand[]): DType;
   compute(common: DType, operands: readonly Operand[]): Lazy;
+  /** The result's type, where it does not depend on the operands. */
+  readonly output?: DType;
+  /** The row of the table that does the same work, for `reduce`, `at` and their kin. */
+  row?(common: DType): FunctionName;
 }
 
 /** The narrowest float that holds every value of a type. */
@@ -26,7 +37,7 @@ export function inexactType(operands: readonly Operand[]): DType {
 
 /** Resolves as NumPy does: to the first type that the row has and that all operands cast to safely. */
 export function tableKernel(name: FunctionName): Kernel {
-  const { kinds } = ELEMENTWISE[name];
+  const { kinds, signature } = ELEMENTWISE[name];
   return {
     resolve(operands) {
       if (kinds === 'b') return dtypes.bool;
@@ -35,45 +46,38 @@ export function tableKernel(name: FunctionName): Kernel {
       return common === dtypes.bool && !kinds.includes('b') ? dtypes.int8 : common;
     },
     compute: (common, operands) => applyAs(name, common, operands),
+    output: signature.endsWith('?') ? dtypes.bool : undefined,
+    row: () => name,
   };
 }
 
-export function checkCast(what: string, from: DType, to: DType, casting: Casting): void {
-  if (canCast(from, to, casting)) return;
-  throw new TypeError(
-    `cannot cast ${what} from ${from} to ${to} under the '${casting}' rule; use astype, or a wider dtype`,
-  );
+/** A composition that is defined for real floats. It gets its operands in the common type. */
+export function realKernel(compose: (...operands: Lazy[]) => Lazy): Kernel {
+  return {
+    resolve: inexactType,
+    compute(common, operands) {
+      if (common.kind !== 'f') throw new TypeError(`not defined for ${common}; convert the operands to a float type`);
+      return compose(...operands.map((operand) => castTo(operand, common)));
+    },
+  };
 }
 
-/** Stores a result in the `out` that the caller gave, if any, which must have its shape. */
-export function storeIn(out: NDArray | null, result: Lazy, casting: Casting = 'same_kind'): Lazy {
-  if (out === null) return result;
-  if (!sameShape(out.node.shape, result.node.shape)) {
-    throw new ValueError(
-      `out has shape ${formatShape(out.node.shape)}, and the result has ${formatShape(result.node.shape)}`,
-    );
+function computeResult(kernel: Kernel, operands: Operand[], dtype: DTypeLike | null, casting: Casting): Lazy {
+  const wanted = dtype === null ? undefined : toDType(dtype);
+  if (wanted && kernel.output && wanted !== kernel.output) {
+    throw new TypeError(`the result is always ${kernel.output}, so dtype cannot be ${wanted}; convert it with astype`);
   }
-  checkCast('the result', result.dtype, out.dtype, casting);
-  assign(out, result);
-  return out;
-}
-
-function run(
-  kernel: Kernel,
-  operands: Operand[],
-  out: NDArray | null,
-  dtype: DTypeLike | null,
-  casting: Casting,
-  where: Operand | null,
-): Lazy {
-  const common = dtype === null ? kernel.resolve(operands) : toDType(dtype);
+  const common = wanted && !kernel.output ? wanted : kernel.resolve(operands);
   if (dtype !== null || casting !== 'same_kind') {
     for (const operand of operands) {
       const from = isLazy(operand) ? operand.dtype : resultType([castTo(false, common), operand]);
       if (common !== dtypes.bool) checkCast('an operand', from, common, casting);
     }
   }
-  let result = kernel.compute(common, operands);
+  return kernel.compute(common, operands);
+}
+
+function storeResult(result: Lazy, out: NDArray | null, casting: Casting, where: Operand | null): Lazy {
   if (out === null && where === null) return result;
   if (out !== null) {
     checkCast('the result', result.dtype, out.dtype, casting);
@@ -89,40 +93,84 @@ function run(
 }
 
 const KEYWORDS = ['>out', 'dtype', 'casting', '#where'] as const;
-type Options = [out?: NDArray | null, dtype?: DTypeLike | null, casting?: Casting, where?: Operand | null];
+type Settings = [dtype?: DTypeLike | null, casting?: Casting, where?: Operand | null];
+type Options = [out?: NDArray | null, ...Settings];
+
+function run(kernel: Kernel, operands: Operand[], options: Options): Lazy {
+  const casting = options[2] ?? 'same_kind';
+  const result = computeResult(kernel, operands, options[1] ?? null, casting);
+  return storeResult(result, options[0] ?? null, casting, options[3] ?? null);
+}
 
 export type Unary = Routine<readonly ['#x', ...typeof KEYWORDS], [x: Operand, ...Options], Lazy>;
-export type Binary = Routine<readonly ['#x1', '#x2', ...typeof KEYWORDS], [x1: Operand, x2: Operand, ...Options], Lazy>;
+
+interface BinaryMethods extends ReturnType<typeof methodsOf> {
+  /**
+   * Applies the function to every pair of an element of `A` and an element of `B`.
+   * @example cp.multiply.outer(cp.arange(3), cp.arange(4))
+   */
+  readonly outer: Routine<readonly ['@A', '~B', ...typeof KEYWORDS], [A: NDArray, B: Lazy, ...Options], Lazy>;
+}
+
+type BinaryCall = Routine<readonly ['#x1', '#x2', ...typeof KEYWORDS], [x1: Operand, x2: Operand, ...Options], Lazy>;
+export type Binary = BinaryCall & BinaryMethods;
 
 const toKernel = (kernel: FunctionName | Kernel): Kernel => (typeof kernel === 'string' ? tableKernel(kernel) : kernel);
 
 /** A ufunc of one operand, from a row of the table or from a composition. */
 export function unary(definition: FunctionName | Kernel): Unary {
   const kernel = toKernel(definition);
-  return routine(
-    ['#x', ...KEYWORDS],
-    (
-      x: Operand,
-      out: Options[0] = null,
-      dtype: Options[1] = null,
-      casting: Options[2] = 'same_kind',
-      where: Options[3] = null,
-    ) => run(kernel, [x], out, dtype, casting, where),
-  );
+  return routine(['#x', ...KEYWORDS], (x: Operand, ...options: Options) => run(kernel, [x], options));
 }
 
-/** A ufunc of two operands. */
+/** A ufunc of two operands, with its methods. */
 export function binary(definition: FunctionName | Kernel): Binary {
   const kernel = toKernel(definition);
-  return routine(
-    ['#x1', '#x2', ...KEYWORDS],
-    (
-      x1: Operand,
-      x2: Operand,
-      out: Options[0] = null,
-      dtype: Options[1] = null,
-      casting: Options[2] = 'same_kind',
-      where: Options[3] = null,
-    ) => run(kernel, [x1, x2], out, dtype, casting, where),
+  const call: BinaryCall = routine(['#x1', '#x2', ...KEYWORDS], (x1: Operand, x2: Operand, ...options: Options) =>
+    run(kernel, [x1, x2], options),
+  );
+  const outer = routine(['@A', '~B', ...KEYWORDS], (A: NDArray, B: Lazy, ...options: Options) =>
+    run(kernel, [basicView(A, [ELLIPSIS, ...B.node.shape.map(() => null)]), B], options),
+  );
+  return Object.assign(call, methodsOf(kernel), { outer });
+}
+
+const PAIR_KEYWORDS = ['>out1', '>out2', '?out', 'dtype', 'casting', '#where'] as const;
+type PairOptions = [out1?: NDArray | null, out2?: NDArray | null, out?: readonly (NDArray | null)[] | null, ...Settings];
+type Pair = [Lazy, Lazy];
+
+function outputsOf([out1, out2, out]: PairOptions): readonly (NDArray | null)[] {
+  if (!out) return [out1 ?? null, out2 ?? null];
+  if (out1 || out2) throw new TypeError("the outputs are given both by position and as 'out'");
+  if (!Array.isArray(out) || out.length !== 2) throw new ValueError('there are two results; give out a list of two arrays');
+  return out.map((each: unknown) => {
+    if (each === null) return null;
+    if (!(each instanceof NDArray)) throw new TypeError('each item of out must be an array or null');
+    return each.backend === here() ? each : refuseMixing(each.backend, here());
+  });
+}
+
+function runPair(kernels: readonly [Kernel, Kernel], operands: Operand[], options: PairOptions): Pair {
+  const [, , , dtype, casting = 'same_kind', where] = options;
+  const outputs = outputsOf(options);
+  // Both are computed before either is stored, since an output may be an operand.
+  const results = kernels.map((kernel) => force(computeResult(kernel, operands, dtype ?? null, casting)));
+  const [first, second] = results.map((result, i) => storeResult(result, outputs[i], casting, where ?? null));
+  return tuple(first, second);
+}
+
+/** A ufunc of one operand and two results. */
+export function unaryPair(
+  ...kernels: [Kernel, Kernel]
+): Routine<readonly ['#x', ...typeof PAIR_KEYWORDS], [x: Operand, ...PairOptions], Pair> {
+  return routine(['#x', ...PAIR_KEYWORDS], (x: Operand, ...options: PairOptions) => runPair(kernels, [x], options));
+}
+
+/** A ufunc of two operands and two results. */
+export function binaryPair(
+  ...kernels: [Kernel, Kernel]
+): Routine<readonly ['#x1', '#x2', ...typeof PAIR_KEYWORDS], [x1: Operand, x2: Operand, ...PairOptions], Pair> {
+  return routine(['#x1', '#x2', ...PAIR_KEYWORDS], (x1: Operand, x2: Operand, ...options: PairOptions) =>
+    runPair(kernels, [x1, x2], options),
   );
 }

@@ -29,8 +29,20 @@ export interface TypedArrayClass {
   readonly BYTES_PER_ELEMENT: number;
 }
 
-/** An element type. There is one object for each, so `===` compares them. */
-export class DType {
+/** What calling a dtype does. The layer that knows arrays provides it. */
+export const dtypeCall: { convert?: (dtype: DType, value: unknown) => unknown } = {};
+
+/** Makes each instance of its subclass a function. */
+class Callable {
+  constructor() {
+    const self = (value: unknown): unknown => dtypeCall.convert!(self as unknown as DType, value);
+    return Object.setPrototypeOf(self, new.target.prototype) as Callable;
+  }
+}
+Object.setPrototypeOf(Callable.prototype, Function.prototype);
+
+/** An element type. There is one object for each, so `===` compares them. Calling it converts a value. */
+export class DType extends Callable {
   readonly kind: Kind;
   readonly itemsize: number;
   /** @internal Holds float16 as its bits, and a complex number as two elements. */
@@ -42,11 +54,27 @@ export class DType {
     /** @internal */
     readonly id: number,
   ) {
+    super();
     [this.kind, this.Typed] = STORAGE[name];
     this.itemsize = this.Typed.BYTES_PER_ELEMENT * (this.kind === 'c' ? 2 : 1);
   }
 
-  toString(): string {
+  /** NumPy's one-letter code. */
+  get char(): string {
+    return '?bBhHiIlLefdFD'[this.id];
+  }
+
+  /** The code that `.npy` files use, such as `'<f4'`. */
+  get str(): string {
+    return `${this.itemsize === 1 ? '|' : '<'}${this.kind}${this.itemsize}`;
+  }
+
+  /** The scalar type, which is the dtype itself. */
+  get type(): this {
+    return this;
+  }
+
+  override toString(): string {
     return this.name;
   }
 
@@ -71,10 +99,13 @@ const BY_NAME = new Map<string, DType>([
     [dtype.name, dtype],
     [`${dtype.kind}${dtype.itemsize}`, dtype],
     [`<${dtype.kind}${dtype.itemsize}`, dtype],
-    ['?bBhHiIlLefdFD'[dtype.id], dtype],
+    [dtype.str, dtype],
+    [dtype.char, dtype],
   ]),
   ['int', dtypes.int64],
   ['float', dtypes.float64],
+  ['half', dtypes.float16],
+  ['single', dtypes.float32],
   ['double', dtypes.float64],
   ['complex', dtypes.complex128],
 ]);

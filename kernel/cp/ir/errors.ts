@@ -41,7 +41,7 @@ export class CUDARuntimeError extends NamedError {
 /** Names a value's kind in an error message. */
 export function describeValue(value: unknown): string {
   if (typeof value === 'string') return `the string '${value.slice(0, 40)}'`;
-  if (typeof value === 'function') return 'a function';
+  if (typeof value === 'function') return 'itemsize' in value ? `the dtype ${value.name}` : 'a function';
   if (typeof value !== 'object' || value === null) return String(value);
   return Array.isArray(value) ? 'a list' : `an object (${value.constructor?.name ?? 'no class'})`;
 }

@@ -14,4 +14,5 @@ export * from './random/index.js';
 export * from './sorting/index.js';
 export * from './sorting/sort.js';
 export * from './statistics/index.js';
+export * from './types/index.js';
 export * from './products/einsum.js';

@@ -3,8 +3,9 @@ import { type Lazy, type Operand, force, isLazy, valueOfWeak } from '../../core/
 import { applyAs, castTo, copyOf, resultType } from '../../core/elementwise.js';
 import { truthOf } from '../../core/read.js';
 import { reduce } from '../../core/reduce.js';
-import { type Kernel, binary, tableKernel, unary } from '../../core/ufunc.js';
-import { type DType, dtypes, isInexact } from '../../ir/dtype.js';
+import { type Kernel, binary, binaryPair, tableKernel, unary } from '../../core/ufunc.js';
+import { type DType, dtypes, isInexact, promote } from '../../ir/dtype.js';
+import type { FunctionName } from '../../ir/elementwise.js';
 import { ValueError } from '../../ir/errors.js';
 
 function refusingBooleans(kernel: Kernel, instead: string): Kernel {
@@ -31,6 +32,12 @@ function raise(common: DType, [base, exponent]: readonly Operand[]): Lazy {
     throw new ValueError('integers cannot be raised to negative integer powers; convert the base with astype');
   }
   return applyAs('power', common, [base, exponent]);
+}
+
+/** Only floats can be NaN, so other types use the plain extreme. */
+function skippingNaN(name: FunctionName, plain: FunctionName): Kernel {
+  const row = (common: DType): FunctionName => (isInexact(common) ? name : plain);
+  return { resolve: resultType, row, compute: (common, operands) => applyAs(row(common), common, operands) };
 }
 
 /**
@@ -148,5 +155,50 @@ export const maximum = binary('maximum');
  * @example cp.minimum(cp.arange(4), 2)
  */
 export const minimum = binary('minimum');
+
+/**
+ * The larger of each pair. A NaN is passed over.
+ * @example cp.fmax(cp.array([1, NaN]), 0)
+ */
+export const fmax = binary(skippingNaN('fmax', 'maximum'));
+
+/**
+ * The smaller of each pair. A NaN is passed over.
+ * @example cp.fmin(cp.array([1, NaN]), 0)
+ */
+export const fmin = binary(skippingNaN('fmin', 'minimum'));
+
+/**
+ * The remainder with the sign of `x1`, as JavaScript's `%` gives it for numbers.
+ * @example cp.fmod(cp.array([-3, 3]), 2)
+ */
+export const fmod = binary('fmod');
+
+/**
+ * `floor_divide` and `remainder` together.
+ * @example const [quotient, rest] = cp.divmod(cp.arange(5), 3)
+ */
+export const divmod = binaryPair(tableKernel('floor_divide'), tableKernel('remainder'));
+
+/**
+ * `x1 ** x2` in float64 or complex128, whatever the operands' types.
+ * @example cp.float_power(cp.arange(1, 4), -1)
+ */
+export const float_power = binary({
+  resolve: (operands) => promote(resultType(operands), dtypes.float64),
+  compute: raise,
+});
+
+/**
+ * The greatest common divisor.
+ * @example cp.gcd(cp.array([12, 18]), 8)
+ */
+export const gcd = binary(refusingBooleans(tableKernel('gcd'), 'astype'));
+
+/**
+ * The least common multiple.
+ * @example cp.lcm(cp.array([4, 6]), 10)
+ */
+export const lcm = binary(refusingBooleans(tableKernel('lcm'), 'astype'));
 
 export { absolute as abs, divide as true_divide, power as pow, remainder as mod };

@@ -1,5 +1,7 @@
 /** Logic and bits. */
-import { binary, unary } from '../../core/ufunc.js';
+import { applyAs, castTo } from '../../core/elementwise.js';
+import { binary, tableKernel, unary } from '../../core/ufunc.js';
+import { dtypes } from '../../ir/dtype.js';
 
 /**
  * Whether both are true.
@@ -60,3 +62,15 @@ export const left_shift = binary('left_shift');
  * @example cp.right_shift(cp.arange(4), 2)
  */
 export const right_shift = binary('right_shift');
+
+/**
+ * The number of bits that are set in the magnitude of each integer.
+ * @example cp.bitwise_count(cp.array([7, -8]))
+ */
+export const bitwise_count = unary({
+  ...tableKernel('bitwise_count'),
+  compute: (common, operands) => castTo(applyAs('bitwise_count', common, operands), dtypes.uint8),
+  output: dtypes.uint8,
+});
+
+export { invert as bitwise_invert, invert as bitwise_not, left_shift as bitwise_left_shift, right_shift as bitwise_right_shift };

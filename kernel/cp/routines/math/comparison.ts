@@ -16,6 +16,8 @@ function widenIfOutside(operand: Operand, common: DType): Operand {
 /** Integers compare exactly, whatever their types. */
 const comparing = (name: FunctionName): Kernel => ({
   resolve: resultType,
+  output: dtypes.bool,
+  row: () => name,
   compute(common, given) {
     const operands =
       isInteger(common) && given.every((operand) => isInteger(dtypeOf(operand)))

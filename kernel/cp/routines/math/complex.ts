@@ -7,6 +7,7 @@ import { inexactType, tableKernel, unary } from '../../core/ufunc.js';
 import { dtypes, promote, realOf } from '../../ir/dtype.js';
 import { Complex } from '../../ir/scalar.js';
 import { zeros_like } from '../creation/from-shape.js';
+import { equal, not_equal } from './comparison.js';
 
 function part(name: 'real' | 'imag', z: Lazy): Lazy {
   if (!(z instanceof NDArray) || z.isScalar) return applyAs(name, z.dtype, [z]);
@@ -48,5 +49,17 @@ export const conjugate = unary({
   ...tableKernel('negative'),
   compute: (common, [x]) => (common.kind === 'c' ? applyAs('conjugate', common, [x]) : copyOf(castTo(x, common))),
 });
+
+/**
+ * Whether each element has an imaginary part other than zero.
+ * @example cp.iscomplex(cp.array([cp.complex(1, 2), 3]))
+ */
+export const iscomplex = routine(['~x'], (x: Lazy): Lazy => not_equal(imag(x), 0));
+
+/**
+ * Whether each element's imaginary part is zero.
+ * @example cp.isreal(cp.array([cp.complex(1, 2), 3]))
+ */
+export const isreal = routine(['~x'], (x: Lazy): Lazy => equal(imag(x), 0));
 
 export { conjugate as conj };

@@ -1,5 +1,5 @@
 /** Exponentials and logarithms. */
-import { unary } from '../../core/ufunc.js';
+import { binary, unary } from '../../core/ufunc.js';
 
 /**
  * e to the power of `x`.
@@ -42,3 +42,15 @@ export const log10 = unary('log10');
  * @example cp.log1p(cp.array([0.25, 0.5]))
  */
 export const log1p = unary('log1p');
+
+/**
+ * `log(exp(x1) + exp(x2))`, without overflow on the way.
+ * @example cp.logaddexp(cp.array([1000.0]), 1000)
+ */
+export const logaddexp = binary('logaddexp');
+
+/**
+ * `log2(2 ** x1 + 2 ** x2)`, without overflow on the way.
+ * @example cp.logaddexp2(cp.array([3.0]), 3)
+ */
+export const logaddexp2 = binary('logaddexp2');

@@ -1,8 +1,9 @@
 /** Rounding to whole numbers. */
 import { applyAs, castTo, copyOf, resultType } from '../../core/elementwise.js';
-import { type Kernel, unary } from '../../core/ufunc.js';
+import { type Kernel, inexactType, unary } from '../../core/ufunc.js';
 import { isInexact } from '../../ir/dtype.js';
 import type { FunctionName } from '../../ir/elementwise.js';
+import { byParts } from './parts.js';
 
 /** Integers and booleans keep their type and their values. */
 const rounding = (name: FunctionName): Kernel => ({
@@ -32,4 +33,9 @@ export const trunc = unary(rounding('trunc'));
  * Rounds to the nearest whole number, and halves to the even one.
  * @example cp.rint(cp.array([0.5, 1.5]))
  */
-export const rint = unary('rint');
+export const rint = unary({
+  resolve: inexactType,
+  compute: (common, [x]) => byParts(castTo(x, common), (part) => applyAs('rint', part.dtype, [part])),
+});
+
+export { trunc as fix };

@@ -1,5 +1,18 @@
 /** Circular and hyperbolic functions. Angles are in radians. */
-import { binary, unary } from '../../core/ufunc.js';
+import { applyAs, castTo } from '../../core/elementwise.js';
+import { widened } from '../../core/layout.js';
+import { type Unary, binary, realKernel, unary } from '../../core/ufunc.js';
+import { dtypes } from '../../ir/dtype.js';
+
+/** The factor is worked out from π in the array's own precision, as NumPy does. */
+const scaling = (factor: (pi: number) => number): Unary =>
+  unary(
+    realKernel((x) => {
+      const type = widened(x.dtype);
+      const pi = type === dtypes.float32 ? Math.fround(Math.PI) : Math.PI;
+      return castTo(applyAs('multiply', type, [x, factor(pi)]), x.dtype);
+    }),
+  );
 
 /**
  * The sine.
@@ -78,3 +91,17 @@ export const arccosh = unary('arccosh');
  * @example cp.arctanh(cp.array([0.25, 0.5]))
  */
 export const arctanh = unary('arctanh');
+
+/**
+ * Converts degrees to radians.
+ * @example cp.deg2rad(cp.array([90, 180]))
+ */
+export const deg2rad = scaling((pi) => pi / 180);
+
+/**
+ * Converts radians to degrees.
+ * @example cp.rad2deg(cp.array([cp.pi]))
+ */
+export const rad2deg = scaling((pi) => 180 / pi);
+
+export { arccos as acos, arccosh as acosh, arcsin as asin, arcsinh as asinh, arctan as atan, arctan2 as atan2, arctanh as atanh, deg2rad as radians, rad2deg as degrees };

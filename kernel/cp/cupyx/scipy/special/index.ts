@@ -1,1 +1,2 @@
-export {};
+export * from './exponentials.js';
+export * from './functions.js';
