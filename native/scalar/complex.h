@@ -296,7 +296,8 @@ inline complex<T> arctanh(complex<T> z) {
   complex<T> w;
   if (is_huge(z)) {
     const T half = hypot(x / 2, y / 2);
-    w = {isinf(half) ? T(0) : x / half / half / 4, isnan(y) ? y : T(half_pi)};
+    if (isinf(half)) w = {0, isnan(y) ? y : T(half_pi)};
+    else w = {x / half / half / 4, T(half_pi) - y / half / half / 4};
   } else if (x == 1 && y < T(0x1p-30)) {
     w = {(T(ln_2) - log(y)) / 2, y == 0 ? y : T(half_pi) / 2 + y / 4};
   } else {

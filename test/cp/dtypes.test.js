@@ -14,7 +14,8 @@ test('promotion and casting between every two dtypes', () => {
       check(`${a} ${b}`, (xp) => [xp.promote_types(a, b), xp.can_cast(a, b), xp.can_cast(a, b, 'same_kind')]);
       for (const c of ['float16', 'int8']) check(`${a} ${b} ${c}`, (xp) => xp.result_type(a, b, c));
     }
-    for (const value of [true, 3, 2.5, cp.complex(0, 1)]) check(`${a} ${value}`, (xp) => xp.result_type(xp.zeros(0, a), value));
+    for (const value of [true, 3, 2.5, cp.complex(0, 1)])
+      check(`${a} ${value}`, (xp) => xp.result_type(xp.zeros(0, a), value));
   }
   check('a number has no dtype', (xp) => xp.can_cast(1, 'int8'));
   check('nothing', (xp) => xp.result_type());
@@ -25,7 +26,21 @@ test('common_type and min_scalar_type', () => {
     const common = (xp) => xp.common_type(...types.map((type) => xp.zeros(0, type)));
     assert.equal(common(cp).name, nameOf(common(numpy)));
   }
-  for (const value of [true, 0, 255, 256, -1, -129, 2n ** 63n, 0.5, 65000.5, 1e39, NaN, cp.complex(1, 2), cp.complex(1, 1e50)])
+  for (const value of [
+    true,
+    0,
+    255,
+    256,
+    -1,
+    -129,
+    2n ** 63n,
+    0.5,
+    65000.5,
+    1e39,
+    NaN,
+    cp.complex(1, 2),
+    cp.complex(1, 1e50),
+  ])
     check(`${value}`, (xp) => [xp.min_scalar_type(value), xp.min_scalar_type(xp.array(value))]);
   check('a vector', (xp) => xp.min_scalar_type(xp.zeros(2)));
 });
@@ -48,14 +63,19 @@ test('finfo and iinfo', () => {
 });
 
 test('issubdtype', () => {
-  const types = [...ALL_DTYPES, ...words('generic number integer signedinteger unsignedinteger inexact floating complexfloating')];
+  const types = [
+    ...ALL_DTYPES,
+    ...words('generic number integer signedinteger unsignedinteger inexact floating complexfloating'),
+  ];
   for (const a of types) check(a, (xp) => types.map((b) => xp.issubdtype(xp[a], xp[b])));
 });
 
 test('names and codes', () => {
-  const aliases = 'bool_ byte ubyte short ushort intc uintc int_ intp long longlong uint uintp ulong ulonglong half single double csingle cdouble';
+  const aliases =
+    'bool_ byte ubyte short ushort intc uintc int_ intp long longlong uint uintp ulong ulonglong half single double csingle cdouble';
   for (const name of words(aliases)) assert.equal(cp[name].name, nameOf(numpy[name]));
-  for (const name of ALL_DTYPES) check(name, (xp) => [xp.dtype(name).char, xp.dtype(name).str, xp.dtype(xp.dtype(name).str)]);
+  for (const name of ALL_DTYPES)
+    check(name, (xp) => [xp.dtype(name).char, xp.dtype(name).str, xp.dtype(xp.dtype(name).str)]);
   assert.equal(cp.euler_gamma, numpy.euler_gamma);
   assert.throws(() => cp.dtype('text'), /not a dtype/);
 });
@@ -72,7 +92,15 @@ test('a dtype converts a value', () => {
 });
 
 test('questions about a value', () => {
-  const values = [() => 1.5, () => cp.complex(1, 0), (xp) => xp.array(1), (xp) => xp.ones(2).sum(), (xp) => xp.zeros(2, 'complex64')];
-  values.forEach((make, i) => check(`value ${i}`, (xp) => [xp.isscalar(make(xp)), xp.iscomplexobj(make(xp)), xp.isrealobj(make(xp))]));
+  const values = [
+    () => 1.5,
+    () => cp.complex(1, 0),
+    (xp) => xp.array(1),
+    (xp) => xp.ones(2).sum(),
+    (xp) => xp.zeros(2, 'complex64'),
+  ];
+  values.forEach((make, i) =>
+    check(`value ${i}`, (xp) => [xp.isscalar(make(xp)), xp.iscomplexobj(make(xp)), xp.isrealobj(make(xp))]),
+  );
   check('isfortran', (xp) => [xp.ones([2, 3]), xp.ones([2, 3]).T, xp.ones(3)].map((a) => xp.isfortran(a)));
 });

@@ -11,14 +11,22 @@ const odd = (xp) => xp.array(Float64Array.from(ODD));
 test('clip', () => {
   for (const dtype of TYPES) check(dtype, (xp) => xp.clip(sample(xp, dtype, 40), 1, 5));
   const a = (xp) => sample(xp, 'uint8', 9);
-  for (const bounds of [[-1, 300], [null, 2.5], [5, 1], [null, null], [300, 400]]) check(`${bounds}`, (xp) => xp.clip(a(xp), ...bounds));
+  for (const bounds of [
+    [-1, 300],
+    [null, 2.5],
+    [5, 1],
+    [null, null],
+    [300, 400],
+  ])
+    check(`${bounds}`, (xp) => xp.clip(a(xp), ...bounds));
   check('keywords', (xp) => xp.clip(a(xp), { min: 3 }));
   check('arrays and out', (xp) => xp.clip(odd(xp), xp.array([[-1], [1]]), 2, xp.zeros([2, 7])));
 });
 
 test('round', () => {
   for (const dtype of NUMERIC)
-    for (const decimals of [0, 1, -1]) check(`${dtype} ${decimals}`, (xp) => xp.round(sample(xp, dtype, 40, { high: 99 }), decimals));
+    for (const decimals of [0, 1, -1])
+      check(`${dtype} ${decimals}`, (xp) => xp.round(sample(xp, dtype, 40, { high: 99 }), decimals));
   check('halves', (xp) => [xp.around(odd(xp)), xp.round(xp.array([15, 25]), -1)]);
 });
 
@@ -29,13 +37,15 @@ test('angle, sinc and i0', () => {
   }
   check('sinc at zero', (xp) => xp.sinc(odd(xp)), { ulps: 4 });
   // NumPy's own Chebyshev series is a few units off.
-  for (const high of [1, 25, 700]) check(`i0 up to ${high}`, (xp) => xp.i0(sample(xp, 'float64', 300, { low: -high, high })), { ulps: 8 });
+  for (const high of [1, 25, 700])
+    check(`i0 up to ${high}`, (xp) => xp.i0(sample(xp, 'float64', 300, { low: -high, high })), { ulps: 8 });
   check('i0 of integers', (xp) => xp.i0(xp.arange(4)), { ulps: 4 });
   check('i0 of complex numbers', (xp) => xp.i0(xp.ones(2, 'complex64')));
 });
 
 test('nan_to_num and real_if_close', () => {
-  for (const dtype of thinned(['float16', 'float32', 'complex128'], ['complex128'])) check(dtype, (xp) => xp.nan_to_num(odd(xp).astype(dtype)));
+  for (const dtype of thinned(['float16', 'float32', 'complex128'], ['complex128']))
+    check(dtype, (xp) => xp.nan_to_num(odd(xp).astype(dtype)));
   check('in place', (xp) => {
     const a = odd(xp);
     xp.nan_to_num(a, { copy: false, nan: 1, posinf: 2, neginf: 3 });
@@ -47,13 +57,19 @@ test('nan_to_num and real_if_close', () => {
 test('closeness', () => {
   for (const equal_nan of [false, true]) {
     check('isclose', (xp) => xp.isclose(odd(xp).reshape(-1, 1), odd(xp), { equal_nan }));
-    check('whole arrays', (xp) => [xp.allclose(odd(xp), odd(xp), { equal_nan }), xp.array_equal(odd(xp), odd(xp), equal_nan)]);
+    check('whole arrays', (xp) => [
+      xp.allclose(odd(xp), odd(xp), { equal_nan }),
+      xp.array_equal(odd(xp), odd(xp), equal_nan),
+    ]);
   }
   for (const dtype of TYPES)
     check(dtype, (xp) => xp.isclose(sample(xp, dtype, 60), sample(xp, dtype, 60, { seed: 2 }), 0.25, 2));
   check('a plain number', (xp) => xp.isclose(xp.array([0.1, 0.2], 'float32'), 0.1, 0, 0));
   for (const shape of [[3], [2, 1], [2], [2, 3]])
-    check(`${shape}`, (xp) => [xp.array_equal(xp.ones([2, 3]), xp.ones(shape)), xp.array_equiv(xp.ones([2, 3]), xp.ones(shape))]);
+    check(`${shape}`, (xp) => [
+      xp.array_equal(xp.ones([2, 3]), xp.ones(shape)),
+      xp.array_equiv(xp.ones([2, 3]), xp.ones(shape)),
+    ]);
 });
 
 test('diff and ediff1d', () => {
@@ -74,7 +90,9 @@ test('gradient', () => {
   for (const edge_order of [1, 2]) {
     check(`even, order ${edge_order}`, (xp) => xp.gradient(f(xp), 0.5, { edge_order }), options);
     check(`uneven, order ${edge_order}`, (xp) => xp.gradient(f(xp), 2, points(xp), { edge_order }), options);
-    check(`two samples, order ${edge_order}`, (xp) => xp.gradient(xp.array([1, 4.5]), xp.array([0, 2]), { edge_order }));
+    check(`two samples, order ${edge_order}`, (xp) =>
+      xp.gradient(xp.array([1, 4.5]), xp.array([0, 2]), { edge_order }),
+    );
   }
   check('one axis', (xp) => xp.gradient(f(xp).T, points(xp), { axis: 0 }), options);
   check('wrong coordinates', (xp) => xp.gradient(f(xp), points(xp), { axis: 0 }));
@@ -116,11 +134,16 @@ test('interp', () => {
 test('packbits and unpackbits', () => {
   for (const bitorder of ['big', 'little']) {
     for (const axis of thinned([null, 0, -1], [0])) {
-      check(`pack ${bitorder} ${axis}`, (xp) => xp.packbits(sample(xp, 'int16', [11, 8], { low: -2, high: 2 }), { axis, bitorder }));
-      check(`unpack ${bitorder} ${axis}`, (xp) => xp.unpackbits(sample(xp, 'uint8', [3, 2], { high: 255 }), { axis, bitorder }));
+      check(`pack ${bitorder} ${axis}`, (xp) =>
+        xp.packbits(sample(xp, 'int16', [11, 8], { low: -2, high: 2 }), { axis, bitorder }),
+      );
+      check(`unpack ${bitorder} ${axis}`, (xp) =>
+        xp.unpackbits(sample(xp, 'uint8', [3, 2], { high: 255 }), { axis, bitorder }),
+      );
     }
   }
-  for (const count of [3, -3, 20, -17]) check(`count ${count}`, (xp) => xp.unpackbits(xp.array([165, 7], 'uint8'), { count }));
+  for (const count of [3, -3, 20, -17])
+    check(`count ${count}`, (xp) => xp.unpackbits(xp.array([165, 7], 'uint8'), { count }));
   check('nothing', (xp) => xp.packbits(xp.zeros(0, 'bool')));
   check('floats', (xp) => xp.packbits(xp.ones(3)));
   check('wide integers', (xp) => xp.unpackbits(xp.arange(3)));

@@ -8,7 +8,8 @@ const skip = lacking('scipy');
 
 /** `cupyx` works on a device, so a host result is brought back for the comparison. */
 function checkSpecial(label, body, options) {
-  const onSide = (xp, result) => (Array.isArray(result) ? result.map((each) => onSide(xp, each)) : xp === np ? result.get() : result);
+  const onSide = (xp, result) =>
+    Array.isArray(result) ? result.map((each) => onSide(xp, each)) : xp === np ? result.get() : result;
   check(label, (xp) => onSide(xp, body(cupyx.scipy.special, xp)), {
     ...options,
     reference: (numpy) => body(python('scipy.special'), numpy),
@@ -18,7 +19,13 @@ function checkSpecial(label, body, options) {
 const SPECIAL = Float64Array.from([0, -0, 1, 2, -1, -2, 0.5, 1e-300, 200, -800, Infinity, -Infinity, NaN]);
 
 // SciPy's erfc squares x before taking exp, and its gamma functions are a few units off themselves.
-const TOLERANCES = { erf: { ulps: 4 }, erfc: { ulps: 16 }, expit: { ulps: 4 }, gamma: { ulps: 8 }, gammaln: { ulps: 8, scale: 1 } };
+const TOLERANCES = {
+  erf: { ulps: 4 },
+  erfc: { ulps: 16 },
+  expit: { ulps: 4 },
+  gamma: { ulps: 8 },
+  gammaln: { ulps: 8, scale: 1 },
+};
 
 for (const [name, options] of Object.entries(TOLERANCES)) {
   test(name, { skip }, () => {
@@ -38,10 +45,24 @@ test('logsumexp', { skip }, () => {
   for (const dtype of thinned(['int8', 'float16', 'float32', 'complex128'], ['float32']))
     checkSpecial(dtype, (special, xp) => special.logsumexp(sample(xp, dtype, [4, 30]), { axis: 1 }), options);
   const a = (xp) => sample(xp, 'float64', [3, 5], { low: 990, high: 1000 });
-  checkSpecial('all axes', (special, xp) => [special.logsumexp(a(xp)), special.logsumexp(a(xp), { keepdims: true })], options);
+  checkSpecial(
+    'all axes',
+    (special, xp) => [special.logsumexp(a(xp)), special.logsumexp(a(xp), { keepdims: true })],
+    options,
+  );
   for (const return_sign of [false, true])
-    checkSpecial('weights', (special, xp) => special.logsumexp(a(xp), { axis: 1, b: xp.array([1, -3, 0, 2, 0.5]), return_sign }), options);
-  const rows = [[-Infinity, -Infinity], [Infinity, 1], [NaN, 1], [0, -50], [-Infinity, 2]];
+    checkSpecial(
+      'weights',
+      (special, xp) => special.logsumexp(a(xp), { axis: 1, b: xp.array([1, -3, 0, 2, 0.5]), return_sign }),
+      options,
+    );
+  const rows = [
+    [-Infinity, -Infinity],
+    [Infinity, 1],
+    [NaN, 1],
+    [0, -50],
+    [-Infinity, 2],
+  ];
   checkSpecial('extremes', (special, xp) => special.logsumexp(xp.array(rows), 1), { ulps: 4 });
   checkSpecial('no terms', (special, xp) => special.logsumexp(xp.zeros([2, 0]), 1));
 });
@@ -49,6 +70,10 @@ test('logsumexp', { skip }, () => {
 test('softmax', { skip }, () => {
   for (const dtype of thinned(['int32', 'float16', 'float32', 'float64'], ['float32'])) {
     for (const axis of [null, 0])
-      checkSpecial(`${dtype} ${axis}`, (special, xp) => special.softmax(sample(xp, dtype, [4, 6], { low: 995, high: 1000 }), axis), { ulps: 4 });
+      checkSpecial(
+        `${dtype} ${axis}`,
+        (special, xp) => special.softmax(sample(xp, dtype, [4, 6], { low: 995, high: 1000 }), axis),
+        { ulps: 4 },
+      );
   }
 });

@@ -18,7 +18,9 @@ function pairs(values, dtype) {
   return [grid.T.ravel(), grid.ravel()];
 }
 
-for (const name of words('fabs signbit fix modf frexp deg2rad rad2deg bitwise_count isposinf isneginf iscomplex isreal')) {
+for (const name of words(
+  'fabs signbit fix modf frexp deg2rad rad2deg bitwise_count isposinf isneginf iscomplex isreal',
+)) {
   test(name, () => {
     for (const dtype of TYPES) check(dtype, (xp) => xp[name](sample(xp, dtype, 67, { low: -120, high: 120 })));
     for (const dtype of FLOATS) check(`special ${dtype}`, (xp) => xp[name](special(xp, dtype)));
@@ -36,7 +38,10 @@ for (const name of words('fmod fmax fmin divmod heaviside nextafter gcd lcm floa
     // Which zero is the larger of the two is left open by NumPy.
     const signedZeros = !['fmax', 'fmin'].includes(name);
     for (const dtype of FLOATS)
-      check(`special ${dtype}`, (xp) => xp[name](...pairs(SPECIAL, dtype).map((x) => xp.array(x))), { ...options, signedZeros });
+      check(`special ${dtype}`, (xp) => xp[name](...pairs(SPECIAL, dtype).map((x) => xp.array(x))), {
+        ...options,
+        signedZeros,
+      });
   });
 }
 
@@ -100,7 +105,7 @@ for (const name of words('rint log2 log10 arcsin arccos arctan arcsinh arccosh a
       // Beside a NaN, C leaves the other part's sign open.
       const undefinedParts = np.complex(...pairs([0, 2, Infinity, NaN], real));
       for (const part of ['real', 'imag'])
- check(`NaN in ${dtype}`, (xp) => xp.abs(xp[part](on(undefinedParts)(xp))), { ulps: 4 });
+        check(`NaN in ${dtype}`, (xp) => xp.abs(xp[part](on(undefinedParts)(xp))), { ulps: 4 });
     }
   });
 }
@@ -114,7 +119,8 @@ test('complex exp2, expm1 and log1p', () => {
   const z = cp.complex(1e-20, -3e-20);
   for (const name of ['expm1', 'log1p']) assert.deepEqual(cp[name](cp.array([z])).item(), z);
   const edges = [cp.complex(-1, 0), cp.complex(-Infinity, 1), cp.complex(Infinity, 1), cp.complex(NaN, 1)];
-  for (const name of words('exp2 expm1 log1p')) check(`special ${name}`, (xp) => xp[name](xp.array(edges)), { ulps: 4 });
+  for (const name of words('exp2 expm1 log1p'))
+    check(`special ${name}`, (xp) => xp[name](xp.array(edges)), { ulps: 4 });
 });
 
 test('complex sinh and cosh stay finite where the result is', () => {
@@ -134,7 +140,11 @@ for (const name of FOLDS) {
       if (['hypot', 'logaddexp'].includes(name) && dtype !== 'float64') continue;
       const a = (xp) => sample(xp, dtype, [5, 9], { low: 0.5, high: 7 });
       const options = { ulps: 8 };
-      check(`reduce ${dtype}`, (xp) => [xp[name].reduce(a(xp)), xp[name].reduce(a(xp), { axis: -1, keepdims: true })], options);
+      check(
+        `reduce ${dtype}`,
+        (xp) => [xp[name].reduce(a(xp)), xp[name].reduce(a(xp), { axis: -1, keepdims: true })],
+        options,
+      );
       check(`reduce nothing, ${dtype}`, (xp) => xp[name].reduce(xp.zeros([0, 2], dtype)));
       check(`accumulate ${dtype}`, (xp) => xp[name].accumulate(a(xp), 1), options);
       check(`reduceat ${dtype}`, (xp) => xp[name].reduceat(a(xp), [0, 4, 1, 8, 8, 2], 1), options);
@@ -155,8 +165,16 @@ test('reduce with initial, where and out', () => {
 
 test('folds in which order matters', () => {
   for (const name of thinned(words('subtract divide floor_divide remainder'), ['subtract'])) {
-    const a = (xp) => xp.array([[900, 7, -3], [50, 4, 2]]);
-    check(name, (xp) => [xp[name].reduce(a(xp), 1), xp[name].reduce(a(xp), { keepdims: true }), xp[name].accumulate(a(xp), 1)]);
+    const a = (xp) =>
+      xp.array([
+        [900, 7, -3],
+        [50, 4, 2],
+      ]);
+    check(name, (xp) => [
+      xp[name].reduce(a(xp), 1),
+      xp[name].reduce(a(xp), { keepdims: true }),
+      xp[name].accumulate(a(xp), 1),
+    ]);
   }
   check('a negative base', (xp) => xp.power.reduce(xp.array([-2, 3, 2])));
   check('a negative exponent', (xp) => xp.power.reduce(xp.array([2, -3])));
@@ -169,7 +187,8 @@ test('folds in which order matters', () => {
 test('reduceat over long and overlapping stretches', () => {
   const indices = (xp) => sample(xp, 'int64', 200, { low: 0, high: 4999 });
   check('random', (xp) => xp.add.reduceat(sample(xp, 'int64', 5001), indices(xp)));
-  for (const length of [1, 2, 3, 8, 9]) check(`all of ${length}`, (xp) => xp.add.reduceat(xp.arange(1, length + 1), [0]));
+  for (const length of [1, 2, 3, 8, 9])
+    check(`all of ${length}`, (xp) => xp.add.reduceat(xp.arange(1, length + 1), [0]));
   for (const bad of [-1, 4]) check(`index ${bad}`, (xp) => xp.add.reduceat(xp.arange(4), [0, bad]));
   assert.deepEqual(cp.add.reduceat(cp.array([1e300, 1, 2]), [0, 1]).tolist(), [1e300, 3]);
 });
@@ -180,7 +199,10 @@ test('outer', () => {
 });
 
 test('at', () => {
-  for (const name of thinned(words('add subtract multiply maximum fmin bitwise_xor floor_divide'), ['add', 'maximum'])) {
+  for (const name of thinned(words('add subtract multiply maximum fmin bitwise_xor floor_divide'), [
+    'add',
+    'maximum',
+  ])) {
     check(name, (xp) => {
       const a = xp.arange(40, 44);
       xp[name].at(a, xp.array([0, 3, 0, -1]), xp.array([2, 50, 3, 4]));
@@ -189,7 +211,10 @@ test('at', () => {
   }
   const counts = cp.zeros([2, 2], 'int32');
   cp.add.at(counts, cp.tuple([0, 0, 1], [1, 1, 0]), 1);
-  assert.deepEqual(counts.tolist(), [[0, 2], [1, 0]]);
+  assert.deepEqual(counts.tolist(), [
+    [0, 2],
+    [1, 0],
+  ]);
   assert.throws(() => cp.add.at(counts, [0], 0.5), /astype/);
   assert.throws(() => cp.less.at(counts, [0], 1), /cannot update/);
   assert.throws(() => cp.divide.at(counts, [0], 2), /cannot update/);

@@ -29,7 +29,8 @@ export const alignedWith = (vector: NDArray, ndim: number, axis: number): NDArra
   );
 
 const integer = (name: FunctionName, ...operands: Operand[]): Lazy => applyAs(name, dtypes.int64, operands);
-const extreme = (name: FunctionName, of: Lazy): number => Number(readScalar(force(reduce(name, of, [0], dtypes.int64, false))));
+const extreme = (name: FunctionName, of: Lazy): number =>
+  Number(readScalar(force(reduce(name, of, [0], dtypes.int64, false))));
 
 /**
  * Folds `a` from each of `indices` up to the next. Neighbours are combined pairwise, level by level, and a
@@ -40,7 +41,8 @@ export function reduceSegments(name: FunctionName, a: NDArray, indices: NDArray,
   if (indices.size === 0) return emptyArray(a.node.shape.with(axis, 0), dtype);
   const starts = force(castTo(indices, dtypes.int64));
   for (const index of [extreme('minimum', starts), extreme('maximum', starts)]) {
-    if (index < 0 || index >= length) throw new IndexError(`index ${index} is outside 0 to ${length - 1}, the range of axis ${axis}`);
+    if (index < 0 || index >= length)
+      throw new IndexError(`index ${index} is outside 0 to ${length - 1}, the range of axis ${axis}`);
   }
   const wide = widened(dtype);
   const pick = (from: NDArray, positions: Lazy): Lazy => getItem(from, [...skipping(axis), force(positions)]);
@@ -52,13 +54,25 @@ export function reduceSegments(name: FunctionName, a: NDArray, indices: NDArray,
   assign(sliceAlong(high, 0, 0, -1), sliceAlong(starts, 0, 1, null));
   assign(sliceAlong(high, 0, -1, null), length);
 
-  for (let longest = extreme('maximum', integer('subtract', high, low)); longest > 0; longest = Math.floor(longest / 2)) {
+  for (
+    let longest = extreme('maximum', integer('subtract', high, low));
+    longest > 0;
+    longest = Math.floor(longest / 2)
+  ) {
     const count = level.node.shape[axis];
     scoped(() => {
-      for (const [end, position] of [[low, low], [high, integer('subtract', high, 1)]]) {
-        const isUnpaired = force(applyAs('logical_and', dtypes.bool, [integer('less', low, high), integer('bitwise_and', end, 1)]));
+      for (const [end, position] of [
+        [low, low],
+        [high, integer('subtract', high, 1)],
+      ]) {
+        const isUnpaired = force(
+          applyAs('logical_and', dtypes.bool, [integer('less', low, high), integer('bitwise_and', end, 1)]),
+        );
         const value = pick(level, integer('where', isUnpaired, position, 0));
-        assign(total, applyAs('where', wide, [alignedWith(isUnpaired, a.ndim, axis), applyAs(name, wide, [total, value]), total]));
+        assign(
+          total,
+          applyAs('where', wide, [alignedWith(isUnpaired, a.ndim, axis), applyAs(name, wide, [total, value]), total]),
+        );
       }
     });
     assign(low, integer('right_shift', integer('add', low, 1), 1));

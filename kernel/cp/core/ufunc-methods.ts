@@ -38,11 +38,18 @@ function running(kernel: Kernel, [name, type]: [FunctionName, DType], array: Laz
 }
 
 /** Folds from first to last, as `subtract` must. */
-function foldInOrder(kernel: Kernel, fold: [FunctionName, DType], array: Lazy, axes: number[], keepdims: boolean): Lazy {
+function foldInOrder(
+  kernel: Kernel,
+  fold: [FunctionName, DType],
+  array: Lazy,
+  axes: number[],
+  keepdims: boolean,
+): Lazy {
   if (axes.length === 0) return copyOf(array, fold[1]);
   if (axes.length > 1) throw new ValueError("the order of this function's operands matters, so give one axis");
   const [axis] = axes;
-  if (array.node.shape[axis] === 0) throw new ValueError('this function has no identity, so the axis must not be empty');
+  if (array.node.shape[axis] === 0)
+    throw new ValueError('this function has no identity, so the axis must not be empty');
   const totals = force(running(kernel, fold, array, axis));
   return copyOf(basicView(totals, [...skipping(axis), keepdims ? new Slice(-1, null, null) : -1]));
 }
@@ -89,14 +96,21 @@ export function methodsOf(kernel: Kernel) {
         const axes = shape.length === 0 && (axis === 0 || axis === -1) ? [] : toAxes(axis, shape.length);
         if (!regroups(name)) {
           if (initial !== null || where !== null) {
-            throw new TypeError("'initial' and 'where' need a function whose operands can be regrouped; join or filter the array first");
+            throw new TypeError(
+              "'initial' and 'where' need a function whose operands can be regrouped; join or filter the array first",
+            );
           }
           return storeIn(out, foldInOrder(kernel, [name, type], array, axes, keepdims));
         }
         const count = countOver(shape, axes);
         const identity = identityOf(name);
         const neutral = identity === undefined ? initial : castTo(castTo(identity, dtypeOf(identity)), type);
-        const start = initial === null ? (count === 1 && TAKE_MAGNITUDES.includes(name) ? neutral : null) : toStorable(initial, type);
+        const start =
+          initial === null
+            ? count === 1 && TAKE_MAGNITUDES.includes(name)
+              ? neutral
+              : null
+            : toStorable(initial, type);
         if (start !== null && shapeOf(start).length > 0) throw new ValueError('initial must be a single value');
         const source = where === null ? array : masked(array, where, neutral, type);
         if (start === null) return storeIn(out, reduce(name, source, axes, type, keepdims));
@@ -125,9 +139,16 @@ export function methodsOf(kernel: Kernel) {
      */
     reduceat: routine(
       ['@array', '@indices', 'axis', 'dtype', '>out'],
-      (array: NDArray, indices: NDArray, axis: number = 0, dtype: DTypeLike | null = null, out: NDArray | null = null): Lazy => {
+      (
+        array: NDArray,
+        indices: NDArray,
+        axis: number = 0,
+        dtype: DTypeLike | null = null,
+        out: NDArray | null = null,
+      ): Lazy => {
         const [name, type] = foldOf(kernel, array, dtype);
-        if (!regroups(name)) throw new TypeError("the order of this function's operands matters; use reduce on each slice");
+        if (!regroups(name))
+          throw new TypeError("the order of this function's operands matters; use reduce on each slice");
         if (indices.ndim !== 1) throw new ValueError(`indices must have one axis, not ${indices.ndim}`);
         if (indices.size > 0 && !isInteger(indices.dtype)) {
           throw new TypeError(`indices must be integers, not ${indices.dtype}; convert them with astype`);
@@ -143,7 +164,9 @@ export function methodsOf(kernel: Kernel) {
     at: routine(['>a', '?indices', '?b'], (a: NDArray, indices: Index, b: unknown): void => {
       const name = kernel.row?.(a.dtype);
       if (!name || kernel.resolve([a, a]) !== a.dtype || (kernel.output ?? a.dtype) !== a.dtype) {
-        throw new TypeError(`this function cannot update an array of ${a.dtype} in place; assign to a[indices] instead`);
+        throw new TypeError(
+          `this function cannot update an array of ${a.dtype} in place; assign to a[indices] instead`,
+        );
       }
       const value = toStorable(b, a.dtype);
       // This computes nothing, and refuses what the function itself would, such as a negative integer power.

@@ -136,13 +136,19 @@ export function binary(definition: FunctionName | Kernel): Binary {
 }
 
 const PAIR_KEYWORDS = ['>out1', '>out2', '?out', 'dtype', 'casting', '#where'] as const;
-type PairOptions = [out1?: NDArray | null, out2?: NDArray | null, out?: readonly (NDArray | null)[] | null, ...Settings];
+type PairOptions = [
+  out1?: NDArray | null,
+  out2?: NDArray | null,
+  out?: readonly (NDArray | null)[] | null,
+  ...Settings,
+];
 type Pair = [Lazy, Lazy];
 
 function outputsOf([out1, out2, out]: PairOptions): readonly (NDArray | null)[] {
   if (!out) return [out1 ?? null, out2 ?? null];
   if (out1 || out2) throw new TypeError("the outputs are given both by position and as 'out'");
-  if (!Array.isArray(out) || out.length !== 2) throw new ValueError('there are two results; give out a list of two arrays');
+  if (!Array.isArray(out) || out.length !== 2)
+    throw new ValueError('there are two results; give out a list of two arrays');
   return out.map((each: unknown) => {
     if (each === null) return null;
     if (!(each instanceof NDArray)) throw new TypeError('each item of out must be an array or null');

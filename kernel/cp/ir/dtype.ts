@@ -34,8 +34,11 @@ export const dtypeCall: { convert?: (dtype: DType, value: unknown) => unknown } 
 
 /** Makes each instance of its subclass a function. */
 class Callable {
-  constructor() {
-    const self = (value: unknown): unknown => dtypeCall.convert!(self as unknown as DType, value);
+  declare readonly name: DTypeName;
+
+  constructor(name: DTypeName) {
+    // Named at birth: V8 slows every property of a function whose name is redefined.
+    const { [name]: self } = { [name]: (value: unknown): unknown => dtypeCall.convert!(self as unknown as DType, value) };
     return Object.setPrototypeOf(self, new.target.prototype) as Callable;
   }
 }
@@ -50,11 +53,11 @@ export class DType extends Callable {
 
   /** @internal */
   constructor(
-    readonly name: DTypeName,
+    name: DTypeName,
     /** @internal */
     readonly id: number,
   ) {
-    super();
+    super(name);
     [this.kind, this.Typed] = STORAGE[name];
     this.itemsize = this.Typed.BYTES_PER_ELEMENT * (this.kind === 'c' ? 2 : 1);
   }

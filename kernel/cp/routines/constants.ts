@@ -24,9 +24,26 @@ export const {
 
 /** NumPy's other names for the dtypes, as on 64-bit Linux. */
 export {
-  bool as bool_, int8 as byte, uint8 as ubyte, int16 as short, uint16 as ushort, int32 as intc, uint32 as uintc,
-  int64 as int_, int64 as intp, int64 as long, int64 as longlong, uint64 as uint, uint64 as uintp, uint64 as ulong, uint64 as ulonglong,
-  float16 as half, float32 as single, float64 as double, complex64 as csingle, complex128 as cdouble,
+  bool as bool_,
+  int8 as byte,
+  uint8 as ubyte,
+  int16 as short,
+  uint16 as ushort,
+  int32 as intc,
+  uint32 as uintc,
+  int64 as int_,
+  int64 as intp,
+  int64 as long,
+  int64 as longlong,
+  uint64 as uint,
+  uint64 as uintp,
+  uint64 as ulong,
+  uint64 as ulonglong,
+  float16 as half,
+  float32 as single,
+  float64 as double,
+  complex64 as csingle,
+  complex128 as cdouble,
 };
 
 export const pi = Math.PI;

@@ -73,4 +73,9 @@ export const bitwise_count = unary({
   output: dtypes.uint8,
 });
 
-export { invert as bitwise_invert, invert as bitwise_not, left_shift as bitwise_left_shift, right_shift as bitwise_right_shift };
+export {
+  invert as bitwise_invert,
+  invert as bitwise_not,
+  left_shift as bitwise_left_shift,
+  right_shift as bitwise_right_shift,
+};

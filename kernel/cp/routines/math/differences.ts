@@ -22,7 +22,10 @@ import { logical_and } from './bits.js';
 import { equal, greater, less, not_equal } from './comparison.js';
 
 /** All but the first element along an axis, and all but the last. */
-const neighbours = (a: NDArray, axis: number): [NDArray, NDArray] => [sliceAlong(a, axis, 1, null), sliceAlong(a, axis, 0, -1)];
+const neighbours = (a: NDArray, axis: number): [NDArray, NDArray] => [
+  sliceAlong(a, axis, 1, null),
+  sliceAlong(a, axis, 0, -1),
+];
 
 const steps = (a: NDArray, axis: number): Lazy => subtract(...neighbours(a, axis));
 
@@ -32,7 +35,13 @@ const steps = (a: NDArray, axis: number): Lazy => subtract(...neighbours(a, axis
  */
 export const diff = routine(
   ['@a', 'n', 'axis', '@prepend', '@append'],
-  (a: NDArray, n: NumberLike = 1, axis: number = -1, prepend: NDArray | null = null, append: NDArray | null = null): NDArray => {
+  (
+    a: NDArray,
+    n: NumberLike = 1,
+    axis: number = -1,
+    prepend: NDArray | null = null,
+    append: NDArray | null = null,
+  ): NDArray => {
     const order = toInteger(n, 'n');
     if (order === 0) return a;
     if (order < 0) throw new ValueError(`n must not be negative, and is ${order}`);
@@ -72,7 +81,8 @@ type Range = (start: number, stop: number | null) => Lazy;
 
 function evenDerivative(f: Range, step: Operand, isQuadratic: boolean): Lazy[] {
   const inside = divide(subtract(f(2, null), f(0, -2)), multiply(2, step));
-  if (!isQuadratic) return [divide(subtract(f(1, 2), f(0, 1)), step), inside, divide(subtract(f(-1, null), f(-2, -1)), step)];
+  if (!isQuadratic)
+    return [divide(subtract(f(1, 2), f(0, 1)), step), inside, divide(subtract(f(-1, null), f(-2, -1)), step)];
   const edge = (outer: Lazy, middle: Lazy, inner: Lazy): Lazy =>
     divide(add(subtract(multiply(1.5, outer), multiply(2, middle)), multiply(0.5, inner)), step);
   return [negative(edge(f(0, 1), f(1, 2), f(2, 3))), inside, edge(f(-1, null), f(-2, -1), f(-3, -2))];
@@ -88,7 +98,8 @@ function unevenDerivative(f: Range, gap: Range, isQuadratic: boolean): Lazy[] {
   type Span = Parameters<Range>;
   const change = (near: Span, far: Span): Lazy =>
     multiply(subtract(slope(...far), slope(...near)), divide(gap(...near), add(gap(...near), gap(...far))));
-  const edge = (near: Span, far: Span): Lazy => (isQuadratic ? subtract(slope(...near), change(near, far)) : slope(...near));
+  const edge = (near: Span, far: Span): Lazy =>
+    isQuadratic ? subtract(slope(...near), change(near, far)) : slope(...near);
   return [edge([0, 1], [1, 2]), add(slope(0, -1), change([0, -1], [1, null])), edge([-1, null], [-2, -1])];
 }
 
@@ -126,13 +137,16 @@ export const gradient = routine(
   ['@f', '...#varargs', 'axis', 'edge_order'],
   (f: NDArray, varargs: Operand[], axis: Axes = null, edge_order: 1 | 2 = 1): NDArray | NDArray[] => {
     const axes = toAxes(axis, f.ndim);
-    if (edge_order !== 1 && edge_order !== 2) throw new ValueError(`edge_order must be 1 or 2, not ${String(edge_order)}`);
+    if (edge_order !== 1 && edge_order !== 2)
+      throw new ValueError(`edge_order must be 1 or 2, not ${String(edge_order)}`);
     const isShared = varargs.length === 0 || (varargs.length === 1 && shapeOf(varargs[0]).length === 0);
     if (!isShared && varargs.length !== axes.length) {
       throw new TypeError(`give one spacing, or one for each of the ${axes.length} axes, not ${varargs.length}`);
     }
     const spacings = varargs.map((spacing) => (isLazy(spacing) ? force(spacing) : spacing));
-    const results = axes.map((each, i) => scoped(() => derivative(f, each, spacings[isShared ? 0 : i] ?? 1, edge_order)));
+    const results = axes.map((each, i) =>
+      scoped(() => derivative(f, each, spacings[isShared ? 0 : i] ?? 1, edge_order)),
+    );
     return results.length === 1 ? results[0] : tuple(...results);
   },
 );
@@ -147,7 +161,8 @@ export const trapezoid = routine(
     const along = toAxis(axis, y.ndim);
     const sums = add(...neighbours(y, along));
     let widths = dx;
-    if (x !== null) widths = x.ndim === 1 ? steps(alignedWith(x, y.ndim, along), along) : steps(x, toAxis(axis, x.ndim));
+    if (x !== null)
+      widths = x.ndim === 1 ? steps(alignedWith(x, y.ndim, along), along) : steps(x, toAxis(axis, x.ndim));
     const areas = divide(widths === null ? sums : multiply(widths, sums), 2);
     return reduce('add', areas, [toAxis(axis, areas.node.shape.length)], areas.dtype, false);
   },
@@ -167,7 +182,10 @@ export const unwrap = routine(
     const half = isInteger(type) ? floor_divide(whole, 2) : divide(whole, 2);
     const wrapped = subtract(remainder(add(jumps, half), whole), half);
     // A jump of exactly half a period keeps its direction.
-    const isHalfway = logical_and(logical_and(equal(wrapped, negative(half)), greater(jumps, 0)), equal(add(half, half), whole));
+    const isHalfway = logical_and(
+      logical_and(equal(wrapped, negative(half)), greater(jumps, 0)),
+      equal(add(half, half), whole),
+    );
     const shift = subtract(applyAs('where', type, [isHalfway, half, wrapped]), jumps);
     const corrections = applyAs('where', type, [less(absolute(jumps), discont ?? divide(whole, 2)), 0, shift]);
     const result = force(copyOf(p, type));

@@ -37,7 +37,12 @@ function interpolate(x: NDArray, xp: NDArray, fp: NDArray, left: Operand | null,
   const after = force(searchsorted(xp, x, 'right'));
   const ends = [force(subtract(after, 1)), after];
   const [xs, ys] = [xp, fp].map((values) => ends.map((end) => at(values, end)));
-  const part = (i: number): Lazy => line(x, xs, ys.map((y) => partsOf(y)[i]));
+  const part = (i: number): Lazy =>
+    line(
+      x,
+      xs,
+      ys.map((y) => partsOf(y)[i]),
+    );
   let result = fp.dtype.kind === 'c' ? applyAs('make_complex', dtypes.float64, [part(0), part(1)]) : line(x, xs, ys);
   // Beyond either end both points are the end point.
   result = choose(logical_or(equal(x, xs[0]), equal(xs[0], xs[1])), ys[0], result);
@@ -52,7 +57,9 @@ function wrapPoints(xp: NDArray, fp: NDArray, period: number): [NDArray, NDArray
   const order = force(argsort(phases));
   const extended = (values: NDArray, shift: number): NDArray => {
     const sorted = force(at(values, order));
-    return force(concatenate([subtract(sliceAlong(sorted, 0, -1, null), shift), sorted, add(sliceAlong(sorted, 0, 0, 1), shift)]));
+    return force(
+      concatenate([subtract(sliceAlong(sorted, 0, -1, null), shift), sorted, add(sliceAlong(sorted, 0, 0, 1), shift)]),
+    );
   };
   return [extended(phases, period), extended(fp, 0)];
 }
@@ -64,7 +71,14 @@ function wrapPoints(xp: NDArray, fp: NDArray, period: number): [NDArray, NDArray
  */
 export const interp = routine(
   ['~x', '~xp', '~fp', '#left', '#right', 'period'],
-  (x: Lazy, xp: Lazy, fp: Lazy, left: Operand | null = null, right: Operand | null = null, period: NumberLike | null = null): Lazy => {
+  (
+    x: Lazy,
+    xp: Lazy,
+    fp: Lazy,
+    left: Operand | null = null,
+    right: Operand | null = null,
+    period: NumberLike | null = null,
+  ): Lazy => {
     const { shape } = xp.node;
     if (shape.length !== 1 || shape[0] === 0 || !sameShape(shape, fp.node.shape)) {
       throw new ValueError(

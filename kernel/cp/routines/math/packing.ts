@@ -44,7 +44,8 @@ function resized(a: NDArray, axis: number, length: number): NDArray {
 export const packbits = routine(
   ['@a', 'axis', 'bitorder'],
   (a: NDArray, axis: number | null = null, bitorder: BitOrder = 'big'): Lazy => {
-    if (isInexact(a.dtype)) throw new TypeError(`expected integers or booleans, not ${a.dtype}; compare with zero first`);
+    if (isInexact(a.dtype))
+      throw new TypeError(`expected integers or booleans, not ${a.dtype}; compare with zero first`);
     const [source, along] = withAxis(a, axis);
     const { shape } = source.node;
     const bytes = Math.ceil(shape[along] / 8);

@@ -104,4 +104,14 @@ export const deg2rad = scaling((pi) => pi / 180);
  */
 export const rad2deg = scaling((pi) => 180 / pi);
 
-export { arccos as acos, arccosh as acosh, arcsin as asin, arcsinh as asinh, arctan as atan, arctan2 as atan2, arctanh as atanh, deg2rad as radians, rad2deg as degrees };
+export {
+  arccos as acos,
+  arccosh as acosh,
+  arcsin as asin,
+  arcsinh as asinh,
+  arctan as atan,
+  arctan2 as atan2,
+  arctanh as atanh,
+  deg2rad as radians,
+  rad2deg as degrees,
+};

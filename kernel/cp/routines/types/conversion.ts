@@ -51,7 +51,11 @@ export const isrealobj = routine(['#x'], (x: Operand): boolean => dtypeOf(x).kin
  * Whether the array is column-major and not also row-major.
  * @example cp.isfortran(cp.ones([2, 3]).T)
  */
-export const isfortran = routine(['@a'], (a: NDArray): boolean => a.flags.f_contiguous && !a.flags.c_contiguous, ANYWHERE);
+export const isfortran = routine(
+  ['@a'],
+  (a: NDArray): boolean => a.flags.f_contiguous && !a.flags.c_contiguous,
+  ANYWHERE,
+);
 
 /**
  * Whether the value is a number, a boolean, a string, or a 0-d result such as a sum.

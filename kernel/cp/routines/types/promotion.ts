@@ -3,7 +3,17 @@ import { type Lazy, type Operand, force, isLazy, isWeak, toOperand, valueOfWeak 
 import { castTo, dtypeOf, resultType, shapeOf } from '../../core/elementwise.js';
 import { readScalar } from '../../core/read.js';
 import { routine } from '../../core/routine.js';
-import { ALL_DTYPES, type Casting, DType, type DTypeLike, canCast, dtypes, isInexact, promote, toDType } from '../../ir/dtype.js';
+import {
+  ALL_DTYPES,
+  type Casting,
+  DType,
+  type DTypeLike,
+  canCast,
+  dtypes,
+  isInexact,
+  promote,
+  toDType,
+} from '../../ir/dtype.js';
 import { OverflowError, ValueError } from '../../ir/errors.js';
 import { fitsInteger } from '../../ir/scalar.js';
 
@@ -32,7 +42,11 @@ export const can_cast = routine(
  * The narrowest dtype that both convert to safely.
  * @example cp.promote_types(cp.uint8, cp.int8)
  */
-export const promote_types = routine(['type1', 'type2'], (type1: DTypeLike, type2: DTypeLike): DType => promote(toDType(type1), toDType(type2)), ANYWHERE);
+export const promote_types = routine(
+  ['type1', 'type2'],
+  (type1: DTypeLike, type2: DTypeLike): DType => promote(toDType(type1), toDType(type2)),
+  ANYWHERE,
+);
 
 /**
  * The dtype that arithmetic on these arrays, dtypes and plain numbers gives.
@@ -84,7 +98,11 @@ export const min_scalar_type = routine(
     }
     if (dtype.kind === 'f') {
       const size = Math.abs(Number(value));
-      return size < HALF_BOUND || !Number.isFinite(size) ? dtypes.float16 : size < SINGLE_BOUND ? dtypes.float32 : dtype;
+      return size < HALF_BOUND || !Number.isFinite(size)
+        ? dtypes.float16
+        : size < SINGLE_BOUND
+          ? dtypes.float32
+          : dtype;
     }
     const narrowest = ALL_DTYPES.find((each) => each.kind === (value < 0 ? 'i' : 'u') && fitsInteger(value, each));
     if (!narrowest) throw new OverflowError(`${value} fits no integer dtype; convert it with Number`);

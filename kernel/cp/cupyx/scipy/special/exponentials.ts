@@ -45,7 +45,13 @@ function shiftedSum(a: Lazy, weights: Operand, axes: number[]): [Lazy, Lazy] {
  */
 export const logsumexp = routine(
   ['@a', 'axis', '#b', 'keepdims', 'return_sign'],
-  (a: NDArray, axis: Axes = null, b: Operand | null = null, keepdims: boolean = false, return_sign: boolean = false): Lazy | [Lazy, Lazy] => {
+  (
+    a: NDArray,
+    axis: Axes = null,
+    b: Operand | null = null,
+    keepdims: boolean = false,
+    return_sign: boolean = false,
+  ): Lazy | [Lazy, Lazy] => {
     const type = resultType([a, b ?? a, 0.5]);
     // A term without weight counts for nothing, even an infinite one.
     const exponents = b === null ? castTo(a, type) : applyAs('where', type, [equal(b, 0), -Infinity, a]);
