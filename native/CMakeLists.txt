@@ -27,6 +27,8 @@ endfunction()
 
 file(GLOB core_sources CONFIGURE_DEPENDS memory/*.cc cpu/*.cc)
 list(FILTER core_sources EXCLUDE REGEX "/loops\\.cc$")
+# Lets the samplers vectorise.
+set_source_files_properties(cpu/random.cc PROPERTIES COMPILE_OPTIONS "-O3;-fno-math-errno;-fno-trapping-math")
 add_addon(cupola_core core_addon.cc ${core_sources})
 # Given for one file, so that the others cannot come to depend on it.
 set_source_files_properties(cpu/ducc.cc PROPERTIES COMPILE_OPTIONS "-isystem;${CUPOLA_DUCC_DIR};-w")

@@ -10,6 +10,7 @@ import { get_default_memory_pool } from './cuda/memory-pool.js';
 import * as extras from './cupyx/index.js';
 import './routines/array/methods.js';
 import * as routines from './routines/index.js';
+import { type RandomModule, randomModule } from './routines/random/index.js';
 
 export { NDArray } from './core/ndarray.js';
 
@@ -17,6 +18,8 @@ export { NDArray } from './core/ndarray.js';
 export interface ArrayModule extends Namespace<typeof routines> {
   /** The class of this module's arrays, for `instanceof`. */
   readonly ndarray: typeof HostArray;
+  /** Random numbers. */
+  readonly random: RandomModule;
   /**
    * `cp` if any argument is a device array, else `np`.
    * @example const xp = cp.get_array_module(cp.ones(3));
@@ -33,12 +36,15 @@ export interface DeviceModule extends ArrayModule, Namespace<typeof deviceMember
 
 /** Arrays on a GPU, or on a virtual device where there is none. */
 export const cp: DeviceModule = publish(
-  { ...routines, ...deviceMembers, get_array_module, ndarray: DeviceArray },
+  { ...routines, ...deviceMembers, get_array_module, random: randomModule('cp'), ndarray: DeviceArray },
   'cp',
 );
 
 /** The same library on host memory. */
-export const np: ArrayModule = publish({ ...routines, get_array_module, ndarray: HostArray }, 'np');
+export const np: ArrayModule = publish(
+  { ...routines, get_array_module, random: randomModule('np'), ndarray: HostArray },
+  'np',
+);
 
 /** What CuPy adds to NumPy. */
 export const cupyx: Namespace<typeof extras> = publish(extras, 'cp');

@@ -10,7 +10,6 @@ export * from './math/cumulative.js';
 export * from './math/index.js';
 export * from './polynomial/index.js';
 export * from './products/index.js';
-export * from './random/index.js';
 export * from './sorting/index.js';
 export * from './sorting/sort.js';
 export * from './statistics/index.js';

@@ -1,5 +1,27 @@
+/** One kernel for each sampler, with a thread for each step. */
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Implementations } from '../backend.js';
-import type { RandomPrimitives } from '../primitives/random.js';
-import type { Gpu } from './gpu.js';
+import { nativeSourceDir } from '../paths.js';
+import { type RandomPrimitives, type Sampler, encodeRequest } from '../primitives/random.js';
+import { BLOCK_SIZE, type Gpu } from './gpu.js';
+import { Launch } from './launch.js';
 
-export const random: Implementations<RandomPrimitives, Gpu> = {};
+const source = (sampler: Sampler): string => `${readFileSync(join(nativeSourceDir, 'scalar/random.h'), 'utf8')}
+extern "C" __global__ void __launch_bounds__(block_size) cupola_sample(const rng::Request r) {
+using Chosen = rng::Sampler<rng::${sampler}>;
+const uint64 last = (r.first + r.count - 1) / Chosen::width, stride = uint64(gridDim.x) * block_size;
+uint64 step = r.first / Chosen::width + uint64(blockIdx.x) * block_size + threadIdx.x;
+for (; step <= last; step += stride) Chosen::run(r, step);
+}`;
+
+/** The most values that one step gives. With fewer, a thread takes several steps. */
+const WIDEST_STEP = 4;
+
+export const random: Implementations<RandomPrimitives, Gpu> = {
+  sample(gpu, args) {
+    const kernel = gpu.kernel('cupola_sample', args.sampler, () => source(args.sampler));
+    const launch = new Launch().integers([...encodeRequest(args)], false);
+    gpu.run(kernel, launch, Math.ceil(args.out.size / (BLOCK_SIZE * WIDEST_STEP)));
+  },
+};

@@ -1,1 +1,82 @@
-export {};
+/** `cp.random` and `np.random`. Each has a global stream of its own. */
+import type { Side } from '../../core/publish.js';
+import { describeValue } from '../../ir/errors.js';
+import { random } from './continuous.js';
+import { Generator, RandomState, type SeedArgument, Source, legacyRoutines, methodsOf, seedOf } from './generators.js';
+import { type Seed, Stream } from './stream.js';
+
+/** A class that can be called with or without `new`. */
+interface Maker<Instance, Argument> {
+  (argument?: Argument): Instance;
+  new (argument?: Argument): Instance;
+  prototype: Instance;
+}
+
+function maker<Instance, Argument>(
+  { name, prototype }: { name: string; prototype: Instance },
+  make: (argument?: Argument) => Instance,
+): Maker<Instance, Argument> {
+  const construct = function (argument?: Argument): Instance {
+    return make(argument);
+  };
+  construct.prototype = prototype;
+  return Object.defineProperty(construct, 'name', { value: name }) as Maker<Instance, Argument>;
+}
+
+export function randomModule(side: Side) {
+  const newState = (seed: SeedArgument = null): RandomState => new RandomState(new Stream(seedOf(seed)), side);
+  let state = newState();
+
+  return Object.freeze({
+    ...methodsOf({ ...legacyRoutines, ranf: random, sample: random }, () => state),
+
+    /**
+     * A new generator. One seed gives one stream, on the host and on every device. Without a seed, the
+     * operating system supplies one. A generator is returned as it is.
+     * @example cp.random.default_rng(42).random(3)
+     */
+    default_rng(seed: SeedArgument<Seed | Generator | RandomState> = null): Generator {
+      const given = seedOf(seed);
+      if (given instanceof Generator && given.side === side) return given;
+      return new Generator(given instanceof Source ? given.stream : new Stream(given), side);
+    },
+
+    /**
+     * The class of what `default_rng` returns.
+     * @example cp.random.default_rng() instanceof cp.random.Generator
+     */
+    Generator: maker<Generator, never>(Generator, () => {
+      throw new TypeError('Generator: there are no bit generators to choose from; use random.default_rng(seed)');
+    }),
+
+    /**
+     * A seeded source of random arrays, with the same methods as the module.
+     * @example cp.random.RandomState(42).randn(2, 3)
+     */
+    RandomState: maker(RandomState, newState),
+
+    /**
+     * Starts the module's stream afresh.
+     * @example cp.random.seed(42)
+     */
+    seed: (seed: SeedArgument = null): void => state.seed(seed),
+
+    /**
+     * The source that the module's functions draw from.
+     * @example cp.random.get_random_state().rand(3)
+     */
+    get_random_state: (): RandomState => state,
+
+    /**
+     * Makes the module's functions draw from `rs`.
+     * @example cp.random.set_random_state(cp.random.RandomState(42))
+     */
+    set_random_state(rs: RandomState): void {
+      if (!(rs instanceof RandomState) || rs.side !== side)
+        throw new TypeError(`set_random_state: expected a ${side}.random.RandomState, not ${describeValue(rs)}`);
+      state = rs;
+    },
+  });
+}
+
+export type RandomModule = ReturnType<typeof randomModule>;

@@ -1,0 +1,119 @@
+/** Distributions over counts. Parameters broadcast against each other and to `size`. */
+import type { Lazy, Operand } from '../../core/convert.js';
+import { routine } from '../../core/routine.js';
+import type { DTypeLike } from '../../ir/dtype.js';
+import { ValueError } from '../../ir/errors.js';
+import { add, multiply, sqrt, subtract } from '../math/arithmetic.js';
+import { logical_and } from '../math/bits.js';
+import { greater, greater_equal, isfinite, less } from '../math/comparison.js';
+import { drawCounts } from './draws.js';
+import {
+  COUNT,
+  POSITIVE_PROBABILITY,
+  PROBABILITY,
+  type Size,
+  anywhere,
+  between,
+  parameter,
+  where,
+} from './parameters.js';
+import type { Stream } from './stream.js';
+
+/** Ten standard deviations below the end of int64. */
+const LARGEST_MEAN = 2 ** 63 - 10 * Math.sqrt(2 ** 63);
+
+const POISSON_MEAN = between(0, LARGEST_MEAN);
+const BELOW_ONE = where('at least 0 and below 1', (x) => logical_and(greater_equal(x, 0), less(x, 1)));
+const ABOVE_ONE = where('above 1', (x) => greater(x, 1));
+const SUCCESSES = where('positive and finite', (x) => logical_and(greater(x, 0), isfinite(x)));
+
+/**
+ * The number of successes in `n` trials of probability `p`.
+ * @example cp.random.binomial(10, 0.3, 5)
+ */
+export const binomial = routine(
+  ['stream', '#n', '#p', 'size', 'dtype'],
+  (stream: Stream, n: Operand, p: Operand, size: Size = null, dtype: DTypeLike | null = null): Lazy =>
+    drawCounts(stream, 'binomial', size, dtype, parameter('n', n, COUNT), parameter('p', p, PROBABILITY)),
+);
+
+/**
+ * Poisson counts of mean `lam`.
+ * @example cp.random.poisson(4, 5)
+ */
+export const poisson = routine(
+  ['stream', '#lam', 'size', 'dtype'],
+  (stream: Stream, lam: Operand = 1, size: Size = null, dtype: DTypeLike | null = null): Lazy =>
+    drawCounts(stream, 'poisson', size, dtype, parameter('lam', lam, POISSON_MEAN)),
+);
+
+/**
+ * The number of trials up to and including the first success.
+ * @example cp.random.geometric(0.3, 5)
+ */
+export const geometric = routine(
+  ['stream', '#p', 'size', 'dtype'],
+  (stream: Stream, p: Operand, size: Size = null, dtype: DTypeLike | null = null): Lazy =>
+    drawCounts(stream, 'geometric', size, dtype, parameter('p', p, POSITIVE_PROBABILITY)),
+);
+
+/**
+ * Counts from 1, with probabilities in proportion to `p ** k / k`.
+ * @example cp.random.logseries(0.6, 5)
+ */
+export const logseries = routine(
+  ['stream', '#p', 'size', 'dtype'],
+  (stream: Stream, p: Operand, size: Size = null, dtype: DTypeLike | null = null): Lazy =>
+    drawCounts(stream, 'logseries', size, dtype, parameter('p', p, BELOW_ONE)),
+);
+
+/**
+ * Counts from 1, with probabilities in proportion to `k ** -a`.
+ * @example cp.random.zipf(2, 5)
+ */
+export const zipf = routine(
+  ['stream', '#a', 'size', 'dtype'],
+  (stream: Stream, a: Operand, size: Size = null, dtype: DTypeLike | null = null): Lazy =>
+    drawCounts(stream, 'zipf', size, dtype, parameter('a', a, ABOVE_ONE)),
+);
+
+/**
+ * The number of failures before the `n`th success.
+ * @example cp.random.negative_binomial(3, 0.4, 5)
+ */
+export const negative_binomial = routine(
+  ['stream', '#n', '#p', 'size', 'dtype'],
+  (stream: Stream, n: Operand, p: Operand, size: Size = null, dtype: DTypeLike | null = null): Lazy => {
+    const given = [parameter('n', n, SUCCESSES), parameter('p', p, POSITIVE_PROBABILITY)];
+    const overflows = (count: Operand, chance: Operand): Lazy =>
+      greater(multiply(subtract(1, chance), add(count, multiply(10, sqrt(count)))), multiply(chance, LARGEST_MEAN));
+    if (anywhere(given, overflows))
+      throw new ValueError('the counts would exceed int64; use a smaller n or a larger p');
+    return drawCounts(stream, 'negative_binomial', size, dtype, ...given);
+  },
+);
+
+/**
+ * The number of good items among `nsample` that are drawn without replacement.
+ * @example cp.random.hypergeometric(7, 13, 5, 4)
+ */
+export const hypergeometric = routine(
+  ['stream', '#ngood', '#nbad', '#nsample', 'size', 'dtype'],
+  (
+    stream: Stream,
+    ngood: Operand,
+    nbad: Operand,
+    nsample: Operand,
+    size: Size = null,
+    dtype: DTypeLike | null = null,
+  ): Lazy => {
+    const counts = [
+      parameter('ngood', ngood, COUNT),
+      parameter('nbad', nbad, COUNT),
+      parameter('nsample', nsample, COUNT),
+    ];
+    if (anywhere(counts, (good, bad, taken) => greater(taken, add(good, bad))))
+      throw new ValueError('nsample must not exceed ngood + nbad');
+    return drawCounts(stream, 'hypergeometric', size, dtype, ...counts);
+  },
+);

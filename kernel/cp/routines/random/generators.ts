@@ -1,0 +1,109 @@
+/** `Generator` and `RandomState`: a stream, and the namespace whose arrays it makes. */
+import { inspect } from 'node:util';
+import { isKeywords, refuseKeyword, toInteger } from '../../core/arguments.js';
+import { type Side, invoke } from '../../core/publish.js';
+import type { Method } from '../../core/routine-types.js';
+import { definitionOf } from '../../core/routine.js';
+import { ValueError, describeValue } from '../../ir/errors.js';
+import * as common from './common.js';
+import { integers } from './integers.js';
+import * as legacy from './legacy.js';
+import { multivariate_normal } from './multivariate-normal.js';
+import { permuted } from './sampling.js';
+import { type Seed, Stream } from './stream.js';
+
+export type Methods<Routines> = { [Name in keyof Routines]: Method<Routines[Name]> };
+
+export abstract class Source {
+  constructor(
+    public stream: Stream,
+    readonly side: Side,
+  ) {}
+
+  toString(): string {
+    return `${this.constructor.name}(Philox4x32-10)`;
+  }
+
+  [inspect.custom](): string {
+    return this.toString();
+  }
+}
+
+/** Functions that run the routines on the source that `sourceOf` finds for their `this`. */
+export function methodsOf<Routines extends object>(
+  routines: Routines,
+  sourceOf: (receiver: unknown, name: string) => Source,
+): Methods<Routines> {
+  const methods = Object.entries(routines).map(([name, routine]) => {
+    const definition = definitionOf(routine)!;
+    const { [name]: method } = {
+      [name](this: unknown, ...args: unknown[]): unknown {
+        const { stream, side } = sourceOf(this, name);
+        return invoke(
+          name,
+          definition,
+          definition.traits.followsOperands ? 'operands' : side,
+          [stream, ...args],
+          false,
+        );
+      },
+    };
+    return [name, method];
+  });
+  return Object.fromEntries(methods) as Methods<Routines>;
+}
+
+function receiving(receiver: unknown, name: string): Source {
+  if (receiver instanceof Source) return receiver;
+  throw new TypeError(`${name}: call it on its generator, as in rng.${name}(…), not on ${describeValue(receiver)}`);
+}
+
+/** A base class whose methods are the routines. */
+function sourceWith<Routines extends object>(
+  routines: Routines,
+): new (stream: Stream, side: Side) => Source & Methods<Routines> {
+  class Drawing extends Source {}
+  Object.assign(Drawing.prototype, methodsOf(routines, receiving));
+  return Drawing as new (stream: Stream, side: Side) => Source & Methods<Routines>;
+}
+
+/**
+ * A seeded source of random arrays.
+ * @example cp.random.default_rng(42).normal(0, 1, [2, 3])
+ */
+export class Generator extends sourceWith({ ...common, integers, multivariate_normal, permuted }) {
+  /**
+   * Generators whose streams are independent of this one's and of each other's.
+   * @example const [a, b] = cp.random.default_rng(1).spawn(2);
+   */
+  spawn(n_children: number): Generator[] {
+    const length = toInteger(n_children, 'spawn: n_children');
+    if (length < 0) throw new ValueError(`spawn: n_children must not be negative, and it is ${length}`);
+    return Array.from({ length }, () => new Generator(this.stream.spawn(), this.side));
+  }
+}
+
+export const legacyRoutines = { ...common, ...legacy };
+
+/**
+ * A seeded source of random arrays, with the same methods as the module.
+ * @example cp.random.RandomState(42).randn(2, 3)
+ */
+export class RandomState extends sourceWith(legacyRoutines) {
+  /**
+   * Starts the stream afresh.
+   * @example cp.random.RandomState().seed(42)
+   */
+  seed(seed: SeedArgument = null): void {
+    this.stream = new Stream(seedOf(seed));
+  }
+}
+
+/** A seed, by position or as a keyword. */
+export type SeedArgument<Given = Seed> = Given | { seed?: Given };
+
+export function seedOf<Given>(argument: SeedArgument<Given>): Given | null {
+  if (!isKeywords(argument)) return argument as Given;
+  for (const key in argument) if (key !== 'seed') refuseKeyword(key, ['seed']);
+  return (argument.seed as Given | undefined) ?? null;
+}

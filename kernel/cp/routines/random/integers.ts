@@ -1,0 +1,103 @@
+/** Uniform integers and bytes. */
+import { type NumberLike, toInteger } from '../../core/arguments.js';
+import { type Lazy, type Operand, force, isLazy, valueOfWeak } from '../../core/convert.js';
+import { applyAs, castTo } from '../../core/elementwise.js';
+import type { NDArray } from '../../core/ndarray.js';
+import { readBytes, readScalar, truthOf } from '../../core/read.js';
+import { routine } from '../../core/routine.js';
+import { type DType, type DTypeLike, dtypes, integerRange, isInexact, toDType } from '../../ir/dtype.js';
+import { ValueError, describeValue } from '../../ir/errors.js';
+import { sizeOf } from '../../ir/shape.js';
+import { greater } from '../math/comparison.js';
+import { any, max, min } from '../statistics/reductions.js';
+import { type Size, shapeOfDraw } from './parameters.js';
+import type { Stream } from './stream.js';
+
+function toWhole(name: string, bound: Operand): bigint | NDArray {
+  if (isLazy(bound)) {
+    if (!isInexact(bound.dtype)) return force(bound);
+    throw new TypeError(`${name} must hold integers, not ${bound.dtype}; convert it with astype`);
+  }
+  const value = valueOfWeak(bound);
+  if (typeof value !== 'object' && (typeof value !== 'number' || Number.isInteger(value))) return BigInt(value);
+  throw new TypeError(`${name} must be a whole number, not ${describeValue(value)}`);
+}
+
+/** The bound less `step`, as 64-bit integers, once that is known to fit `dtype`. */
+function toBound(name: string, given: Operand, step: bigint, dtype: DType): bigint | NDArray {
+  const bound = toWhole(name, given);
+  const [least, most] = dtype.kind === 'b' ? [0n, 1n] : integerRange(dtype);
+  const ends =
+    typeof bound === 'bigint'
+      ? [bound]
+      : [min(bound), max(bound)].map((end) => BigInt(readScalar(force(end)) as number | bigint | boolean));
+  for (const end of ends) {
+    if (end - step < least || end - step > most)
+      throw new ValueError(`${name} must be from ${least + step} to ${most + step} for ${dtype}, not ${end}`);
+  }
+  if (typeof bound === 'bigint') return bound - step;
+  return force(applyAs('subtract', wideType(dtype), [bound, step]));
+}
+
+const wideType = (dtype: DType): DType => (dtype === dtypes.uint64 ? dtype : dtypes.int64);
+
+function drawIntegers(
+  stream: Stream,
+  low: Operand,
+  high: Operand | null,
+  size: Size,
+  dtype: DTypeLike | null,
+  endpoint: boolean,
+): Lazy {
+  if (high === null) return drawIntegers(stream, 0, low, size, dtype, endpoint);
+  const type = toDType(dtype ?? dtypes.int64);
+  if (isInexact(type)) throw new TypeError(`dtype must be an integer type or bool, not ${type}`);
+  const shape = shapeOfDraw(size, [low, high]);
+  if (sizeOf(shape) === 0) return stream.draw('integers', type, shape);
+  const [first, last] = [toBound('low', low, 0n, type), toBound('high', high, endpoint ? 0n : 1n, type)];
+  const isEmpty =
+    typeof first === 'bigint' && typeof last === 'bigint' ? first > last : truthOf(force(any(greater(first, last))));
+  if (isEmpty) throw new ValueError(`the range is empty: low must be ${endpoint ? 'at most' : 'below'} high`);
+  return castTo(stream.draw('integers', wideType(type), shape, [first, last]), type);
+}
+
+/**
+ * Uniform integers from `low` up to `high`, which `endpoint` includes. Without `high`, from 0 up to `low`.
+ * @example cp.random.default_rng(1).integers(1, 6, 10, { endpoint: true })
+ */
+export const integers = routine(
+  ['stream', '#low', '#high', 'size', 'dtype', 'endpoint'],
+  (
+    stream: Stream,
+    low: Operand,
+    high: Operand | null = null,
+    size: Size = null,
+    dtype: DTypeLike | null = null,
+    endpoint: boolean = false,
+  ): Lazy => drawIntegers(stream, low, high, size, dtype, endpoint),
+);
+
+/**
+ * Uniform integers from `low` up to but excluding `high`. Without `high`, from 0 up to `low`.
+ * @example cp.random.randint(0, 10, [2, 3])
+ */
+export const randint = routine(
+  ['stream', '#low', '#high', 'size', 'dtype'],
+  (
+    stream: Stream,
+    low: Operand,
+    high: Operand | null = null,
+    size: Size = null,
+    dtype: DTypeLike | null = null,
+  ): Lazy => drawIntegers(stream, low, high, size, dtype, false),
+);
+
+/**
+ * Random bytes, on the host. They are not fit for cryptography.
+ * @example cp.random.bytes(8)
+ */
+export const bytes = routine(['stream', 'length'], (stream: Stream, length: NumberLike): Uint8Array => {
+  const count = toInteger(length, 'length');
+  if (count < 0) throw new ValueError(`length must not be negative, and it is ${count}`);
+  return new Uint8Array(readBytes(stream.draw('bits', dtypes.uint32, [Math.ceil(count / 4)])).slice(0, count));
+});

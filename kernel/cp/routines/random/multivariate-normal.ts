@@ -1,0 +1,91 @@
+/** The multivariate normal distribution, through a factor of the covariance. */
+import { type NumberLike, oneOf, toNumber } from '../../core/arguments.js';
+import { type Lazy, force } from '../../core/convert.js';
+import { castTo } from '../../core/elementwise.js';
+import { reverseAxes } from '../../core/layout.js';
+import type { NDArray } from '../../core/ndarray.js';
+import { routine } from '../../core/routine.js';
+import { type DTypeLike, dtypes } from '../../ir/dtype.js';
+import { LinAlgError, ValueError } from '../../ir/errors.js';
+import { formatShape, sameShape, sizeOf } from '../../ir/shape.js';
+import { cholesky, svd } from '../linalg/decompositions.js';
+import { eigh } from '../linalg/eigen.js';
+import { reshape } from '../manipulation/shape.js';
+import { absolute, add, multiply, sqrt } from '../math/arithmetic.js';
+import { logical_not } from '../math/bits.js';
+import { isclose } from '../math/closeness.js';
+import { matmul } from '../products/matmul.js';
+import { type Size, anywhere, parameter, shapeOfDraw, toFloatType } from './parameters.js';
+import type { Stream } from './stream.js';
+
+const CHECKS = ['warn', 'raise', 'ignore'] as const;
+const METHODS = ['svd', 'eigh', 'cholesky'] as const;
+type Check = (typeof CHECKS)[number];
+type Method = (typeof METHODS)[number];
+
+/** A matrix whose product with its transpose is `cov`, if there is one. */
+function factorOf(cov: NDArray, method: Method): Lazy {
+  if (method === 'eigh') {
+    const [values, vectors] = eigh(cov);
+    return multiply(vectors, sqrt(absolute(values)));
+  }
+  if (method === 'svd') {
+    const [vectors, values] = svd(cov) as NDArray[];
+    return multiply(vectors, sqrt(values));
+  }
+  try {
+    return cholesky(cov);
+  } catch (error) {
+    if (!(error instanceof LinAlgError)) throw error;
+    throw new LinAlgError("cov is not positive definite; for a singular one, use method: 'eigh'", { cause: error });
+  }
+}
+
+function checkFactor(factor: NDArray, cov: NDArray, tolerance: number, check: Check): void {
+  if (check === 'ignore') return;
+  const differs = (): Lazy => logical_not(isclose(matmul(factor, reverseAxes(factor)), cov, tolerance, tolerance));
+  if (!anywhere([cov], differs)) return;
+  const text = 'cov is not symmetric positive-semidefinite';
+  if (check === 'raise') throw new ValueError(text);
+  console.warn(`Cupola: multivariate_normal: ${text}`);
+}
+
+const withDefaults = (defaultCheck: Check, defaultMethod: Method) =>
+  routine(
+    ['stream', '@mean', '@cov', 'size', 'check_valid', 'tol', 'method', 'dtype'],
+    (
+      stream: Stream,
+      mean: NDArray,
+      cov: NDArray,
+      size: Size = null,
+      check_valid: Check = defaultCheck,
+      tol: NumberLike = 1e-8,
+      method: Method = defaultMethod,
+      dtype: DTypeLike | null = null,
+    ): Lazy => {
+      const n = mean.size;
+      if (mean.ndim !== 1 || !sameShape(cov.node.shape, [n, n])) {
+        throw new ValueError(
+          `mean and cov must have shapes (n,) and (n, n), not ${formatShape(mean.shape)} and ${formatShape(cov.shape)}`,
+        );
+      }
+      const [shape, type] = [shapeOfDraw(size), toFloatType(dtype)];
+      const [centre, matrix] = [parameter('mean', mean), parameter('cov', cov) as NDArray];
+      const factor = force(factorOf(matrix, oneOf(method, 'method', METHODS)));
+      checkFactor(factor, matrix, toNumber(tol, 'tol'), oneOf(check_valid, 'check_valid', CHECKS));
+      const offsets = matmul(stream.draw('normal64', dtypes.float64, [sizeOf(shape), n]), reverseAxes(factor));
+      return castTo(add(reshape(offsets, [...shape, n]), centre), type);
+    },
+  );
+
+/**
+ * Normal vectors with the given mean and covariance, which may be singular.
+ * @example cp.random.default_rng(1).multivariate_normal([0, 0], [[2, 1], [1, 2]], 5)
+ */
+export const multivariate_normal = withDefaults('warn', 'svd');
+
+/**
+ * Normal vectors with the given mean and covariance. A singular covariance needs `method: 'eigh'` or `'svd'`.
+ * @example cp.random.multivariate_normal([0, 0], [[2, 1], [1, 2]], 5)
+ */
+export const legacyMultivariateNormal = withDefaults('ignore', 'cholesky');
