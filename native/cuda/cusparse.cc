@@ -1,3 +1,101 @@
+// Sparse times dense through cuSPARSE's generic interface.
+#include <cusparse.h>
+
+#include <map>
+#include <optional>
+
+#include "common/sparse_product.h"
 #include "cuda/driver.h"
 
-void cuda::defineCusparse(Napi::Object) {}
+namespace cuda {
+namespace {
+
+std::optional<Library> library;
+
+void checkCusparse(cusparseStatus_t status, const std::string& call) {
+  if (status == CUSPARSE_STATUS_SUCCESS) return;
+  throw binding::Failure("cusparse", status,
+                         call + ": " + CUPOLA_SYMBOL(library.value(), cusparseGetErrorName)(status));
+}
+
+#define CUSPARSE(name, ...) checkCusparse(CUPOLA_SYMBOL(library.value(), name)(__VA_ARGS__), #name)
+
+// A handle belongs to the context that was current when it was made.
+cusparseHandle_t handleFor(int device, CUstream stream) {
+  static thread_local std::map<int, cusparseHandle_t> handles;
+  activate(device);
+  cusparseHandle_t& handle = handles[device];
+  if (!handle) CUSPARSE(cusparseCreate, &handle);
+  CUSPARSE(cusparseSetStream, handle, stream);
+  return handle;
+}
+
+// Destroys the descriptor that is created into it.
+template <class Descriptor, class Destroy>
+struct Owner {
+  Owner(Descriptor none, Destroy destroy) : descriptor(none), destroy(destroy) {}
+  Owner(const Owner&) = delete;
+  ~Owner() {
+    if (descriptor) destroy(descriptor);
+  }
+  Descriptor descriptor;
+  Destroy destroy;
+};
+
+#define OWNER(name, Descriptor, destroy) Owner name(Descriptor{}, CUPOLA_SYMBOL(library.value(), destroy))
+
+// `allocate` takes a size in bytes, and returns the address of a workspace.
+void multiply(cusparseHandle_t handle, const sparse::Product& p, Napi::Function allocate) {
+  // Each pair serves as a real factor and as a complex one.
+  alignas(16) static const float singles[] = {1, 0, 0, 0};
+  alignas(16) static const double doubles[] = {1, 0, 0, 0};
+  const void* one = p.isDouble ? static_cast<const void*>(doubles) : singles;
+  const void* zero = p.isDouble ? static_cast<const void*>(doubles + 2) : singles + 2;
+  const cudaDataType type = p.isComplex ? (p.isDouble ? CUDA_C_64F : CUDA_C_32F) : p.isDouble ? CUDA_R_64F : CUDA_R_32F;
+  const auto plain = CUSPARSE_OPERATION_NON_TRANSPOSE;
+  const auto operation = p.transposed ? CUSPARSE_OPERATION_TRANSPOSE : plain;
+  size_t bytes = 0;
+  const auto workspace = [&] {
+    return binding::fromJs<void*>(allocate.Call({Napi::Number::New(allocate.Env(), double(bytes))}));
+  };
+
+  OWNER(a, cusparseConstSpMatDescr_t, cusparseDestroySpMat);
+  CUSPARSE(cusparseCreateConstCsr, &a.descriptor, p.rows, p.cols, p.count, p.indptr, p.indices, p.values,
+           CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, type);
+  if (p.width == 1) {
+    OWNER(x, cusparseConstDnVecDescr_t, cusparseDestroyDnVec);
+    OWNER(y, cusparseDnVecDescr_t, cusparseDestroyDnVec);
+    CUSPARSE(cusparseCreateConstDnVec, &x.descriptor, p.denseRows(), p.dense, type);
+    CUSPARSE(cusparseCreateDnVec, &y.descriptor, p.outRows(), p.out, type);
+    CUSPARSE(cusparseSpMV_bufferSize, handle, operation, one, a.descriptor, x.descriptor, zero, y.descriptor, type,
+             CUSPARSE_SPMV_ALG_DEFAULT, &bytes);
+    CUSPARSE(cusparseSpMV, handle, operation, one, a.descriptor, x.descriptor, zero, y.descriptor, type,
+             CUSPARSE_SPMV_ALG_DEFAULT, workspace());
+  } else {
+    OWNER(b, cusparseConstDnMatDescr_t, cusparseDestroyDnMat);
+    OWNER(c, cusparseDnMatDescr_t, cusparseDestroyDnMat);
+    CUSPARSE(cusparseCreateConstDnMat, &b.descriptor, p.denseRows(), p.width, p.width, p.dense, type,
+             CUSPARSE_ORDER_ROW);
+    CUSPARSE(cusparseCreateDnMat, &c.descriptor, p.outRows(), p.width, p.width, p.out, type, CUSPARSE_ORDER_ROW);
+    CUSPARSE(cusparseSpMM_bufferSize, handle, operation, plain, one, a.descriptor, b.descriptor, zero, c.descriptor,
+             type, CUSPARSE_SPMM_ALG_DEFAULT, &bytes);
+    CUSPARSE(cusparseSpMM, handle, operation, plain, one, a.descriptor, b.descriptor, zero, c.descriptor, type,
+             CUSPARSE_SPMM_ALG_DEFAULT, workspace());
+  }
+}
+
+}  // namespace
+
+void defineCusparse(Napi::Object exports) {
+  using binding::define;
+
+  define(exports, "openCusparse", [](Napi::Env, const std::string& path) {
+    if (!library) library.emplace(path);
+  });
+  define(exports, "sparseMatmul",
+         [](Napi::Env, int device, CUstream stream, const std::vector<int64_t>& fields, Napi::Function allocate) {
+           multiply(handleFor(device, stream), sparse::Product(fields), allocate);
+         });
+}
+
+}  // namespace cuda

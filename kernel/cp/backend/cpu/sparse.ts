@@ -1,5 +1,24 @@
+import { ValueError } from '../../ir/errors.js';
 import type { Implementations } from '../backend.js';
+import { finish, native } from '../native.js';
 import type { SparsePrimitives } from '../primitives/sparse.js';
+import { describeProduct } from '../sparse-product.js';
 import type { CpuBackend } from './index.js';
 
-export const sparse: Implementations<SparsePrimitives, CpuBackend> = {};
+const Outcome = { finished: 0, interrupted: 1, malformed: 2 };
+
+declare module '../native.js' {
+  interface CoreAddon {
+    /** Returns an `Outcome`. */
+    sparseMatmul(product: number[]): number;
+  }
+}
+
+export const sparse: Implementations<SparsePrimitives, CpuBackend> = {
+  sparseMatmul(_device, args) {
+    const outcome = native.sparseMatmul(describeProduct(args));
+    finish(outcome !== Outcome.interrupted);
+    if (outcome === Outcome.malformed)
+      throw new ValueError('indices or indptr were overwritten and point outside the matrix; build a new matrix');
+  },
+};

@@ -1,5 +1,43 @@
+import { Constant } from '../../ir/expression.js';
+import { convertScalar } from '../../ir/scalar.js';
 import type { Implementations } from '../backend.js';
 import type { SparsePrimitives } from '../primitives/sparse.js';
+import { describeProduct } from '../sparse-product.js';
+import { Storage } from '../storage.js';
+import { cuda, lazyLibrary } from './addon.js';
 import type { Gpu } from './gpu.js';
+import { siblingsOf } from './locate.js';
 
-export const sparse: Implementations<SparsePrimitives, Gpu> = {};
+declare module './addon.js' {
+  interface CudaAddon {
+    openCusparse(path: string): void;
+    /** `allocate` is called once, and returns the address of a workspace. */
+    sparseMatmul(device: number, stream: number, product: number[], allocate: (bytes: number) => number): void;
+  }
+}
+
+const cusparse = lazyLibrary(
+  () => 'libcusparse.so.12',
+  (path) => {
+    for (const needed of siblingsOf(path, 'libnvJitLink.so.')) cuda().preload(needed);
+    cuda().openCusparse(path);
+  },
+);
+
+export const sparse: Implementations<SparsePrimitives, Gpu> = {
+  sparseMatmul({ backend, stream }, args) {
+    cusparse();
+    const { out } = args;
+    // cuSPARSE scales the old contents by zero, which would keep a NaN among them.
+    backend.compute('map', { source: new Constant(out.dtype, convertScalar(0, out.dtype)), out, isNew: true });
+    let workspace: Storage | undefined;
+    try {
+      cuda().sparseMatmul(backend.id, stream, describeProduct(args), (bytes) => {
+        workspace = new Storage(backend, bytes);
+        return workspace.address;
+      });
+    } finally {
+      workspace?.dispose();
+    }
+  },
+};

@@ -1,1 +1,11 @@
-export {};
+/** `cupyx.scipy.sparse`. */
+import { namespace } from '../../../core/publish.js';
+import * as solvers from './linalg/index.js';
+import './methods.js';
+
+export { diags, eye, hstack, identity, kron, vstack } from './builders.js';
+export { coo_matrix, csc_matrix, csr_matrix } from './constructors.js';
+export { issparse } from './matrix.js';
+
+/** Iterative solvers, eigenvalues and norms. */
+export const linalg = namespace(solvers);

@@ -1,0 +1,153 @@
+/** Lists of (row, column, value), through which the formats convert into one another. */
+import { type Lazy, force, toArray } from '../../../core/convert.js';
+import { castTo, copyOf } from '../../../core/elementwise.js';
+import type { NDArray } from '../../../core/ndarray.js';
+import { bring, packed } from '../../../core/placement.js';
+import { scan } from '../../../core/scan.js';
+import { dtypes } from '../../../ir/dtype.js';
+import { ValueError } from '../../../ir/errors.js';
+import { type Shape, formatShape } from '../../../ir/shape.js';
+import { zeros } from '../../../routines/creation/from-shape.js';
+import { flatnonzero } from '../../../routines/indexing/nonzero.js';
+import { where } from '../../../routines/indexing/where.js';
+import { concatenate } from '../../../routines/manipulation/joining.js';
+import { ravel } from '../../../routines/manipulation/shape.js';
+import { add, floor_divide, multiply, remainder, subtract } from '../../../routines/math/arithmetic.js';
+import { equal } from '../../../routines/math/comparison.js';
+import { argsort, searchsorted } from '../../../routines/sorting/sort.js';
+import {
+  CLASSES,
+  CooMatrix,
+  CsrMatrix,
+  type Format,
+  type SparseMatrix,
+  checkMatrixShape,
+  issparse,
+  mapArrays,
+  transposed,
+} from './matrix.js';
+import { asIndices, gather, offsetsOf, segmentsOf, startsRun, sumInto } from './vectors.js';
+
+export interface Entries {
+  shape: Shape;
+  row: NDArray;
+  col: NDArray;
+  data: NDArray;
+  /** In row-major order, with no position twice. */
+  isCanonical: boolean;
+}
+
+/** Row-major positions, as int64. */
+export const keysOf = ({ shape, row, col }: Pick<Entries, 'shape' | 'row' | 'col'>): NDArray =>
+  force(add(multiply(castTo(row, dtypes.int64), shape[1]), col));
+
+export const fromKeys = (shape: Shape, keys: NDArray, data: Lazy, isCanonical: boolean): Entries => ({
+  shape: checkMatrixShape(shape),
+  row: asIndices(floor_divide(keys, shape[1])),
+  col: asIndices(remainder(keys, shape[1])),
+  data: force(data),
+  isCanonical,
+});
+
+export const flipped = ({ shape, row, col, data }: Entries): Entries => ({
+  shape: shape.toReversed(),
+  row: col,
+  col: row,
+  data,
+  isCanonical: false,
+});
+
+function pick(entries: Entries, positions: NDArray): Entries {
+  const [row, col, data] = [entries.row, entries.col, entries.data].map((array) => gather(array, positions));
+  return { ...entries, row, col, data };
+}
+
+/** The entries for which `condition` is not zero. */
+export function filter(entries: Entries, condition: Lazy): Entries {
+  const kept = force(flatnonzero(condition));
+  return kept.size === entries.data.size ? entries : pick(entries, kept);
+}
+
+export const withoutZeros = (entries: Entries): Entries => filter(entries, entries.data);
+
+export function joined(shape: Shape, parts: Entries[]): Entries {
+  const [row, col, data] = (['row', 'col', 'data'] as const).map((name) =>
+    force(concatenate(parts.map((entries) => entries[name]))),
+  );
+  return { shape, row, col, data, isCanonical: false };
+}
+
+/** Entries at one position stay in their order. */
+export const sorted = (entries: Entries): Entries =>
+  entries.isCanonical ? entries : pick(entries, force(argsort(keysOf(entries))));
+
+/** Sorts the entries, and sums those at one position. */
+export function canonical(given: Entries): Entries {
+  if (given.isCanonical || given.data.size < 2) return { ...given, isCanonical: true };
+  const entries = sorted(given);
+  const isFirst = startsRun(keysOf(entries));
+  const distinct = filter(entries, isFirst);
+  if (distinct === entries) return { ...entries, isCanonical: true };
+  const runs = force(subtract(scan('add', isFirst, 0, dtypes.int64), 1));
+  return { ...distinct, data: sumInto([distinct.data.size], [runs], entries.data), isCanonical: true };
+}
+
+/** The elements of the matrix at row-major positions. */
+export function valuesAt(given: Entries, keys: NDArray): Lazy {
+  const entries = canonical(given);
+  if (entries.data.size === 0) return zeros(keys.node.shape, entries.data.dtype);
+  const stored = keysOf(entries);
+  const nearest = force(searchsorted(stored, keys));
+  return where(equal(gather(stored, nearest), keys), gather(entries.data, nearest), castTo(0, entries.data.dtype));
+}
+
+export function entriesOf(a: SparseMatrix): Entries {
+  if (a.format === 'csc') return flipped(entriesOf(transposed(a)));
+  const row = a.format === 'coo' ? a.major : segmentsOf(a.major, a.nnz);
+  return { shape: a.shape, row, col: a.minor, data: a.data, isCanonical: a.has_canonical_format };
+}
+
+/** A number or a vector counts as one row. */
+export function entriesOfDense(a: NDArray): Entries {
+  if (a.ndim > 2)
+    throw new ValueError(`a sparse matrix has two dimensions, not shape ${formatShape(a.node.shape)}; reshape it`);
+  const values = ravel(a);
+  const keys = force(flatnonzero(values));
+  return fromKeys(a.ndim === 2 ? a.node.shape : [1, a.size], keys, gather(values, keys), true);
+}
+
+/** An array that no other matrix has. One that the running routine made needs no copy. */
+export const unshared = (a: NDArray): NDArray => (a.node.memory.isTemporary ? packed(a) : force(copyOf(a)));
+
+/** A new matrix. Only COO keeps repeated positions. */
+export function build(given: Entries, format: Format): SparseMatrix {
+  if (format === 'csc') return transposed(build(flipped(given), 'csr'));
+  const { shape, row, col, data, isCanonical } = format === 'coo' ? given : canonical(given);
+  const [values, minor] = [unshared(data), unshared(col)];
+  return format === 'coo'
+    ? new CooMatrix(shape, values, unshared(row), minor, isCanonical)
+    : new CsrMatrix(shape, values, offsetsOf(row, shape[0]), minor, true);
+}
+
+/** A new matrix with the positions of `a` and other values. */
+export const withData = (a: SparseMatrix, data: Lazy): SparseMatrix =>
+  new CLASSES[a.format](a.shape, unshared(force(data)), unshared(a.major), unshared(a.minor), a.has_canonical_format);
+
+export const inFormat = (a: SparseMatrix, format: Format): SparseMatrix =>
+  a.format === format ? a : build(entriesOf(a), format);
+
+/** `a` itself if it is canonical, else such a matrix in the same format. */
+export const tidy = (a: SparseMatrix): SparseMatrix =>
+  a.has_canonical_format ? a : build(a.format === 'coo' ? canonical(entriesOf(a)) : entriesOf(a), a.format);
+
+/** The format of results that are computed from `a`. */
+export const compressedFormat = (a: SparseMatrix): Format => (a.format === 'csc' ? 'csc' : 'csr');
+
+/** A sparse matrix on the routine's device, which may share the arrays of `value`. */
+export const toSparse = (value: unknown): SparseMatrix =>
+  issparse(value) ? mapArrays(value, bring) : build(entriesOfDense(toArray(value)), 'coo');
+
+export function toDense(a: SparseMatrix): NDArray {
+  const { row, col, data } = entriesOf(a);
+  return sumInto(a.shape, [row, col], data);
+}

@@ -1,0 +1,2 @@
+export { norm } from './norm.js';
+export { cg, gmres } from './solvers.js';

@@ -1,0 +1,206 @@
+/** Iterative solutions of `A x = b`. */
+import { type NumberLike, oneOf, toInteger, toNumber } from '../../../../core/arguments.js';
+import { assign } from '../../../../core/assign.js';
+import { force } from '../../../../core/convert.js';
+import { copyOf } from '../../../../core/elementwise.js';
+import { emptyArray } from '../../../../core/layout.js';
+import type { NDArray } from '../../../../core/ndarray.js';
+import { keep, routine, scoped } from '../../../../core/routine.js';
+import { unscoped } from '../../../../core/scope.js';
+import { tuple } from '../../../../core/tuple.js';
+import { ValueError, describeValue } from '../../../../ir/errors.js';
+import { formatShape } from '../../../../ir/shape.js';
+import { eye, zeros } from '../../../../routines/creation/from-shape.js';
+import { absolute, add, divide, hypot, multiply, subtract } from '../../../../routines/math/arithmetic.js';
+import { matmul } from '../../../../routines/products/matmul.js';
+import {
+  type Multiplier,
+  at,
+  conjugated,
+  inner,
+  lengthOf,
+  multiplierOf,
+  orthogonalize,
+  readLength,
+  toSquare,
+  toVector,
+  workingType,
+} from './krylov.js';
+
+type Callback = ((value: NDArray) => void) | null;
+type Solution = [x: NDArray, info: number];
+
+interface System {
+  times: Multiplier;
+  precondition: Multiplier;
+  b: NDArray;
+  /** The estimate, which the solver improves in place. */
+  x: NDArray;
+  /** The norm of a residual that is small enough. */
+  goal: number;
+}
+
+function toSystem(A: unknown, given: NDArray, x0: NDArray | null, M: unknown, tolerances: NumberLike[]): System {
+  const matrix = toSquare(A, 'A');
+  const preconditioner = M === null ? null : toSquare(M, 'M');
+  const [n] = matrix.shape;
+  if (preconditioner && preconditioner.shape[0] !== n)
+    throw new ValueError(`M must have the shape of A, (${n}, ${n}), not ${formatShape(preconditioner.shape)}`);
+  const [rtol, atol] = tolerances.map((tolerance) => toNumber(tolerance, 'a tolerance'));
+  if (!(rtol >= 0 && atol >= 0)) throw new ValueError(`rtol and atol must be 0 or more, not ${rtol} and ${atol}`);
+  const dtype = workingType([matrix, given, preconditioner, x0].filter((operand) => operand !== null));
+  const b = toVector(given, 'b', n, dtype);
+  const guess = x0 && toVector(x0, 'x0', n, dtype);
+  const size = readLength(b);
+  if (!Number.isFinite(size))
+    throw new ValueError(`the norm of b is ${size}; remove NaN and infinities, or scale the system down`);
+  return {
+    times: multiplierOf(matrix, dtype),
+    precondition: preconditioner ? multiplierOf(preconditioner, dtype) : (v) => v,
+    b,
+    x: guess && size > 0 ? force(copyOf(guess)) : zeros(n, dtype),
+    goal: Math.max(atol, rtol * size),
+  };
+}
+
+function toLimit(value: NumberLike | null, name: string, usual: number): number {
+  const limit = value === null ? Math.max(usual, 1) : toInteger(value, name);
+  if (limit < 1) throw new ValueError(`${name} must be at least 1, not ${limit}`);
+  return limit;
+}
+
+/** The callback gets a copy, which it may keep. */
+function notify(callback: Callback, value: NDArray): void {
+  if (callback === null) return;
+  if (typeof callback !== 'function')
+    throw new TypeError(`callback must be a function, not ${describeValue(callback)}`);
+  const copy = keep(force(copyOf(value)));
+  unscoped(() => callback(copy));
+}
+
+/**
+ * Solves `A x = b` for a Hermitian, positive definite `A`, by conjugate gradients. Returns `x`, and 0 or else the
+ * number of iterations after which it gave up. `M` approximates the inverse of `A`.
+ * @example const [x, info] = cupyx.scipy.sparse.linalg.cg(cupyx.scipy.sparse.eye(3), cp.ones(3), { rtol: 1e-8 });
+ */
+export const cg = routine(
+  ['?A', '@b', '@x0', 'rtol', 'atol', 'maxiter', '?M', 'callback'],
+  (
+    A: unknown,
+    rhs: NDArray,
+    x0: NDArray | null = null,
+    rtol: NumberLike = 1e-5,
+    atol: NumberLike = 0,
+    maxiter: NumberLike | null = null,
+    M: unknown = null,
+    callback: Callback = null,
+  ): Solution => {
+    const { times, precondition, b, x, goal } = toSystem(A, rhs, x0, M, [rtol, atol]);
+    const limit = toLimit(maxiter, 'maxiter', 10 * b.size);
+    const r = force(subtract(b, times(x)));
+    const direction = zeros(b.size, b.dtype);
+    const lastRho = zeros([], b.dtype);
+    let residual = readLength(r);
+    let steps = 0;
+    for (; residual > goal && steps < limit; steps++) {
+      residual = scoped(() => {
+        const z = precondition(r);
+        const rho = inner(r, z);
+        assign(direction, steps === 0 ? z : add(z, multiply(force(divide(rho, lastRho)), direction)));
+        assign(lastRho, rho);
+        const image = times(direction);
+        const alpha = force(divide(rho, inner(direction, image)));
+        assign(x, add(x, multiply(alpha, direction)));
+        assign(r, subtract(r, multiply(alpha, image)));
+        notify(callback, x);
+        return readLength(r);
+      });
+    }
+    return tuple(x, residual <= goal ? 0 : Math.max(steps, 1));
+  },
+);
+
+/**
+ * Adds to `x` the best correction from up to `most` Arnoldi steps, and returns how many it took. Givens rotations,
+ * gathered in one small unitary matrix, keep the projected problem triangular and give its residual at each step.
+ */
+function improve({ times, precondition, x, goal }: System, r: NDArray, most: number): number {
+  const basis = emptyArray([most + 1, r.size], r.dtype);
+  const triangle = zeros([most, most], r.dtype);
+  const rotations = eye(most + 1, { dtype: r.dtype });
+  const start = lengthOf(r);
+  assign(at(basis, 0), divide(r, start));
+
+  const step = (j: number): number => {
+    const known = `:${j + 1}`;
+    const [coefficients, rest] = orthogonalize(at(basis, known), times(precondition(at(basis, j))));
+    const below = lengthOf(rest);
+    const column = force(matmul(at(rotations, known, known), coefficients));
+    const pivot = force(hypot(absolute(at(column, j)), below));
+    const [c, s] = [at(column, j), below].map((part) => force(divide(part, pivot)));
+    const [upper, lower] = [j, j + 1].map((i) => force(copyOf(at(rotations, i))));
+    const residual = toNumber(multiply(absolute(multiply(s, at(upper, 0))), start), 'the residual');
+    if (Number.isNaN(residual)) return residual;
+    assign(at(basis, j + 1), divide(rest, below));
+    assign(at(rotations, j), add(multiply(conjugated(c), upper), multiply(s, lower)));
+    assign(at(rotations, j + 1), subtract(multiply(c, lower), multiply(s, upper)));
+    assign(at(column, `${j}:`), pivot);
+    assign(at(triangle, j, known), column);
+    return residual;
+  };
+
+  let steps = 0;
+  for (let residual = Infinity; residual > goal && steps < most; steps++) {
+    residual = scoped(() => step(steps));
+    // A singular matrix can map the newest direction to nothing.
+    if (Number.isNaN(residual)) break;
+  }
+  const weights = force(multiply(at(rotations, `:${steps}`, 0), start));
+  for (let j = steps - 1; j >= 0; j--) {
+    const weight = force(divide(at(weights, j), at(triangle, j, j)));
+    const earlier = at(weights, `:${j}`);
+    assign(at(weights, `${j}:${j + 1}`), weight);
+    assign(earlier, subtract(earlier, multiply(weight, at(triangle, j, `:${j}`))));
+  }
+  if (steps > 0) assign(x, add(x, precondition(force(matmul(weights, at(basis, `:${steps}`))))));
+  return steps;
+}
+
+/**
+ * Solves `A x = b` by restarted GMRES. Returns `x`, and 0 or else the number of iterations after which it gave up.
+ * `maxiter` counts products with `A`. After each restart, `callback` gets the relative residual (`'pr_norm'`) or `x`.
+ * @example const [x, info] = cupyx.scipy.sparse.linalg.gmres(cupyx.scipy.sparse.eye(3), cp.ones(3));
+ */
+export const gmres = routine(
+  ['?A', '@b', '@x0', 'rtol', 'atol', 'restart', 'maxiter', '?M', 'callback', 'callback_type'],
+  (
+    A: unknown,
+    rhs: NDArray,
+    x0: NDArray | null = null,
+    rtol: NumberLike = 1e-5,
+    atol: NumberLike = 0,
+    restart: NumberLike | null = null,
+    maxiter: NumberLike | null = null,
+    M: unknown = null,
+    callback: Callback = null,
+    callback_type: 'x' | 'pr_norm' | null = null,
+  ): Solution => {
+    const system = toSystem(A, rhs, x0, M, [rtol, atol]);
+    const { times, b, x, goal } = system;
+    const wantsX = oneOf(callback_type ?? 'pr_norm', 'callback_type', ['x', 'pr_norm']) === 'x';
+    const limit = toLimit(maxiter, 'maxiter', 10 * b.size);
+    const cycle = Math.min(toLimit(restart, 'restart', 20), b.size);
+    const r = force(subtract(b, times(x)));
+    let residual = readLength(r);
+    let steps = 0;
+    for (let taken = 1; residual > goal && steps < limit && taken > 0; steps += taken) {
+      scoped(() => {
+        taken = improve(system, r, Math.min(cycle, limit - steps));
+        assign(r, subtract(b, times(x)));
+        residual = readLength(r);
+        if (callback !== null) notify(callback, wantsX ? x : force(divide(residual, lengthOf(b))));
+      });
+    }
+    return tuple(x, residual <= goal ? 0 : Math.max(steps, 1));
+  },
+);

@@ -1,0 +1,35 @@
+/** Sums and diagonals. */
+import { toAxis } from '../../../core/arguments.js';
+import { type Lazy, force } from '../../../core/convert.js';
+import { castTo } from '../../../core/elementwise.js';
+import { type DType, dtypes, isInexact } from '../../../ir/dtype.js';
+import { reshape } from '../../../routines/manipulation/shape.js';
+import { divide, subtract } from '../../../routines/math/arithmetic.js';
+import { equal } from '../../../routines/math/comparison.js';
+import { sum } from '../../../routines/statistics/reductions.js';
+import { diagonalLength } from './builders.js';
+import { entriesOf, filter } from './entries.js';
+import type { SparseMatrix } from './matrix.js';
+import { sumInto } from './vectors.js';
+
+/** The summed axis stays, at size 1. */
+export function total(a: SparseMatrix, axis: number | null, dtype: DType | null): Lazy {
+  if (axis === null) return sum(a.data, { dtype });
+  const along = toAxis(axis, 2);
+  const { row, col, data } = entriesOf(a);
+  const type = dtype ?? (isInexact(a.dtype) ? a.dtype : a.dtype.kind === 'u' ? dtypes.uint64 : dtypes.int64);
+  const sums = sumInto([a.shape[1 - along]], [along === 0 ? col : row], castTo(data, type));
+  return reshape(sums, a.shape.with(along, 1));
+}
+
+export function average(a: SparseMatrix, axis: number | null, dtype: DType | null): Lazy {
+  const work = isInexact(a.dtype) ? a.dtype : dtypes.float64;
+  const count = axis === null ? a.shape[0] * a.shape[1] : a.shape[toAxis(axis, 2)];
+  return castTo(divide(total(a, axis, dtype && isInexact(dtype) ? dtype : work), count), dtype ?? work);
+}
+
+export function diagonalOf(a: SparseMatrix, k: number): Lazy {
+  const entries = entriesOf(a);
+  const { row, col, data } = filter(entries, equal(force(subtract(entries.col, entries.row)), k));
+  return sumInto([Math.max(0, diagonalLength(a.shape, k))], [k < 0 ? col : row], data);
+}

@@ -1,0 +1,65 @@
+/** The steps on vectors of positions from which the sparse operations are composed. */
+import { toNumber } from '../../../core/arguments.js';
+import { assign } from '../../../core/assign.js';
+import { type Input, type Lazy, force } from '../../../core/convert.js';
+import { castTo, counter } from '../../../core/elementwise.js';
+import { Slice } from '../../../core/index-syntax.js';
+import { basicView, scatterItem } from '../../../core/indexing.js';
+import type { NDArray } from '../../../core/ndarray.js';
+import { scan } from '../../../core/scan.js';
+import { dtypes } from '../../../ir/dtype.js';
+import type { Shape } from '../../../ir/shape.js';
+import { zeros } from '../../../routines/creation/from-shape.js';
+import { flatnonzero } from '../../../routines/indexing/nonzero.js';
+import { take } from '../../../routines/indexing/take.js';
+import { add, subtract } from '../../../routines/math/arithmetic.js';
+import { allButLast, runBoundaries } from '../../../routines/sorting/runs.js';
+import { searchsorted, sort } from '../../../routines/sorting/sort.js';
+import { checkCount } from './matrix.js';
+
+export const range = (count: number, start = 0, step = 1): Lazy => counter([count], [step], start);
+
+export const part = (a: NDArray, start: number | null, stop: number | null = null): NDArray =>
+  basicView(a, [new Slice(start, stop, null)]);
+
+export const asIndices = (a: Lazy): NDArray => force(castTo(a, dtypes.int32));
+
+/** `a[positions]`, for positions that are known to be in range. */
+export const gather = (a: Input, positions: Input): NDArray => force(take(a, positions, { mode: 'clip' }));
+
+/** A new array in which each value is added at its position. */
+export function sumInto(shape: Shape, positions: NDArray[], values: Lazy): NDArray {
+  const sums = zeros(shape, values.dtype);
+  if (values.node.shape[0] > 0) scatterItem(sums, positions, values, 'add');
+  return sums;
+}
+
+/** The segment that each of `count` items lies in, given where the segments start. */
+export const segmentsOf = (offsets: NDArray, count: number): NDArray =>
+  asIndices(searchsorted(part(offsets, 1), castTo(range(count), offsets.dtype), 'right'));
+
+/** The inverse of `segmentsOf`. */
+export const offsetsOf = (segments: NDArray, count: number): NDArray =>
+  asIndices(searchsorted(segments, castTo(range(count + 1), segments.dtype)));
+
+/** Whether each value differs from the one before it. */
+export const startsRun = (sorted: NDArray): NDArray => allButLast(runBoundaries(sorted, false));
+
+/** The values in ascending order, each once. */
+export function distinct(values: Lazy): NDArray {
+  const sorted = force(sort(values));
+  return gather(sorted, flatnonzero(startsRun(sorted)));
+}
+
+/**
+ * Lays the chosen segments end to end. Returns where each then starts, and for each item which of the chosen it
+ * belongs to and where it came from.
+ */
+export function joinSegments(offsets: NDArray, chosen: NDArray): { starts: NDArray; owner: NDArray; source: NDArray } {
+  const from = gather(offsets, chosen);
+  const starts = zeros(chosen.size + 1, dtypes.int64);
+  assign(part(starts, 1), scan('add', subtract(gather(part(offsets, 1), chosen), from), 0, dtypes.int64));
+  const count = checkCount(toNumber(basicView(starts, [-1]), 'the count'));
+  const owner = segmentsOf(starts, count);
+  return { starts, owner, source: force(add(range(count), gather(subtract(from, part(starts, null, -1)), owner))) };
+}

@@ -1,0 +1,118 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { cp } from 'cupola';
+import { python } from '../support/oracle.js';
+import { sample, thinned } from '../support/parity.js';
+import { checkSparse, holed, sparse, withScipy } from '../support/sparse.js';
+
+const { cg, gmres, norm } = sparse.linalg;
+const n = thinned(60, 12);
+
+const tridiagonal = (below, on, above, dtype = 'float64', size = n) =>
+  sparse.diags([below, on, above], [-1, 0, 1], { shape: [size, size], dtype });
+const size = (x) => Math.sqrt(cp.square(cp.abs(x)).sum().item());
+const residual = (a, x, b) => size(cp.subtract(cp.matmul(a, x), b)) / size(b);
+
+const CASES = thinned(
+  [
+    ['float64', 1e-11, -1],
+    ['float32', 1e-4, -1],
+    ['complex128', 1e-11, cp.complex(-0.6, 0.8)],
+  ],
+  [['float64', 1e-11, -1]],
+);
+
+test('cg and gmres reach their tolerance', () => {
+  for (const [dtype, rtol, off] of CASES) {
+    const b = sample(cp, dtype, n);
+    const hermitian = tridiagonal(off, 2.5, cp.conj(off), dtype);
+    const M = sparse.diags(cp.linspace(0.3, 0.5, n), { dtype });
+    for (const [solve, a] of [
+      [cg, hermitian],
+      [gmres, tridiagonal(off, 3, 1.5, dtype)],
+    ])
+      for (const [matrix, options] of [
+        [a, {}],
+        [a.tocoo(), { M, x0: b }],
+        [a.toarray(), {}],
+      ]) {
+        const [x, info] = solve(matrix, b, { rtol, ...options });
+        assert.deepEqual([info, x.dtype.name], [0, dtype]);
+        assert.ok(residual(a, x, b) <= 1.1 * rtol, `${solve.name} ${dtype}: ${residual(a, x, b)}`);
+      }
+    assert.ok(cp.array_equal(b, sample(cp, dtype, n)), 'b and x0 are left alone');
+  }
+});
+
+test('unfinished iterations equal those of SciPy', withScipy, () => {
+  const run = (name, options) => (sp, xp) => {
+    const solve = (sp === sparse ? sparse.linalg : python('scipy.sparse.linalg'))[name];
+    const a = sp.diags([-1.5, 3.5, name === 'cg' ? -1.5 : 0.5], [-1, 0, 1], { shape: [n, n], format: 'csr' });
+    return solve(a, sample(xp, 'float64', n), options(sp))[0];
+  };
+  const close = { ulps: 200, scale: 10 };
+  checkSparse(
+    'cg',
+    run('cg', () => ({ maxiter: 4 })),
+    close,
+  );
+  // SciPy counts restarts, and CuPy products.
+  checkSparse(
+    'gmres',
+    run('gmres', (sp) => ({ restart: 3, maxiter: sp === sparse ? 6 : 2 })),
+    close,
+  );
+});
+
+test('callbacks, limits and degenerate systems', () => {
+  const [a, b] = [tridiagonal(-1, 2, -1), cp.ones(n)];
+  const seen = [];
+  const [x, info] = cg(a, b, { maxiter: 3, callback: (xk) => seen.push(xk) });
+  assert.deepEqual([info, seen.length, cp.array_equal(seen[2], x), cp.array_equal(seen[1], x)], [3, 3, true, false]);
+  const norms = [];
+  const [y, steps] = gmres(a, b, { restart: 2, maxiter: 5, callback: (value) => norms.push(value.item()) });
+  assert.deepEqual([steps, norms.length], [5, 3]);
+  assert.ok(Math.abs(norms[2] - residual(a, y, b)) < 1e-12);
+  for (const solve of [cg, gmres]) {
+    assert.deepEqual(solve(a, cp.zeros(n), b)[0].tolist(), new Array(n).fill(0));
+    const [exact, status] = solve(sparse.eye(n), b);
+    assert.ok(status === 0 && cp.allclose(exact, b));
+    assert.ok(solve(sparse.csr_matrix([n, n]), b)[1] > 0, 'a singular system is not reported as solved');
+    assert.throws(() => solve(a, cp.ones(n + 1)), /b must have shape/);
+    assert.throws(() => solve(sparse.eye(2, 3), b), /square/);
+    assert.throws(() => solve(a, b, { tol: 1e-3 }), /unknown keyword 'tol'/);
+  }
+});
+
+test('a solve leaves only its result allocated', () => {
+  const pool = cp.get_default_memory_pool();
+  const [a, b] = [tridiagonal(-1, 2, -1), cp.ones(n)];
+  const before = pool.used_bytes();
+  const results = [cg(a, b), gmres(a, b)];
+  assert.ok(pool.used_bytes() - before <= results.length * 512);
+});
+
+test('norm', withScipy, () => {
+  const cases = [
+    ...[null, 'fro', 1, -1, Infinity, -Infinity].map((ord) => [ord, null]),
+    [1, [1, 0]],
+    ...thinned([null, 0, 1, 3, Infinity, -Infinity], [null, Infinity]).flatMap((ord) => [
+      [ord, 0],
+      [ord, -1],
+    ]),
+    ['nuc', null],
+    ['fro', 0],
+  ];
+  for (const dtype of thinned(['float64', 'complex64'], ['float64']))
+    for (const [ord, axis] of cases)
+      checkSparse(
+        `${dtype} ${ord} ${axis}`,
+        (sp, xp) =>
+          (sp === sparse ? norm : python('scipy.sparse.linalg').norm)(
+            sp.csc_matrix(xp.array(holed(dtype, [5, 7]))),
+            ord,
+            axis,
+          ),
+        { ulps: 8 },
+      );
+});
