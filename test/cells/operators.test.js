@@ -44,6 +44,7 @@ table('conditions', 'const a = cp.arange(3), zero = a[0]', [
   ["zero ? 'yes' : 'no'", 'no'],
   ['[!zero, Boolean(a[1]), zero || 5, a[1] && 6, !a]', 'true,true,5,6,false'],
   ['let n = a[2], turns = 0; while (n) { n -= 1; turns++ } turns', '2'],
+  ['let p = zero, q = zero; p ||= 5; q &&= 6; [p, q]', '5,0'],
   ['typeof (a.sum() > 0)', 'boolean'],
   ['(a.sum() > 0) === true', 'true'],
   ['if (a > 0) {}', /ambiguous/],
@@ -53,6 +54,7 @@ table('conditions', 'const a = cp.arange(3), zero = a[0]', [
 
 table('indexing', 'const m = cp.arange(6).reshape(2, 3), i = 1', [
   ['m[i, 2]', '5'],
+  ['[m?.T[0, 1], undefined?.T[0, 1]]', '3,'],
   ["m[':', i]", '[1 4]'],
   ["m['0,2']", '2'],
   ['m[cp.tuple(0, cp.slice(1, null))]', '[1 2]'],

@@ -44,7 +44,7 @@ const BINARY = [
 ];
 // TypeScript reads `a < b > (c)` as a call with a type argument.
 const INNER = BINARY.slice(6, 20).filter((operator) => !['<', '<<'].includes(operator));
-const ASSIGN = ['=', '+=', '-=', '*=', '**=', '|=', '>>=', '>>>=', '&&=', '??='];
+const ASSIGN = ['=', '+=', '-=', '*=', '**=', '|=', '>>=', '>>>=', '&&=', '||=', '??='];
 const ATOMS = [
   '0',
   '2',

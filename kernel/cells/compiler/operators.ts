@@ -116,10 +116,12 @@ const isOfSuper = (access: Ts.AccessExpression): boolean => access.expression.ki
 
 export const brackets: Rule = (rewriter, node) => {
   if (!ts.isElementAccessExpression(node) || isOfSuper(node) || !needsKey(rewriter, node)) return undefined;
-  // Parentheses in the middle of an optional chain would end its short cut.
-  if (ts.isOptionalChain(node) && !node.questionDotToken) return undefined;
+  // Parentheses within an optional chain end its short cut, and starting it again forgives one more undefined.
+  // That is accepted only for `a?.b[i, j]`, which would otherwise lose an index silently.
+  const isOptional = ts.isOptionalChain(node as Ts.Node);
+  if (isOptional && !node.questionDotToken && itemsOf(node.argumentExpression).length === 1) return undefined;
   const [first, owner, isTemporary] = rewriter.named(node.expression, rewriter.emit(node.expression), true);
-  return code`${first}${node.questionDotToken ? '?.' : ''}[${keyOf(rewriter, node, owner, isTemporary ? [owner, ' = 0'] : '')}]`;
+  return code`${first}${isOptional ? '?.' : ''}[${keyOf(rewriter, node, owner, isTemporary ? [owner, ' = 0'] : '')}]`;
 };
 
 /** `a[i] = expression` as a statement: the expression runs straight into `a`. */
@@ -137,11 +139,12 @@ export const fusedStores: Rule = (rewriter, node) => {
   return code`${first}[${keyOf(rewriter, left, owner)}] ${span(at)}= ${value}`;
 };
 
-/** `+=` and its kin: in place on an array, and otherwise an assignment. */
+/** `+=` and its kin: in place on an array, and otherwise an assignment. `&&=` and `||=` test a condition. */
 export const compoundAssignments: Rule = (rewriter, node) => {
   if (!isAssignment(node) || rewriter.facts.isPrimitive(node)) return undefined;
   const operator = operatorOf(node).slice(0, -1);
-  if (!ARRAY_OPERATORS.includes(operator)) return undefined;
+  const isLogical = operator === '&&' || operator === '||';
+  if (!isLogical && !ARRAY_OPERATORS.includes(operator)) return undefined;
   const target = unwrap(node.left);
   const operands = new Operands(rewriter);
   const kept: Code[] = [];
@@ -165,6 +168,10 @@ export const compoundAssignments: Rule = (rewriter, node) => {
 
   const at = node.operatorToken.getStart();
   const left = operands.add(target, place);
+  if (isLogical) {
+    const test = runtimeCall('test', at, left);
+    return code`(${operands.steps}${operator === '&&' ? '' : '!'}${test} ? ${place} = ${rewriter.emit(node.right)} : ${left})`;
+  }
   const right = operands.add(node.right, rewriter.emit(node.right, true));
   const update = runtimeCall(
     'update',
