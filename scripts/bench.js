@@ -1,4 +1,4 @@
-// npm run bench [-- --size N --rounds N --json FILE]
+// npm run bench [-- --size N --rounds N --group NAME --json FILE]
 import { spawnSync } from 'node:child_process';
 import { delimiter, join } from 'node:path';
 import { prepareForTests } from './bootstrap.js';

@@ -1,4 +1,5 @@
 /** Checks and converts the arguments of routines that are not arrays. */
+import { isTypedArray } from 'node:util/types';
 import { closest } from 'fastest-levenshtein';
 import { ValueError, describeValue } from '../ir/errors.js';
 import { type Shape, normalizeAxis } from '../ir/shape.js';
@@ -33,7 +34,11 @@ export function toCount(value: unknown, name: string): number {
 
 /** One integer or several, as a list. */
 export function toIntegers(value: unknown, name: string): number[] {
-  const items = isLazy(value) ? readValues(force(value)) : Array.isArray(value) ? value : [value];
+  const items = isLazy(value)
+    ? readValues(force(value))
+    : Array.isArray(value) || isTypedArray(value)
+      ? [...value]
+      : [value];
   return items.map((item) => toInteger(item, name));
 }
 

@@ -44,7 +44,7 @@ export class Device {
 
   /**
    * Makes this the current device: until the block ends with `using`, else for good.
-   * @example using _ = cp.cuda.Device(1).use();
+   * @example using _ = cp.cuda.Device(0).use();
    */
   use(): Disposable {
     return currentDeviceId.use(deviceById(this.id).id);
@@ -52,7 +52,7 @@ export class Device {
 
   /**
    * Calls `body` with this as the current device, which holds until a returned promise settles.
-   * @example const a = cp.cuda.Device(1).run(() => cp.zeros(3));
+   * @example const a = cp.cuda.Device(0).run(() => cp.zeros(3));
    */
   run<R>(body: () => R): R {
     return currentDeviceId.run(deviceById(this.id).id, body);

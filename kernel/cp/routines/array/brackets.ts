@@ -31,7 +31,7 @@ const LIST = /^(-?\d+|true|false)(,(-?\d+|true|false))+$/;
 const INDEX = /^[\s\d+\-.:,]|^(None|null|undefined|NaN|Infinity)\b|:/;
 
 /** What a property key means as an index, or undefined if it is an ordinary name. */
-function indexOfKey(key: string): unknown[] | undefined {
+export function indexOfKey(key: string): unknown[] | undefined {
   if (key.startsWith('[') || LIST.test(key) || ['true', 'false'].includes(key)) {
     throw new TypeError(
       'outside cell syntax, an array, a list or a boolean cannot stand in brackets; use a.getitem(index) or ' +

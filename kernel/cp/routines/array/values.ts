@@ -68,11 +68,11 @@ export const toTypedArray = routine(['@a'], (a: NDArray): TypedArray => {
 });
 
 export const get = routine(
-  ['@a', 'order'],
-  (a: NDArray, order: Order = 'C') => {
+  ['@a', 'stream', 'order', 'out'],
+  (a: NDArray, stream: null = null, order: Order = 'C', out: NDArray | null = null): NDArray => {
     if (a.backend.id === HOST_ID)
       throw new TypeError('the array is already on the host; cp.asnumpy(a) takes either kind');
-    return asnumpy(a, order);
+    return asnumpy(a, stream, order, out);
   },
   { keepsArray: true },
 );

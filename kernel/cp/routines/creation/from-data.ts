@@ -8,6 +8,7 @@ import { copyInOrder, hasOrder, isFortran, reverseAxes } from '../../core/layout
 import type { NDArray } from '../../core/ndarray.js';
 import { here, moveTo, on } from '../../core/placement.js';
 import { routine } from '../../core/routine.js';
+import { storeIn } from '../../core/ufunc.js';
 import { type DType, type DTypeLike, toDType } from '../../ir/dtype.js';
 import { ValueError } from '../../ir/errors.js';
 import { TRANSFER } from './traits.js';
@@ -27,6 +28,11 @@ function convert(value: unknown, dtype: DType | undefined, order: Order | null, 
   if (copy === false) throw new ValueError('a copy cannot be avoided here; pass copy: null to allow one');
   result.isScalar = false;
   return result;
+}
+
+function intoHost(out: NDArray): NDArray {
+  if (out.backend !== host) throw new TypeError('out must be a host array');
+  return out;
 }
 
 const optionalDType = (dtype: DTypeLike | null): DType | undefined => (dtype === null ? undefined : toDType(dtype));
@@ -76,7 +82,10 @@ export const copy = routine(['~a', 'order'], (a: Lazy, order: Order = 'K') => co
  * @example cp.asnumpy(cp.arange(3))
  */
 export const asnumpy = routine(
-  ['?a', 'order'],
-  (a: unknown, order: Order = 'C') => on(host, () => convert(a, undefined, order, null)),
+  ['?a', 'stream', 'order', 'out'],
+  (a: unknown, stream: null = null, order: Order = 'C', out: NDArray | null = null): NDArray => {
+    if (stream !== null) throw new TypeError('stream must be null, which is the default stream');
+    return on(host, () => force(storeIn(out && intoHost(out), convert(a, undefined, order, null), 'no')));
+  },
   { keepsArray: true, followsOperands: true },
 );

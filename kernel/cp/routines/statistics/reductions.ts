@@ -2,17 +2,13 @@
 import { type Axes, toAxes, toAxis } from '../../core/arguments.js';
 import type { Lazy } from '../../core/convert.js';
 import type { NDArray } from '../../core/ndarray.js';
-import { argReduce, reduce } from '../../core/reduce.js';
+import { argReduce, reduce, totalType } from '../../core/reduce.js';
 import { routine } from '../../core/routine.js';
 import { storeIn } from '../../core/ufunc.js';
-import { type DType, type DTypeLike, dtypes, isInexact, toDType } from '../../ir/dtype.js';
+import { type DType, type DTypeLike, dtypes, toDType } from '../../ir/dtype.js';
 import type { FunctionName } from '../../ir/elementwise.js';
 import { reshape } from '../manipulation/shape.js';
 import { subtract } from '../math/arithmetic.js';
-
-/** Integers add up in 64 bits. */
-const totalType = (dtype: DType): DType =>
-  isInexact(dtype) ? dtype : dtype.kind === 'u' ? dtypes.uint64 : dtypes.int64;
 
 const totalling = (name: FunctionName) =>
   routine(

@@ -1,0 +1,75 @@
+/** `a.flat`: the elements by their row-major position. */
+import { toStorable } from '../../core/assign.js';
+import { type Lazy, force, toArray } from '../../core/convert.js';
+import { counter } from '../../core/elementwise.js';
+import { type Index, Slice, parseIndex } from '../../core/index-syntax.js';
+import type { NDArray } from '../../core/ndarray.js';
+import { invoke } from '../../core/publish.js';
+import { definitionOf, routine } from '../../core/routine.js';
+import { truePositions } from '../../core/scan.js';
+import { dtypes } from '../../ir/dtype.js';
+import { IndexError } from '../../ir/errors.js';
+import { put } from '../indexing/put.js';
+import { take } from '../indexing/take.js';
+import { indexOfKey } from './brackets.js';
+
+function positionsOf(a: NDArray, given: unknown): NDArray {
+  const items = typeof given === 'string' ? parseIndex(given) : [given];
+  const [item] = items;
+  if (items.length > 1 || item === null || typeof item === 'symbol')
+    throw new IndexError('flat takes one integer, slice or array');
+  if (item instanceof Slice) {
+    const [first, count, step] = item.resolve(a.size);
+    return force(counter([count], [step], first));
+  }
+  const indices = toArray(item);
+  if (indices.dtype !== dtypes.bool) return indices;
+  if (indices.size !== a.size) throw new IndexError(`the mask has ${indices.size} elements, and the array ${a.size}`);
+  return truePositions(indices);
+}
+
+const read = routine(['@a', 'index'], (a: NDArray, index: unknown): Lazy => take(a, positionsOf(a, index)));
+const write = routine(['>a', 'index', '?value'], (a: NDArray, index: unknown, value: unknown): void =>
+  put(a, positionsOf(a, index), toStorable(value, a.dtype)),
+);
+
+/** Takes an integer or a slice string in brackets, and any index in `getitem` and `setitem`. */
+export class Flat implements Iterable<NDArray> {
+  [index: number]: NDArray;
+  [slice: `${string}:${string}`]: NDArray;
+
+  /** @internal */
+  constructor(readonly base: NDArray) {
+    return new Proxy<Flat>(this, {
+      get(flat, key) {
+        const index = typeof key === 'string' ? indexOfKey(key) : undefined;
+        return index ? flat.getitem(index[0] as Index) : Reflect.get(flat, key);
+      },
+      set(flat, key, value) {
+        const index = typeof key === 'string' ? indexOfKey(key) : undefined;
+        if (index) flat.setitem(index[0] as Index, value);
+        return index !== undefined;
+      },
+    });
+  }
+
+  get length(): number {
+    return this.base.size;
+  }
+
+  getitem(index: Index): NDArray {
+    return invoke('flat', definitionOf(read)!, 'operands', [this.base, index], false) as NDArray;
+  }
+
+  setitem(index: Index, value: unknown): void {
+    invoke('flat', definitionOf(write)!, 'operands', [this.base, index, value], false);
+  }
+
+  copy(): NDArray {
+    return this.base.flatten();
+  }
+
+  *[Symbol.iterator](): Iterator<NDArray> {
+    yield* this.copy();
+  }
+}
