@@ -1,6 +1,6 @@
 // Every example in the library's help runs as a cell.
 import assert from 'node:assert/strict';
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { test } from 'node:test';
@@ -17,8 +17,13 @@ test('the examples in TSDoc', async (t) => {
   t.after(() => rmSync(folder, { recursive: true }));
   t.mock.method(console, 'log', () => {});
   process.chdir(folder);
+  writeFileSync('samples.bin', Buffer.alloc(48));
+  writeFileSync('prices.csv', 'low;high\n1,5;2,5\n');
+  await run("cp.savez('points.npz', { x: cp.ones(2), y: cp.ones(2) })");
   const failures = [];
-  for (const example of examples) await run(example).catch((error) => failures.push(`${example}: ${error}`));
+  // The examples of a sparse matrix's methods call it `a`.
+  const sparse = 'const a = cupyx.scipy.sparse.csr_matrix(cp.eye(3))';
+  for (const example of examples) await run(...(/^a\b/.test(example) ? [sparse] : []), example).catch((error) => failures.push(`${example}: ${error}`));
   assert.ok(examples.length > 300);
   assert.deepEqual(failures, []);
 });

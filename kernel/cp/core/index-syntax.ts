@@ -29,7 +29,7 @@ export class Slice {
 
 /**
  * Builds a slice, as Python's `slice` does: one argument is the stop.
- * @example a[cp.slice(1, n)]
+ * @example cp.arange(5)[cp.slice(1, 3)]
  */
 export function slice(
   ...bounds: [stop: NumberLike | null] | [start: NumberLike | null, stop: NumberLike | null, step?: NumberLike | null]

@@ -1,6 +1,7 @@
 /** Reductions over axes, fused with the pending work that feeds them. */
 import { type DType, dtypes, isInexact } from '../ir/dtype.js';
 import { type FunctionName, loopOf } from '../ir/elementwise.js';
+import { identityOf } from '../ir/identities.js';
 import { ValueError } from '../ir/errors.js';
 import { Constant, type Expression, View, cast } from '../ir/expression.js';
 import { type Shape, packedStrides, sizeOf } from '../ir/shape.js';
@@ -11,24 +12,6 @@ import { widened } from './layout.js';
 import { type NDArray, wrap } from './ndarray.js';
 import { here } from './placement.js';
 import { allocate } from './scope.js';
-
-/** The result of folding nothing. Maximum and minimum have none. */
-const IDENTITIES: Partial<Record<FunctionName, number>> = {
-  add: 0,
-  multiply: 1,
-  logical_and: 1,
-  logical_or: 0,
-  logical_xor: 0,
-  bitwise_and: -1,
-  bitwise_or: 0,
-  bitwise_xor: 0,
-  gcd: 0,
-  hypot: 0,
-  logaddexp: -Infinity,
-  logaddexp2: -Infinity,
-};
-
-export const identityOf = (name: FunctionName): number | undefined => IDENTITIES[name];
 
 export const countOver = (shape: Shape, axes: readonly number[]): number => sizeOf(axes.map((axis) => shape[axis]));
 
@@ -53,7 +36,7 @@ export function reduce(name: FunctionName, a: Lazy, axes: readonly number[], dty
   const combine = loopOf(name, widened(dtype));
   if (!combine) throw new TypeError(`${name} is not defined for ${dtype}; convert the array with astype`);
   const count = countOver(a.node.shape, axes);
-  const identity = IDENTITIES[name];
+  const identity = identityOf(name);
   if (count === 0 && identity === undefined) throw new ValueError(`an empty axis has no ${name}`);
   const source = cast(cast(a.node, dtype), combine.output);
   const [result, out] = allocateResult(a.node.shape, axes, combine.output, keepdims);

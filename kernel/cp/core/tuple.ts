@@ -4,7 +4,7 @@ const tuples = new WeakSet<object>();
 
 /**
  * Marks a list as a tuple, so that as an index it has one item for each axis.
- * @example a[cp.tuple(0, ':')]
+ * @example cp.eye(2)[cp.tuple(0, ':')]
  */
 export function tuple<T extends unknown[]>(...items: T): T {
   tuples.add(items);

@@ -2,6 +2,7 @@
 import { type DType, type DTypeLike, dtypes, isInteger, toDType } from '../ir/dtype.js';
 import { ELEMENTWISE, type FunctionName, type Row } from '../ir/elementwise.js';
 import { ValueError } from '../ir/errors.js';
+import { identityOf } from '../ir/identities.js';
 import { broadcastsTo, formatShape } from '../ir/shape.js';
 import { type Axes, toAxes, toAxis } from './arguments.js';
 import { toStorable } from './assign.js';
@@ -12,7 +13,7 @@ import { basicView, scatterItem } from './indexing.js';
 import { emptyArray } from './layout.js';
 import type { NDArray } from './ndarray.js';
 import { checkCast, storeIn } from './output.js';
-import { countOver, identityOf, reduce, totalType } from './reduce.js';
+import { countOver, reduce, totalType } from './reduce.js';
 import { routine } from './routine.js';
 import { scan } from './scan.js';
 import { reduceSegments, skipping, sliceAlong } from './segments.js';

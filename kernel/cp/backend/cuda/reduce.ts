@@ -3,7 +3,8 @@
  * several parts, their results go to a temporary, which is reduced in turn.
  */
 import { type DType, dtypes, integerRange, isInexact } from '../../ir/dtype.js';
-import type { Loop } from '../../ir/elementwise.js';
+import type { FunctionName, Loop } from '../../ir/elementwise.js';
+import { identityOf } from '../../ir/identities.js';
 import { type Expression, View } from '../../ir/expression.js';
 import { Complex, type Scalar } from '../../ir/scalar.js';
 import { packedStrides } from '../../ir/shape.js';
@@ -31,9 +32,12 @@ export function neutralValue({ name, output: dtype }: Loop): Scalar {
     return dtype.kind === 'c' ? new Complex(far, far) : far;
   }
   if (name === 'fmax' || name === 'fmin') return dtype.kind === 'c' ? new Complex(NaN, NaN) : NaN;
-  if (name === 'multiply' || name === 'logical_and') return 1;
-  if (name === 'bitwise_and') return dtype.kind === 'b' ? 1 : -1;
-  return dtype.kind === 'c' ? new Complex(-0, -0) : dtype.kind === 'f' ? -0 : 0;
+  const identity = name === 'lcm' ? 1 : identityOf(name as FunctionName);
+  if (identity === undefined) throw new Error(`${name} has no neutral value`);
+  if (dtype.kind === 'b') return identity !== 0;
+  // Adding +0 would lose the sign of a sum of negative zeros.
+  if (name === 'add' && isInexact(dtype)) return dtype.kind === 'c' ? new Complex(-0, -0) : -0;
+  return identity;
 }
 
 function source(plan: Plan, folding: Folding, dtype: DType, kept: number[], reduced: number[]): string {
