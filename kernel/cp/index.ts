@@ -10,7 +10,7 @@ import { get_default_memory_pool } from './cuda/memory-pool.js';
 import * as extras from './cupyx/index.js';
 import './routines/array/methods.js';
 import * as routines from './routines/index.js';
-import { type RandomModule, randomModule } from './routines/random/index.js';
+import { type RandomModule, deviceRandom, randomModule } from './routines/random/index.js';
 
 export { NDArray } from './core/ndarray.js';
 
@@ -36,7 +36,7 @@ export interface DeviceModule extends ArrayModule, Namespace<typeof deviceMember
 
 /** Arrays on a GPU, or on a virtual device where there is none. */
 export const cp: DeviceModule = publish(
-  { ...routines, ...deviceMembers, get_array_module, random: randomModule('cp'), ndarray: DeviceArray },
+  { ...routines, ...deviceMembers, get_array_module, random: deviceRandom, ndarray: DeviceArray },
   'cp',
 );
 

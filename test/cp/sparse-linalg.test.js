@@ -5,7 +5,7 @@ import { python } from '../support/oracle.js';
 import { sample, thinned } from '../support/parity.js';
 import { checkSparse, holed, sparse, withScipy } from '../support/sparse.js';
 
-const { cg, gmres, norm } = sparse.linalg;
+const { cg, eigsh, gmres, norm } = sparse.linalg;
 const n = thinned(60, 12);
 
 const tridiagonal = (below, on, above, dtype = 'float64', size = n) =>
@@ -115,4 +115,39 @@ test('norm', withScipy, () => {
           ),
         { ulps: 8 },
       );
+});
+
+/** Checks `a v = w v`, and that the vectors are orthonormal. */
+function assertEigenpairs(a, [w, v], expected, tolerance) {
+  assert.ok(cp.allclose(w, expected, { rtol: 0, atol: tolerance }), `${w} for ${expected}`);
+  assert.ok(size(cp.subtract(a.dot(v), cp.multiply(v, w))) < tolerance);
+  assert.ok(size(cp.subtract(cp.matmul(cp.conj(v.T), v), cp.eye(w.size))) < tolerance);
+}
+
+test('eigsh finds the closed-form spectrum of a tridiagonal matrix', () => {
+  const length = thinned(50, 14);
+  const spectrum = Array.from({ length }, (_, i) => -0.5 - 2 * Math.cos(((i + 1) * Math.PI) / (length + 1)));
+  const wanted = { SA: spectrum.slice(0, 3), LA: spectrum.slice(-3), LM: spectrum.slice(0, 3) };
+  for (const [dtype, tolerance, off] of CASES) {
+    const a = tridiagonal(off, -0.5, cp.conj(off), dtype, length);
+    for (const [which, expected] of Object.entries(wanted)) {
+      const pairs = eigsh(a, 3, { which, ncv: thinned(null, 10) });
+      assert.deepEqual([pairs[0].dtype, pairs[1].dtype.name], [cp.real(a.data).dtype, dtype]);
+      assertEigenpairs(a, pairs, expected, tolerance);
+    }
+  }
+});
+
+test('eigsh with invariant subspaces, small matrices and bad input', () => {
+  for (const value of [0, 2.5]) {
+    const a = sparse.diags([value], [0], { shape: [n, n] });
+    assertEigenpairs(a, eigsh(a, 2, { ncv: 6 }), [value, value], 1e-12);
+  }
+  const a = sparse.diags(cp.arange(n));
+  assertEigenpairs(a, eigsh(a, 2, { v0: cp.eye(n)[1] }), [n - 2, n - 1], 1e-11);
+  assert.ok(cp.allclose(eigsh(sparse.diags([1, -3, 2]), 2, { return_eigenvectors: false }), [-3, 2]));
+  assert.throws(() => eigsh(a, n), /k must be from 1/);
+  assert.throws(() => eigsh(a, 2, { which: 'SM' }), /'LM', 'LA', 'SA'/);
+  assert.throws(() => eigsh(a, 2, { v0: cp.zeros(n) }), /v0/);
+  assert.throws(() => eigsh(a, 2, { ncv: 4, maxiter: 1 }), { name: 'LinAlgError' });
 });

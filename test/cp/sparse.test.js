@@ -86,6 +86,15 @@ test('matrices on the host', () => {
   assert.deepEqual([cp.get_array_module(a) === np, cp.get_array_module(sparse.csr_matrix(a)) === cp], [true, true]);
 });
 
+test('matrices on two devices', () => {
+  cp.cuda.ensure_devices(2);
+  const a = sparse.diags([1.5, 2]);
+  const x = cp.ones(2).to_device(1);
+  assert.throws(() => a.dot(x), /to_device/);
+  const product = a.to_device(1).dot(x);
+  assert.deepEqual([product.device.id, product.tolist()], [1, [1.5, 2]]);
+});
+
 test('products', withScipy, () => {
   const types = thinned(['int32', 'float32', 'float64', 'complex64', 'complex128'], ['float64']);
   for (const dtype of types)

@@ -80,3 +80,6 @@ export function randomModule(side: Side) {
 }
 
 export type RandomModule = ReturnType<typeof randomModule>;
+
+/** `cp.random`, whose global stream `cupyx` draws from too. */
+export const deviceRandom = randomModule('cp');

@@ -1,6 +1,7 @@
 /** Gives sparse matrices their methods, operators and brackets. */
 import { type NumberLike, type Order, type ShapeLike, oneOf, toInteger, toShape } from '../../../core/arguments.js';
 import { type ArrayLike, type Lazy, type Operand, force, isLazy, isWeak } from '../../../core/convert.js';
+import { Device, type DeviceLike } from '../../../core/device.js';
 import { host } from '../../../core/devices.js';
 import { castTo } from '../../../core/elementwise.js';
 import { copyInOrder, isFortran } from '../../../core/layout.js';
@@ -121,6 +122,9 @@ const ROUTINES = {
   ),
   copy: routine(['?a'], (a: Self): Self => copied(toSparse(a))),
   get: routine(['?a'], (a: Self): Self => mapArrays(a, (array) => moveTo(array, host))),
+  to_device: routine(['?a', 'device'], (a: Self, device: DeviceLike): Self =>
+    mapArrays(a, (array) => moveTo(array, Device.resolve(device))),
+  ),
   transpose: routine(['?a', 'axes', 'copy'], (a: Self, axes: null = null, copy: boolean = false): Self => {
     if (axes !== null) throw new ValueError('a sparse matrix has only one transpose; leave axes out');
     return transposed(copy ? copied(toSparse(a)) : a);
@@ -233,6 +237,11 @@ declare module './matrix.js' {
      * @example a.get().data
      */
     get: MethodOf<'get'>;
+    /**
+     * The matrix on the given device.
+     * @example a.to_device(0)
+     */
+    to_device: MethodOf<'to_device'>;
     /**
      * The transpose.
      * @example a.transpose()

@@ -1,2 +1,3 @@
+export { eigsh } from './eigsh.js';
 export { norm } from './norm.js';
 export { cg, gmres } from './solvers.js';
