@@ -112,7 +112,8 @@ test('unwrap', () => {
   const options = { ulps: 8, scale: 30 };
   check('radians', (xp) => xp.unwrap(sample(xp, 'float64', [3, 20])), options);
   check('discont', (xp) => xp.unwrap(sample(xp, 'float32', [20, 3]), 7, 0), options);
-  for (const period of [4, 5]) check(`period ${period}`, (xp) => xp.unwrap(sample(xp, 'int64', 50), { period }));
+  for (const period of thinned([4, 5], []))
+    check(`period ${period}`, (xp) => xp.unwrap(sample(xp, 'int64', 50), { period }));
 });
 
 test('interp', () => {

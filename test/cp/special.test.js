@@ -29,7 +29,7 @@ const TOLERANCES = {
 
 for (const [name, options] of Object.entries(TOLERANCES)) {
   test(name, { skip }, () => {
-    for (const dtype of thinned(['bool', 'int8', 'float16', 'float32', 'float64'], ['float32']))
+    for (const dtype of thinned(['bool', 'int8', 'float16', 'float32', 'float64'], ['float64']))
       checkSpecial(dtype, (special, xp) => special[name](sample(xp, dtype, 200, { low: -5, high: 5 })), options);
     checkSpecial('special values', (special, xp) => special[name](xp.array(SPECIAL)), options);
     assert.throws(() => cupyx.scipy.special[name](cp.ones(1, 'complex64')), /not defined for complex/);
@@ -42,7 +42,7 @@ test('gammaln of a subnormal, where SciPy overflows', () => {
 
 test('logsumexp', { skip }, () => {
   const options = { ulps: 4, scale: 1 };
-  for (const dtype of thinned(['int8', 'float16', 'float32', 'complex128'], ['float32']))
+  for (const dtype of thinned(['int8', 'float16', 'float32', 'complex128'], []))
     checkSpecial(dtype, (special, xp) => special.logsumexp(sample(xp, dtype, [4, 30]), { axis: 1 }), options);
   const a = (xp) => sample(xp, 'float64', [3, 5], { low: 990, high: 1000 });
   checkSpecial(
@@ -50,7 +50,7 @@ test('logsumexp', { skip }, () => {
     (special, xp) => [special.logsumexp(a(xp)), special.logsumexp(a(xp), { keepdims: true })],
     options,
   );
-  for (const return_sign of [false, true])
+  for (const return_sign of thinned([false, true], [true]))
     checkSpecial(
       'weights',
       (special, xp) => special.logsumexp(a(xp), { axis: 1, b: xp.array([1, -3, 0, 2, 0.5]), return_sign }),
@@ -69,7 +69,7 @@ test('logsumexp', { skip }, () => {
 
 test('softmax', { skip }, () => {
   for (const dtype of thinned(['int32', 'float16', 'float32', 'float64'], ['float32'])) {
-    for (const axis of [null, 0])
+    for (const axis of thinned([null, 0], [0]))
       checkSpecial(
         `${dtype} ${axis}`,
         (special, xp) => special.softmax(sample(xp, dtype, [4, 6], { low: 995, high: 1000 }), axis),

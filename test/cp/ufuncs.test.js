@@ -5,7 +5,7 @@ import { fromHalfBits } from '../../dist/cp/ir/scalar.js';
 import { ALL_DTYPES, check, sample, thinned } from '../support/parity.js';
 
 const words = (text) => text.split(' ');
-const TYPES = thinned(ALL_DTYPES, ['int32', 'float32']);
+const TYPES = thinned(ALL_DTYPES, ['float32']);
 const FLOATS = thinned(['float16', 'float32', 'float64'], ['float32']);
 const COMPLEX = thinned(['complex64', 'complex128'], ['complex128']);
 
@@ -87,8 +87,8 @@ test('dtype names the result of a test, not its operands', () => {
 
 test('aliases', () => {
   const names = 'acos acosh asin asinh atan atanh degrees radians bitwise_invert bitwise_not';
-  for (const name of words(names)) check(name, (xp) => xp[name](xp.array([0, 1])), { ulps: 4 });
-  for (const name of words('atan2 bitwise_left_shift bitwise_right_shift'))
+  for (const name of thinned(words(names), [])) check(name, (xp) => xp[name](xp.array([0, 1])), { ulps: 4 });
+  for (const name of thinned(words('atan2 bitwise_left_shift bitwise_right_shift'), ['atan2']))
     check(name, (xp) => xp[name](xp.array([5, 9]), 2), { ulps: 4 });
 });
 
@@ -130,12 +130,12 @@ test('complex sinh and cosh stay finite where the result is', () => {
 
 const FOLDS = thinned(
   words('add multiply maximum minimum fmax fmin logical_and logical_xor bitwise_and bitwise_or gcd hypot logaddexp'),
-  words('add fmax'),
+  ['add'],
 );
 
 for (const name of FOLDS) {
   test(`${name}.reduce, accumulate and reduceat`, () => {
-    for (const dtype of thinned(['bool', 'uint8', 'int32', 'float64'], ['int32'])) {
+    for (const dtype of thinned(['bool', 'uint8', 'int32', 'float64'], ['float64'])) {
       // NumPy folds these two only over floats, or in a dtype that is given.
       if (['hypot', 'logaddexp'].includes(name) && dtype !== 'float64') continue;
       const a = (xp) => sample(xp, dtype, [5, 9], { low: 0.5, high: 7 });
@@ -187,7 +187,7 @@ test('folds in which order matters', () => {
 test('reduceat over long and overlapping stretches', () => {
   const indices = (xp) => sample(xp, 'int64', 200, { low: 0, high: 4999 });
   check('random', (xp) => xp.add.reduceat(sample(xp, 'int64', 5001), indices(xp)));
-  for (const length of [1, 2, 3, 8, 9])
+  for (const length of thinned([1, 2, 3, 8, 9], []))
     check(`all of ${length}`, (xp) => xp.add.reduceat(xp.arange(1, length + 1), [0]));
   for (const bad of [-1, 4]) check(`index ${bad}`, (xp) => xp.add.reduceat(xp.arange(4), [0, bad]));
   assert.deepEqual(cp.add.reduceat(cp.array([1e300, 1, 2]), [0, 1]).tolist(), [1e300, 3]);

@@ -4,14 +4,15 @@ import type { FunctionName } from '../ir/elementwise.js';
 import { IndexError } from '../ir/errors.js';
 import { assign } from './assign.js';
 import { type Lazy, type Operand, force } from './convert.js';
-import { applyAs, castTo } from './elementwise.js';
+import { applyAs, castTo, counter } from './elementwise.js';
 import { Slice } from './index-syntax.js';
-import { basicView, getItem } from './indexing.js';
+import { basicView } from './indexing.js';
 import { emptyArray, widened } from './layout.js';
 import type { NDArray } from './ndarray.js';
 import { readScalar } from './read.js';
 import { reduce } from './reduce.js';
 import { scoped } from './routine.js';
+import { gather } from './selection.js';
 
 const ALL = new Slice(null, null, null);
 /** The index items that pass over the first axes. */
@@ -45,7 +46,13 @@ export function reduceSegments(name: FunctionName, a: NDArray, indices: NDArray,
       throw new IndexError(`index ${index} is outside 0 to ${length - 1}, the range of axis ${axis}`);
   }
   const wide = widened(dtype);
-  const pick = (from: NDArray, positions: Lazy): Lazy => getItem(from, [...skipping(axis), force(positions)]);
+  const shape = a.node.shape.with(axis, starts.size);
+  const pick = (from: NDArray, positions: Lazy): Lazy => {
+    const { strides } = from.node;
+    const along = integer('multiply', alignedWith(force(positions), a.ndim, axis), strides[axis]);
+    const offsets = integer('add', counter(shape, strides.with(axis, 0)), along);
+    return gather({ array: from, offsets, shape, isUnique: false });
+  };
 
   let level = force(castTo(castTo(a, dtype), wide));
   const total = force(pick(level, starts));
