@@ -1,1 +1,4 @@
-export {};
+export { convolve, convolve2d, correlate, fftconvolve, oaconvolve } from './convolve.js';
+export { firwin } from './filter-design.js';
+export { spectrogram, welch } from './spectral.js';
+export { get_window } from './windows.js';
