@@ -42,9 +42,10 @@ class Operands {
     return name;
   }
 
+  /** A function may take operators too: a `poly1d` is one. */
   get arePlain(): Code {
     return joined(
-      this.unknown.map((name) => `typeof ${name} !== "object"`),
+      this.unknown.map((name) => `typeof ${name} !== "object" && typeof ${name} !== "function"`),
       ' && ',
     );
   }

@@ -48,7 +48,7 @@ function deviceIn(value: unknown, depth = 0): Backend | undefined {
   if (isLazy(value) || isComposite(value)) return value.backend === host ? undefined : value.backend;
   if (!Array.isArray(value) || depth > 32) return undefined;
   for (const item of value) {
-    const device = typeof item === 'object' ? deviceIn(item, depth + 1) : undefined;
+    const device = typeof item === 'number' ? undefined : deviceIn(item, depth + 1);
     if (device) return device;
   }
   return undefined;
@@ -160,8 +160,8 @@ export function publishRoutine(
 }
 
 /** Publishes a routine that makes instances of a class. It works with or without `new`, and with `instanceof`. */
-export function publishClass(name: string, routine: unknown, prototype: object): unknown {
-  const call = publishRoutine(name, routine, 'cp');
+export function publishClass(name: string, routine: unknown, prototype: object, side: Side = 'cp'): unknown {
+  const call = publishRoutine(name, routine, side);
   function constructor(...args: unknown[]): unknown {
     return call(...args);
   }
@@ -172,6 +172,8 @@ export function publishClass(name: string, routine: unknown, prototype: object):
 }
 
 function publishMember(name: string, member: unknown, side: Side): unknown {
+  const instances = definitionOf(member)?.traits.instances;
+  if (instances) return publishClass(name, member, instances, side);
   if (definitionOf(member)) return publishInto(publishRoutine(name, member, side), member as object, side);
   if (member instanceof Indexer) return new Indexer(publishRoutine(name, member.getitem, side));
   const isGroup = (member as Record<symbol, unknown> | null)?.[Symbol.toStringTag] === 'Namespace';

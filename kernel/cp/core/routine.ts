@@ -35,6 +35,8 @@ export interface Traits {
   followsOperands?: true;
   /** Calls back into user code, which may keep what it is given, so nothing is freed on return. */
   callsUser?: true;
+  /** The prototype of what it makes, if it is published as a class. */
+  instances?: object;
   /** The operator that this stands for, which a `Composite` among the arguments carries out instead. */
   operator?: '@';
 }

@@ -49,7 +49,7 @@ const DELEGATION = definitionOf(
 
 /** Whether operators have Cupola's meaning for this value. */
 export function isNumeric(value: unknown): value is NDArray | Pending | Complex | Composite {
-  if (typeof value !== 'object' || value === null) return false;
+  if (typeof value !== 'object' || value === null) return typeof value === 'function' && isComposite(value);
   return value instanceof NDArray || value instanceof Pending || value instanceof Complex || value instanceof Composite;
 }
 

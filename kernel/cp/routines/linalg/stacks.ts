@@ -8,6 +8,7 @@ import type { NDArray } from '../../core/ndarray.js';
 import { readValues, truthOf } from '../../core/read.js';
 import { type DType, dtypes, isInexact, promote, realOf } from '../../ir/dtype.js';
 import { LinAlgError, ValueError } from '../../ir/errors.js';
+import { formatOf } from '../../ir/limits.js';
 import { type Shape, formatShape } from '../../ir/shape.js';
 import { zeros } from '../creation/from-shape.js';
 import { swapaxes } from '../manipulation/axes.js';
@@ -22,8 +23,8 @@ export function factorType(...arrays: Lazy[]): DType {
   return arrays.map((a) => (isInexact(a.dtype) ? a.dtype : dtypes.float64)).reduce(promote);
 }
 
-/** The distance from 1 to the next number, in single or double precision. */
-export const epsilonOf = (dtype: DType): number => (realOf(dtype) === dtypes.float64 ? 2 ** -52 : 2 ** -23);
+/** The distance from 1 to the next number. */
+export const epsilonOf = (dtype: DType): number => formatOf(realOf(dtype)).eps;
 
 /** The leading axes, and the rows and columns of each matrix. */
 export function splitShape({ node: { shape } }: Lazy): [batch: Shape, rows: number, cols: number] {

@@ -32,7 +32,9 @@ export const poly1d = routine(
 export const poly = routine(['@seq_of_zeros'], (given: NDArray): Lazy => {
   if (given.ndim < 2) return given.size > 0 ? fromRoots(toVector(given)) : ones([]);
   if (given.ndim === 2 && given.size > 0 && given.shape[0] === given.shape[1]) return fromRoots(eigvals(given));
-  throw new ValueError(`shape ${formatShape(given.shape)} is neither a vector of roots nor a square matrix with elements`);
+  throw new ValueError(
+    `shape ${formatShape(given.shape)} is neither a vector of roots nor a square matrix with elements`,
+  );
 });
 
 /**

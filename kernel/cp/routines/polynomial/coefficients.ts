@@ -1,7 +1,6 @@
 /** Arithmetic on vectors of coefficients, highest power first. */
-import { toInteger } from '../../core/arguments.js';
 import { type Lazy, type Operand, force } from '../../core/convert.js';
-import { castTo, counter } from '../../core/elementwise.js';
+import { castTo } from '../../core/elementwise.js';
 import { basicView } from '../../core/indexing.js';
 import type { NDArray } from '../../core/ndarray.js';
 import { scoped } from '../../core/routine.js';
@@ -11,17 +10,16 @@ import { ValueError } from '../../ir/errors.js';
 import { formatShape } from '../../ir/shape.js';
 import { eye, zeros } from '../creation/from-shape.js';
 import { convolve } from '../fft/convolve.js';
-import { where } from '../indexing/where.js';
 import { eigvals } from '../linalg/eigen.js';
 import { holdsAnywhere } from '../linalg/stacks.js';
 import { concatenate } from '../manipulation/joining.js';
-import { flip, roll } from '../manipulation/rearranging.js';
+import { roll } from '../manipulation/rearranging.js';
+import { trim_zeros } from '../manipulation/resizing.js';
 import { sliceAxis, withLeadingAxes } from '../manipulation/views.js';
 import { add, divide, multiply, negative, subtract } from '../math/arithmetic.js';
 import { not_equal } from '../math/comparison.js';
 import { conjugate, real } from '../math/complex.js';
 import { sort } from '../sorting/sort.js';
-import { max } from '../statistics/reductions.js';
 
 export const toInexact = (a: NDArray): NDArray => force(isInexact(a.dtype) ? a : castTo(a, dtypes.float64));
 
@@ -31,14 +29,12 @@ export function toVector(a: NDArray): NDArray {
 }
 
 /** The length of a vector without its trailing zeros. This waits for the device. */
-export const lengthInUse = (a: Lazy): number =>
-  a.node.shape[0] && toInteger(max(where(a, counter(a.node.shape, [1], 1), 0)), 'a length');
+export const lengthInUse = (a: Lazy): number => trim_zeros(a, 'b').length;
 
 /** Without leading zeros. The zero polynomial keeps one. */
 export function normalized(a: NDArray): NDArray {
-  const vector = toVector(a);
-  const length = lengthInUse(flip(vector));
-  return length > 0 ? sliceAxis(vector, 0, -length, null) : force(zeros(1, a.dtype));
+  const trimmed = trim_zeros(toVector(a), 'f');
+  return trimmed.size > 0 ? trimmed : force(zeros(1, a.dtype));
 }
 
 export const padded = (a: NDArray, length: number): NDArray =>
@@ -60,7 +56,9 @@ function fold(terms: NDArray, start: Lazy, step: (value: Lazy, term: NDArray) =>
   for (let first = 0; first < terms.length; first += FUSED_STEPS) {
     const before = value;
     const count = Math.min(FUSED_STEPS, terms.length - first);
-    value = scoped(() => force(Array.from({ length: count }, (_, i) => basicView(terms, [first + i])).reduce(step, before)));
+    value = scoped(() =>
+      force(Array.from({ length: count }, (_, i) => basicView(terms, [first + i])).reduce(step, before)),
+    );
     if (first > 0) discard(force(before).node.memory);
   }
   return value;

@@ -17,7 +17,8 @@ import { matmul } from '../products/matmul.js';
 import { toInexact } from './coefficients.js';
 
 function checkSamples(x: NDArray, y: NDArray, w: NDArray | null): void {
-  if (x.ndim !== 1 || x.size === 0) throw new TypeError(`x must be a vector with elements, and has shape ${formatShape(x.shape)}`);
+  if (x.ndim !== 1 || x.size === 0)
+    throw new TypeError(`x must be a vector with elements, and has shape ${formatShape(x.shape)}`);
   if (y.ndim < 1 || y.ndim > 2 || y.length !== x.length)
     throw new TypeError(`y must be a vector or a matrix of length ${x.length}, and has shape ${formatShape(y.shape)}`);
   if (w && !sameShape(w.shape, x.shape))
@@ -58,7 +59,9 @@ export const polyfit = routine(
     if (!cov) return p;
     const unscaled = divide(inv(matmul(adjoint(design), design)), multiply(expand_dims(scale, 1), scale));
     if (cov !== 'unscaled' && (x.length <= terms || isDeficient))
-      throw new ValueError(`scaling the covariance takes more than ${terms} points and a fit of full rank; use cov: 'unscaled'`);
+      throw new ValueError(
+        `scaling the covariance takes more than ${terms} points and a fit of full rank; use cov: 'unscaled'`,
+      );
     const variance = cov === 'unscaled' ? 1 : divide(residuals, x.length - terms);
     return tuple(p, shapedAsY(multiply(expand_dims(unscaled, 2), variance)));
   },

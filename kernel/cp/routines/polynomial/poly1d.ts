@@ -30,7 +30,8 @@ export function valueAt(p: NDArray, x: unknown): Lazy | Poly1d {
     return evaluate(p, points, zeros_like(points));
   }
   let composed = force(zeros(1, 'int64'));
-  for (let i = 0; i < p.length; i++) composed = force(combine(add, product(composed, coefficientsOf(x)), force(getItem(p, [i]))));
+  for (let i = 0; i < p.length; i++)
+    composed = force(combine(add, product(composed, coefficientsOf(x)), force(getItem(p, [i]))));
   return new Poly1d(composed);
 }
 
@@ -42,7 +43,8 @@ function raise(p: NDArray, exponent: number): NDArray {
 }
 
 function applyOperator(operator: string, left: unknown, right: unknown): Lazy {
-  const isNumber = (value: unknown): boolean => isWeak(value) || (!isPoly1d(value) && shapeOf(toOperand(value)).length === 0);
+  const isNumber = (value: unknown): boolean =>
+    isWeak(value) || (!isPoly1d(value) && shapeOf(toOperand(value)).length === 0);
   const operand = (value: unknown) => (isNumber(value) ? toOperand(value) : coefficientsOf(value));
   if (operator === 'unary-') return negative(coefficientsOf(left));
   if (operator === 'unary+') return copyOf(coefficientsOf(left));
@@ -52,10 +54,14 @@ function applyOperator(operator: string, left: unknown, right: unknown): Lazy {
   if (operator === '*') return product(coefficientsOf(left), coefficientsOf(right));
   if (operator === '/' && isNumber(right)) return divide(operand(left), operand(right));
   if (operator === '**' && isNumber(right)) return raise(coefficientsOf(left), toInteger(right, 'the exponent'));
-  throw new TypeError(`a poly1d takes +, -, *, == and !=, and / and ** with a number on the right, not this '${operator}'`);
+  throw new TypeError(
+    `a poly1d takes +, -, *, == and !=, and / and ** with a number on the right, not this '${operator}'`,
+  );
 }
 
-const within = definitionOf(routine(['body', '...?operands'], (body: () => unknown, _operands: unknown[]): unknown => body()))!;
+const within = definitionOf(
+  routine(['body', '...?operands'], (body: () => unknown, _operands: unknown[]): unknown => body()),
+)!;
 
 /** Runs a method as a routine, on the device of the operands. */
 const run = <R>(operands: unknown[], body: () => unknown): R =>

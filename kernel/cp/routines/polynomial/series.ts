@@ -39,11 +39,14 @@ export const polyval = routine(['#x', '@c', 'tensor'], (x: Operand, c: NDArray, 
  * The values of (x − r[0]) (x − r[1]) …, for each column of `r`.
  * @example cp.polynomial.polynomial.polyvalfromroots(cp.arange(3), cp.array([1, 2]))
  */
-export const polyvalfromroots = routine(['#x', '@r', 'tensor'], (x: Operand, r: NDArray, tensor: boolean = true): Lazy => {
-  const roots = termsFor(r, x, tensor);
-  if (shapeOf(x).length >= roots.ndim) throw new ValueError('without tensor, x must have fewer axes than r');
-  return prod(subtract(x, roots), 0);
-});
+export const polyvalfromroots = routine(
+  ['#x', '@r', 'tensor'],
+  (x: Operand, r: NDArray, tensor: boolean = true): Lazy => {
+    const roots = termsFor(r, x, tensor);
+    if (shapeOf(x).length >= roots.ndim) throw new ValueError('without tensor, x must have fewer axes than r');
+    return prod(subtract(x, roots), 0);
+  },
+);
 
 /**
  * The powers 0 to `deg` of `x`, along a new last axis.

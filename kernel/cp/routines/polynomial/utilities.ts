@@ -27,7 +27,8 @@ export const trimseq = routine(['@seq'], (seq: NDArray): NDArray => {
  */
 export const as_series = routine(['*alist', 'trim'], (alist: NDArray[], trim: boolean = true): NDArray[] => {
   if (alist.some((a) => a.size === 0)) throw new ValueError('a series must hold at least one coefficient');
-  if (alist.some((a) => a.dtype.kind === 'b')) throw new ValueError('coefficients cannot be boolean; convert them with astype');
+  if (alist.some((a) => a.dtype.kind === 'b'))
+    throw new ValueError('coefficients cannot be boolean; convert them with astype');
   const dtype = alist.map((a) => (isInexact(a.dtype) ? a.dtype : dtypes.float64)).reduce(promote, dtypes.float16);
   return alist.map((a) => force(copyOf(trim ? trimseq(a) : toVector(a), dtype)));
 });
