@@ -173,6 +173,7 @@ test('failures throw LinAlgError, and name the matrix', () => {
       [xp.eye(2), xp.eye(2), xp.eye(2)],
       [xp.eye(2), xp.eye(2), flat],
     ]);
+    fails(() => xp.linalg.eigvalsh(xp.diag([NaN, 1])), /NaN or infinity/);
     fails(() => inv(flat), /^inv: the matrix is singular/);
     fails(() => solve(stack, [1, 1]), /matrix \[1, 2\] of the stack is singular/);
     fails(

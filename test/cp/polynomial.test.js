@@ -22,7 +22,7 @@ test('sums, products and values', () => {
           scale: 100,
         });
     }
-    for (const terms of [0, 3, 19])
+    for (const terms of thinned([0, 3, 19], [9]))
       check(
         `polyval ${dtype} ${terms}`,
         (xp) => xp.polyval(sample(xp, dtype, terms), sample(xp, dtype, [2, 3], UNIT)),
@@ -58,7 +58,7 @@ test('polyfit', (t) => {
     (xp) =>
       xp.polyfit(sample(xp, 'float64', 9, UNIT), sample(xp, 'float64', shape), degree, options(xp));
   const close = { ulps: 2000, scale: 10 };
-  for (const shape of [[9], [9, 2]]) {
+  for (const shape of thinned([[9], [9, 2]], [[9, 2]])) {
     for (const options of [{}, { full: true }, { cov: true }, { cov: 'unscaled' }])
       check(
         `[${shape}] ${JSON.stringify(options)}`,

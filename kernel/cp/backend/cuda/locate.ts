@@ -55,7 +55,16 @@ export function siblingsOf(library: string, stem: string): string[] {
   return childrenOf(dirname(library)).filter((path) => path.startsWith(join(dirname(library), stem)));
 }
 
-const HEADERS = ['cuda.h', 'nvrtc.h', 'cublas_v2.h', 'cufft.h', 'cusparse.h', 'crt/host_defines.h', 'nv/target'];
+const HEADERS = [
+  'cuda.h',
+  'nvrtc.h',
+  'cublas_v2.h',
+  'cufft.h',
+  'cusolverDn.h',
+  'cusparse.h',
+  'crt/host_defines.h',
+  'nv/target',
+];
 
 /** The folders that together hold the headers which the CUDA addon needs, if all are found. */
 export function headerFolders(): string[] | undefined {

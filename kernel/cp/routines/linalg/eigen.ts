@@ -9,6 +9,7 @@ import { here } from '../../core/placement.js';
 import { routine } from '../../core/routine.js';
 import { tuple } from '../../core/tuple.js';
 import { dtypes, promote, realOf } from '../../ir/dtype.js';
+import { tril } from '../creation/matrices.js';
 import { where } from '../indexing/where.js';
 import { expand_dims } from '../manipulation/axes.js';
 import { roll } from '../manipulation/rearranging.js';
@@ -35,6 +36,8 @@ function decomposeHermitian(a: Lazy, triangle: Triangle, withVectors: boolean): 
   const isUpper = oneOf(triangle, 'UPLO', ['L', 'U', 'l', 'u']).toUpperCase() === 'U';
   const [batch, n] = splitSquare(a);
   const work = toStack(isUpper ? adjoint(a) : a, factorType(a));
+  // LAPACK can turn a NaN into finite, wrong eigenvalues.
+  requireFinite(tril(work));
   const values = emptyArray([...batch, n], realOf(work.dtype));
   const info = newInfo(batch);
   if (work.size > 0)
