@@ -334,7 +334,7 @@ declare module './matrix.js' {
     diagonal: MethodOf<'diagonal'>;
     /**
      * The rows and columns of the stored values that are not zero.
-     * @example const [rows, cols] = a.nonzero();
+     * @example a.nonzero()
      */
     nonzero: MethodOf<'nonzero'>;
     /**
