@@ -106,6 +106,7 @@ test('genfromtxt as NumPy', () => {
   readsAlike('genfromtxt', '  1 22333\n  4   666', { delimiter: 3 });
   readsAlike('genfromtxt', '12345\n67890', { delimiter: [2, 3] });
   readsAlike('genfromtxt', '1 2\n3\n4 5');
+  assert.deepEqual(cp.genfromtxt(['1 NA'], { filling_values: cp.array(3) }).tolist(), [1, 3]);
   readsAlike('genfromtxt', '1 2\n3\n4 5', { invalid_raise: false });
   for (const text of ['1 2\n3 4', '1.5 2.5', 'True False', '1j 2j']) readsAlike('genfromtxt', text, { dtype: null });
 });
@@ -134,7 +135,10 @@ test('text as people save it', () => {
         ],
         String(text),
       );
-  assert.deepEqual(cp.loadtxt(['1,\u22122,', ',,', '3,4,'], { delimiter: ',' }).tolist(), [[1, -2], [3, 4]]);
+  assert.deepEqual(cp.loadtxt(['1,\u22122,', ',,', '3,4,'], { delimiter: ',' }).tolist(), [
+    [1, -2],
+    [3, 4],
+  ]);
   assert.deepEqual(cp.genfromtxt(['#N/A,1 # note'], { delimiter: ',' }).tolist(), [NaN, 1]);
 });
 

@@ -108,7 +108,7 @@ function scan(
       fill?.(field, column, dtype, true);
     if (value !== undefined) return value;
     throw new ValueError(
-      `line ${row.line}, column ${column.index + 1}: cannot read '${field.slice(0, 60)}' as ${dtype}; ` +
+      `line ${row.line}, column ${column.index + 1}: cannot read '${field.slice(0, 60).replace(/\p{Cc}/gu, ' ')}' as ${dtype}; ` +
         adviseOnField(field, row, row === first, context),
     );
   };

@@ -1,6 +1,7 @@
 /** Reading arrays from text. */
 import { type NumberLike, isKeywords, toCount, toInteger } from '../../core/arguments.js';
-import type { NDArray } from '../../core/ndarray.js';
+import { NDArray } from '../../core/ndarray.js';
+import { readScalar } from '../../core/read.js';
 import { routine } from '../../core/routine.js';
 import { type DType, type DTypeLike, isInexact, isInteger, toDType } from '../../ir/dtype.js';
 import { ValueError, describeValue } from '../../ir/errors.js';
@@ -74,11 +75,14 @@ const USUAL_GAPS = /^(#?n\/?a|null|none|[-?.])$/i;
 
 function filler(
   missing: PerColumn<string | number | readonly string[]> | null,
-  filling: PerColumn<Scalar> | null,
+  filling: PerColumn<Scalar | NDArray> | null,
   loose: boolean | null,
 ): TableOptions['fill'] {
   const valueFor = (column: Column, dtype: DType): Scalar => {
-    const value = pick(filling, column) ?? (isInexact(dtype) ? NaN : dtype.kind === 'b' ? false : -1);
+    const given = pick(filling, column);
+    const value =
+      (given instanceof NDArray ? readScalar(given) : given) ??
+      (isInexact(dtype) ? NaN : dtype.kind === 'b' ? false : -1);
     if (isInteger(dtype) && !Number.isInteger(Number(value)))
       throw new TypeError(`filling_values ${value} does not fit ${dtype}; pass a whole number or a float dtype`);
     if (dtype.kind === 'u' && value === -1)
@@ -132,7 +136,7 @@ export const genfromtxt = routine(
     skip_footer: NumberLike = 0,
     converters: Converters | null = null,
     missing_values: PerColumn<string | number | readonly string[]> | null = null,
-    filling_values: PerColumn<Scalar> | null = null,
+    filling_values: PerColumn<Scalar | NDArray> | null = null,
     usecols: Columns | null = null,
     names: null = null,
     _autostrip: boolean = false,
