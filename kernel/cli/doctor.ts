@@ -48,11 +48,15 @@ async function gpuLibraries(): Promise<Finding[]> {
   const { nvrtc } = await import('../cp/backend/cuda/compiler.js');
   const { cublas } = await import('../cp/backend/cuda/cublas.js');
   const { cufft } = await import('../cp/backend/cuda/cufft.js');
+  const { cusolver } = await import('../cp/backend/cuda/cusolver.js');
+  const { cusparse } = await import('../cp/backend/cuda/sparse.js');
   return [
     await check('driver', () => `CUDA ${formatVersion(driverVersion())}`),
     await check('nvrtc', () => `${formatVersion(nvrtc().version)} at ${nvrtc().path}`),
     await check('cublas', cublas, 'warning'),
     await check('cufft', cufft, 'warning'),
+    await check('cusparse', cusparse, 'warning'),
+    await check('cusolver', cusolver, 'warning'),
   ];
 }
 

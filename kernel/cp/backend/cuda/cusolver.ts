@@ -90,12 +90,13 @@ declare module './addon.js' {
   }
 }
 
-const cusolver = lazyLibrary(
+export const cusolver = lazyLibrary(
   () => `libcusolver.so.${cudaMajor() - 1}`,
   (path) => {
     for (const stem of ['libnvJitLink.so.', 'libcusparse.so.'])
       for (const needed of siblingsOf(path, stem)) cuda().preload(needed);
     cuda().openCusolver(path);
+    return path;
   },
 );
 

@@ -16,11 +16,12 @@ declare module './addon.js' {
   }
 }
 
-const cusparse = lazyLibrary(
+export const cusparse = lazyLibrary(
   () => 'libcusparse.so.12',
   (path) => {
     for (const needed of siblingsOf(path, 'libnvJitLink.so.')) cuda().preload(needed);
     cuda().openCusparse(path);
+    return path;
   },
 );
 
