@@ -109,7 +109,8 @@ test('mgrid, ogrid, r_ and c_', async () => {
   const CASES = [
     ["mgrid['0:3, 1:7:2']"],
     ["mgrid['-1:1:5j', ':2']", 'mgrid[-1:1:5j, :2]'],
-    ["mgrid['0:1:0.25']"],
+    ["mgrid['0.3:2:0.1']"],
+    ["mgrid['0.3:2:0.1, 0:1:50j, 2:3:1j']"],
     ["mgrid['0.0:2, 3:0:-1']"],
     ['mgrid[np.slice(1, 4), np.slice(2)]', 'mgrid[1:4, :2]'],
     ["ogrid['0:3,0:1:3j']"],
@@ -145,7 +146,7 @@ test('mgrid, ogrid, r_ and c_', async () => {
 });
 
 test('windows', () => {
-  for (const M of [-1, 0, 1, 2, 9, 64]) {
+  for (const M of thinned([-1, 0, 1, 2, 9, 64], [9])) {
     for (const name of ['bartlett', 'blackman', 'hamming', 'hanning']) {
       check(`${name}(${M})`, (xp) => xp[name](M), { ulps: 4, scale: 1 });
     }

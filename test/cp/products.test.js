@@ -84,7 +84,7 @@ const SHAPES = {
 for (const [name, pairs] of Object.entries(SHAPES)) {
   test(name, () => {
     for (const dtype of thinned(ALL_DTYPES, ['complex64'])) {
-      for (const [a, b] of pairs) {
+      for (const [a, b] of thinned(pairs, pairs.slice(0, 2))) {
         const body = (xp) => xp[name](sample(xp, dtype, a), sample(xp, dtype, b, { seed: 2 }));
         check(`${dtype} (${a}) by (${b})`, body, { ulps: 4, scale: 200 });
       }

@@ -47,5 +47,5 @@ Object.setPrototypeOf(
 
 export type Indexable<Result> = Indexer<Result> & { readonly [items: string | number]: Result };
 
-export const indexer = <Result>(routine: Indexer<unknown>['getitem']): Indexable<Result> =>
-  new Indexer(routine) as Indexable<Result>;
+export const indexer = <Result>(routine: (...items: never[]) => unknown): Indexable<Result> =>
+  new Indexer(routine as Indexer['getitem']) as Indexable<Result>;

@@ -80,8 +80,9 @@ const gridOfRanges = (arrange: (vectors: readonly Lazy[], dtype: DType) => NDArr
       throw new TypeError(`each item must be a range such as '0:4' or '0:1:5j', not ${describeValue(item)}`);
     });
     const dtype = ranges.reduce((common, range) => promote(common, range.dtype), dtypes.int64);
-    const vectors = ranges.map((range) => castTo(range.values(), dtype));
-    return vectors.length === 1 ? force(vectors[0]) : arrange(vectors, dtype);
+    if (ranges.length === 1) return ranges[0].isCount ? ranges[0].gridValues() : ranges[0].values();
+    const vectors = ranges.map((range) => castTo(range.gridValues(), dtype));
+    return arrange(vectors, dtype);
   });
 
 /**

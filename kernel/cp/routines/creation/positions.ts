@@ -1,6 +1,6 @@
 /** Index arrays for diagonals and triangles, and conversion between flat positions and coordinates. */
 import { type NumberLike, type ShapeLike, oneOf, toInteger, toShape } from '../../core/arguments.js';
-import { type ArrayLike, type Lazy, force } from '../../core/convert.js';
+import { type ArrayLike, type Lazy, type Operand, force, isLazy } from '../../core/convert.js';
 import { broadcastAll, castTo } from '../../core/elementwise.js';
 import { isFortran } from '../../core/layout.js';
 import type { NDArray } from '../../core/ndarray.js';
@@ -110,7 +110,8 @@ function flatSteps(shape: Shape, order: 'C' | 'F'): number[] {
   return isFortran(order) ? packedStrides(shape.toReversed(), 1).toReversed() : packedStrides(shape, 1);
 }
 
-function asPositions(a: NDArray): Lazy {
+function asPositions(a: Operand): Lazy {
+  if (!isLazy(a)) return castTo(toInteger(a, 'an index'), dtypes.int64);
   if (isInexact(a.dtype)) throw new TypeError(`indices must be integers, not ${a.dtype}; convert them with astype`);
   return castTo(a, dtypes.int64);
 }
@@ -156,8 +157,8 @@ export const ravel_multi_index = routine(
  * @example const [row, column] = cp.unravel_index(cp.argmax(cp.eye(3)), [3, 3])
  */
 export const unravel_index = routine(
-  ['@indices', 'dims', 'order'],
-  (indices: NDArray, dims: ShapeLike, order: 'C' | 'F' = 'C'): NDArray[] => {
+  ['#indices', 'dims', 'order'],
+  (indices: Operand, dims: ShapeLike, order: 'C' | 'F' = 'C'): NDArray[] => {
     const shape = toShape(dims);
     const steps = flatSteps(shape, order);
     const positions = asPositions(indices);

@@ -1,6 +1,7 @@
 /** The ranges between the brackets of `mgrid`, `ogrid`, `r_` and `c_`, which may have fractions and a count as step. */
-import { type Lazy, type Weak, valueOfWeak } from '../../core/convert.js';
-import { resultType } from '../../core/elementwise.js';
+import { toNumber } from '../../core/arguments.js';
+import type { Lazy, Weak } from '../../core/convert.js';
+import { applyAs, counter, resultType } from '../../core/elementwise.js';
 import { Slice } from '../../core/index-syntax.js';
 import { type DType, dtypes } from '../../ir/dtype.js';
 import { ValueError } from '../../ir/errors.js';
@@ -13,17 +14,28 @@ export class Range {
     private readonly start: Weak,
     private readonly stop: Weak,
     private readonly step: Weak,
-    private readonly isCount: boolean,
+    readonly isCount: boolean,
   ) {}
 
   get dtype(): DType {
     return this.isCount ? dtypes.float64 : resultType([this.start, this.stop, this.step]);
   }
 
+  private get count(): number {
+    return Math.trunc(Math.abs(toNumber(this.step, 'step')));
+  }
+
   values(): Lazy {
     const { start, stop, step } = this;
-    if (!this.isCount) return arange(start, stop, step);
-    return linspace(start, stop, Math.trunc(Math.abs(Number(valueOfWeak(step)))));
+    return this.isCount ? linspace(start, stop, this.count) : arange(start, stop, step);
+  }
+
+  /** The values as `start + i × step`. NumPy's grids round so, and can differ from `values` in the last bit. */
+  gridValues(): Lazy {
+    const { start, stop, isCount, dtype } = this;
+    const length = isCount ? this.count : this.values().node.shape[0];
+    const step = isCount ? (toNumber(stop, 'stop') - toNumber(start, 'start')) / Math.max(1, length - 1) : this.step;
+    return applyAs('add', dtype, [applyAs('multiply', dtype, [counter([length], [1]), step]), start]);
   }
 }
 

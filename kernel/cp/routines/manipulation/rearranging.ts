@@ -9,7 +9,7 @@ import {
   toIntegers,
 } from '../../core/arguments.js';
 import { assign } from '../../core/assign.js';
-import { type Lazy, type Operand, force, isLazy } from '../../core/convert.js';
+import { type Input, type Lazy, force, isLazy, toOperand } from '../../core/convert.js';
 import { copyOf, counter } from '../../core/elementwise.js';
 import { basicView } from '../../core/indexing.js';
 import { emptyArray } from '../../core/layout.js';
@@ -137,12 +137,13 @@ function repeatEach(a: NDArray, counts: NDArray, axis: number): Lazy {
  * @example cp.repeat(cp.arange(3), [1, 0, 2])
  */
 export const repeat = routine(
-  ['@a', '#repeats', 'axis'],
-  (a: NDArray, repeats: Operand, axis: number | null = null): Lazy => {
+  ['@a', 'repeats', 'axis'],
+  (a: NDArray, repeats: Input, axis: number | null = null): Lazy => {
     const source = axis === null || a.ndim === 0 ? reshape(a, -1) : a;
     const along = toAxis(axis ?? 0, source.ndim);
-    if (isLazy(repeats) && !broadcastsTo(repeats.node.shape, [1])) return repeatEach(source, force(repeats), along);
-    const counts = toIntegers(repeats, 'repeats');
+    const given = toOperand(repeats);
+    if (isLazy(given) && !broadcastsTo(given.node.shape, [1])) return repeatEach(source, force(given), along);
+    const counts = toIntegers(given, 'repeats');
     checkCounts(counts, 'repeats');
     return replicate(source, shapeAlong(along, 1, source.ndim), shapeAlong(along, counts[0], source.ndim));
   },
