@@ -145,6 +145,12 @@ test('mgrid, ogrid, r_ and c_', async () => {
   assert.throws(() => cp.r_.getitem('r', [1]), /cannot read the directive 'r'/);
 });
 
+test('parentheses around the items in brackets change nothing', async () => {
+  assert.deepEqual(await run('cp.r_[(1, [2, 3])].tolist()'), [1, 2, 3]);
+  assert.equal(await run('cp.arange(6).reshape(2, 3)[(1, 2)].item()'), 5);
+  assert.equal(await run('[7, 8, 9][(1, 2)]'), 9);
+});
+
 test('windows', () => {
   for (const M of thinned([-1, 0, 1, 2, 9, 64], [9])) {
     for (const name of ['bartlett', 'blackman', 'hamming', 'hanning']) {

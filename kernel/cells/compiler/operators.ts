@@ -92,8 +92,14 @@ export const unaryOperators: Rule = (rewriter, node, mayDefer) => {
   return code`(${operands.steps}${operands.arePlain} ? ${operator}${operand} : ${slow})`;
 };
 
+function splitAtCommas(list: Ts.Expression): Ts.Expression[] {
+  return ts.isBinaryExpression(list) && operatorOf(list) === ',' ? [...splitAtCommas(list.left), list.right] : [list];
+}
+
+/** `a[(i, j)]` is `a[i, j]`, as in Python. Formatters turn the second into the first. */
 function itemsOf(index: Ts.Expression): Ts.Expression[] {
-  return ts.isBinaryExpression(index) && operatorOf(index) === ',' ? [...itemsOf(index.left), index.right] : [index];
+  const items = splitAtCommas(ts.isParenthesizedExpression(index) ? index.expression : index);
+  return items.length > 1 ? items : [index];
 }
 
 /** Whether the brackets may hold what a property key cannot carry. `'0,2'` is also what `[0, 2]` would turn into. */
