@@ -1,10 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { cp, np } from 'cupola';
-import { publishRoutine } from '../../dist/cp/core/publish.js';
-import * as bytes from '../../dist/cp/routines/manipulation/bytes.js';
 import { checkAll, counting } from '../support/cases.js';
-import { isRemote } from '../support/oracle.js';
 import { ALL_DTYPES, check, modules, sample, thinned } from '../support/parity.js';
 import { seeded } from '../support/random.js';
 
@@ -145,6 +142,7 @@ test('dimensions and broadcasting', () => {
 test("ravel in order 'K' follows memory", () => {
   checkAll([
     (xp) => xp.ravel(matrix(xp).T, 'K'),
+    (xp) => xp.transpose(cube(xp), [1, 2, 0]).flatten('K'),
     (xp) => xp.ravel(xp.transpose(cube(xp), [1, 2, 0]), 'K'),
     (xp) => xp.ravel(xp.transpose(cube(xp), [2, 0, 1]).getitem('::-2, :, 1:'), 'K'),
     (xp) => xp.ravel(xp.broadcast_to(matrix(xp).T.getitem(':, None'), [4, 2, 3]), 'K'),
@@ -215,25 +213,18 @@ test('stride tricks', () => {
   assert.throws(() => as_strided(vector(cp), [2, 2], [8]), /one stride for each axis/);
 });
 
-/** Calls one of NumPy's methods, or our routine of that name. */
-const method = (name) => {
-  const ours = publishRoutine(name, bytes[name], 'operands');
-  return (a, ...args) => (isRemote(a) ? a[name](...args) : ours(a, ...args));
-};
-
 test('view, byteswap and tobytes', () => {
-  const [view, byteswap, tobytes] = ['view', 'byteswap', 'tobytes'].map(method);
-  for (const dtype of TYPES) check(dtype, (xp) => view(byteswap(sample(xp, dtype, [2, 3])), 'uint8'));
+  for (const dtype of TYPES) check(dtype, (xp) => sample(xp, dtype, [2, 3]).byteswap().view('uint8'));
   checkAll([
-    (xp) => view(matrix(xp).T, 'float64'),
-    (xp) => view(matrix(xp).getitem('::2, 2:'), 'complex128'),
-    (xp) => view(xp.array(1), 'uint64'),
-    (xp) => view(xp.array(1), 'int32'),
-    (xp) => view(matrix(xp).T, 'int32'),
-    (xp) => view(counting(xp, 3), 'complex128'),
+    (xp) => matrix(xp).T.view('float64'),
+    (xp) => matrix(xp).getitem('::2, 2:').view('complex128'),
+    (xp) => xp.array(1).view('uint64'),
+    (xp) => xp.array(1).view('int32'),
+    (xp) => matrix(xp).T.view('int32'),
+    (xp) => counting(xp, 3).view('complex128'),
     (xp) => {
       const a = vector(xp);
-      byteswap(a.getitem('::2'), true);
+      a.getitem('::2').byteswap(true);
       return a;
     },
   ]);
@@ -244,8 +235,8 @@ test('view, byteswap and tobytes', () => {
     ],
     'uint8',
   );
-  assert.deepEqual([tobytes(a), tobytes(a, 'F'), tobytes(a.T, 'A')].map(String), ['1,2,3,4', '1,3,2,4', '1,2,3,4']);
-  assert.throws(() => view(cp.empty(9, 'uint8')['1:'], 'int32'), /not aligned for int32/);
+  assert.deepEqual([a.tobytes(), a.tobytes('F'), a.T.tobytes('A')].map(String), ['1,2,3,4', '1,3,2,4', '1,2,3,4']);
+  assert.throws(() => cp.empty(9, 'uint8')['1:'].view('int32'), /not aligned for int32/);
 });
 
 test('functions applied to parts of an array', () => {
