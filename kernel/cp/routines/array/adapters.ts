@@ -35,9 +35,10 @@ export const copy = routine(['@a', 'order'], (a: NDArray, order: Order = 'C'): L
 export const fill = routine(['>a', '?value'], (a: NDArray, value: unknown): void =>
   assign(a, toStorable(value, a.dtype)),
 );
-export const flatten = routine(['@a', 'order'], (a: NDArray, order: Order = 'C'): NDArray =>
-  all.ravel(all.copy(a, order), order),
-);
+export const flatten = routine(['@a', 'order'], (a: NDArray, order: Order = 'C'): NDArray => {
+  const flat = all.ravel(a, order);
+  return flat.node.memory === a.node.memory ? all.array(flat) : flat;
+});
 export const reshape = routine(
   ['@a', '...shape', 'order'],
   (a: NDArray, shape: ShapeLike[], order: Exclude<Order, 'K'> = 'C'): NDArray =>
