@@ -195,6 +195,7 @@ test('shuffles move whole items, and lose none', () => {
     cp.random.default_rng(1).permutation(60).tolist(),
   );
   assert.throws(() => cp.random.shuffle([1, 2]), /x must be an array/);
+  assert.throws(() => np.random.shuffle(a), /not downloaded implicitly/);
 });
 
 test('choice follows p, with and without replacement', { skip }, () => {

@@ -14,7 +14,7 @@ type Unmarked<Name> = Name extends `...${infer Rest}`
 type Accepted<Name, T, Arrays> = Name extends `...${infer Rest}`
   ? Accepted<Rest, T extends readonly (infer Item)[] ? Item : never, Arrays>
   : Name extends `${'@' | '~' | '#' | '?'}${string}`
-    ? Arrays | Extract<T, null | undefined | string | DType | readonly (NDArray | null)[]>
+    ? Arrays | Extract<T, null | undefined | string | DType | readonly (NDArray | number | string | null)[]>
     : Name extends `*${string}`
       ? readonly Arrays[] | NDArray
       : T;

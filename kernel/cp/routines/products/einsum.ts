@@ -1,6 +1,6 @@
 /** Einstein summation, as a sequence of batched matrix products. */
 import { type Order, oneOf } from '../../core/arguments.js';
-import { type Lazy, force, toArray } from '../../core/convert.js';
+import { type Input, type Lazy, force, toArray } from '../../core/convert.js';
 import { applyAs, castTo, copyOf } from '../../core/elementwise.js';
 import { copyInOrder, hasOrder } from '../../core/layout.js';
 import { type NDArray, viewOf } from '../../core/ndarray.js';
@@ -111,7 +111,7 @@ function evaluate(inputs: Term[], output: Labels, path: readonly (readonly numbe
 export const einsum = routine(
   ['...?operands', '>out', 'dtype', 'order', 'casting', 'optimize'],
   (
-    operands: unknown[],
+    operands: (string | Input | readonly (number | '...')[])[],
     out: NDArray | null = null,
     dtype: DTypeLike | null = null,
     order: Order = 'K',

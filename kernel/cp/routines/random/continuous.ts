@@ -19,7 +19,7 @@ import type { Stream } from './stream.js';
  * @example cp.random.random([2, 3], { dtype: cp.float32 })
  */
 export const random = routine(
-  ['stream', 'size', 'dtype', '>out'],
+  ['self', 'size', 'dtype', '>out'],
   (stream: Stream, size: Size = null, dtype: DTypeLike | null = null, out: NDArray | null = null): Lazy =>
     drawInto(out, size, dtype, (extent, type) => drawScaled(stream, 'uniform', extent, type)),
 );
@@ -29,7 +29,7 @@ export const random = routine(
  * @example cp.random.uniform(-1, 1, 5)
  */
 export const uniform = routine(
-  ['stream', '#low', '#high', 'size', 'dtype'],
+  ['self', '#low', '#high', 'size', 'dtype'],
   (stream: Stream, low: Operand = 0, high: Operand = 1, size: Size = null, dtype: DTypeLike | null = null): Lazy => {
     const [from, to] = [parameter('low', low), parameter('high', high)];
     const width = typeof from === 'number' && typeof to === 'number' ? to - from : force(subtract(to, from));
@@ -43,7 +43,7 @@ export const uniform = routine(
  * @example cp.random.standard_normal([2, 3])
  */
 export const standard_normal = routine(
-  ['stream', 'size', 'dtype', '>out'],
+  ['self', 'size', 'dtype', '>out'],
   (stream: Stream, size: Size = null, dtype: DTypeLike | null = null, out: NDArray | null = null): Lazy =>
     drawInto(out, size, dtype, (extent, type) => drawScaled(stream, 'normal', extent, type)),
 );
@@ -53,7 +53,7 @@ export const standard_normal = routine(
  * @example cp.random.normal(10, 2, 5)
  */
 export const normal = routine(
-  ['stream', '#loc', '#scale', 'size', 'dtype'],
+  ['self', '#loc', '#scale', 'size', 'dtype'],
   (stream: Stream, loc: Operand = 0, scale: Operand = 1, size: Size = null, dtype: DTypeLike | null = null): Lazy =>
     drawScaled(stream, 'normal', size, dtype, parameter('loc', loc), parameter('scale', scale, NON_NEGATIVE)),
 );
@@ -63,7 +63,7 @@ export const normal = routine(
  * @example cp.random.lognormal(0, 0.5, 5)
  */
 export const lognormal = routine(
-  ['stream', '#mean', '#sigma', 'size', 'dtype'],
+  ['self', '#mean', '#sigma', 'size', 'dtype'],
   (stream: Stream, mean: Operand = 0, sigma: Operand = 1, size: Size = null, dtype: DTypeLike | null = null): Lazy =>
     exp(drawScaled(stream, 'normal', size, dtype, parameter('mean', mean), parameter('sigma', sigma, NON_NEGATIVE))),
 );
@@ -73,7 +73,7 @@ export const lognormal = routine(
  * @example cp.random.standard_exponential(5)
  */
 export const standard_exponential = routine(
-  ['stream', 'size', 'dtype', 'method', '>out'],
+  ['self', 'size', 'dtype', 'method', '>out'],
   (
     stream: Stream,
     size: Size = null,
@@ -91,7 +91,7 @@ export const standard_exponential = routine(
  * @example cp.random.exponential(2, 5)
  */
 export const exponential = routine(
-  ['stream', '#scale', 'size', 'dtype'],
+  ['self', '#scale', 'size', 'dtype'],
   (stream: Stream, scale: Operand = 1, size: Size = null, dtype: DTypeLike | null = null): Lazy =>
     drawScaled(stream, 'exponential', size, dtype, 0, parameter('scale', scale, NON_NEGATIVE)),
 );
@@ -101,7 +101,7 @@ export const exponential = routine(
  * @example cp.random.standard_gamma(2, 5)
  */
 export const standard_gamma = routine(
-  ['stream', '#shape', 'size', 'dtype', '>out'],
+  ['self', '#shape', 'size', 'dtype', '>out'],
   (
     stream: Stream,
     shape: Operand,
@@ -119,7 +119,7 @@ export const standard_gamma = routine(
  * @example cp.random.gamma(2, 0.5, 5)
  */
 export const gamma = routine(
-  ['stream', '#shape', '#scale', 'size', 'dtype'],
+  ['self', '#shape', '#scale', 'size', 'dtype'],
   (stream: Stream, shape: Operand, scale: Operand = 1, size: Size = null, dtype: DTypeLike | null = null): Lazy => {
     const [k, factor, type] = [
       parameter('shape', shape, NON_NEGATIVE),
@@ -135,7 +135,7 @@ export const gamma = routine(
  * @example cp.random.beta(2, 5, 4)
  */
 export const beta = routine(
-  ['stream', '#a', '#b', 'size', 'dtype'],
+  ['self', '#a', '#b', 'size', 'dtype'],
   (stream: Stream, a: Operand, b: Operand, size: Size = null, dtype: DTypeLike | null = null): Lazy =>
     drawReals(stream, 'beta', size, dtype, parameter('a', a, POSITIVE), parameter('b', b, POSITIVE)),
 );
@@ -145,7 +145,7 @@ export const beta = routine(
  * @example cp.random.chisquare(3, 5)
  */
 export const chisquare = routine(
-  ['stream', '#df', 'size', 'dtype'],
+  ['self', '#df', 'size', 'dtype'],
   (stream: Stream, df: Operand, size: Size = null, dtype: DTypeLike | null = null): Lazy =>
     drawReals(stream, 'chisquare', size, dtype, parameter('df', df, POSITIVE)),
 );
@@ -155,7 +155,7 @@ export const chisquare = routine(
  * @example cp.random.noncentral_chisquare(3, 2, 5)
  */
 export const noncentral_chisquare = routine(
-  ['stream', '#df', '#nonc', 'size', 'dtype'],
+  ['self', '#df', '#nonc', 'size', 'dtype'],
   (stream: Stream, df: Operand, nonc: Operand, size: Size = null, dtype: DTypeLike | null = null): Lazy =>
     drawReals(
       stream,
@@ -172,7 +172,7 @@ export const noncentral_chisquare = routine(
  * @example cp.random.f(3, 10, 5)
  */
 export const f = routine(
-  ['stream', '#dfnum', '#dfden', 'size', 'dtype'],
+  ['self', '#dfnum', '#dfden', 'size', 'dtype'],
   (stream: Stream, dfnum: Operand, dfden: Operand, size: Size = null, dtype: DTypeLike | null = null): Lazy =>
     drawReals(stream, 'f', size, dtype, parameter('dfnum', dfnum, POSITIVE), parameter('dfden', dfden, POSITIVE)),
 );
@@ -182,7 +182,7 @@ export const f = routine(
  * @example cp.random.noncentral_f(3, 10, 2, 5)
  */
 export const noncentral_f = routine(
-  ['stream', '#dfnum', '#dfden', '#nonc', 'size', 'dtype'],
+  ['self', '#dfnum', '#dfden', '#nonc', 'size', 'dtype'],
   (
     stream: Stream,
     dfnum: Operand,
@@ -207,7 +207,7 @@ export const noncentral_f = routine(
  * @example cp.random.standard_t(4, 5)
  */
 export const standard_t = routine(
-  ['stream', '#df', 'size', 'dtype'],
+  ['self', '#df', 'size', 'dtype'],
   (stream: Stream, df: Operand, size: Size = null, dtype: DTypeLike | null = null): Lazy =>
     drawReals(stream, 'standard_t', size, dtype, parameter('df', df, POSITIVE)),
 );
@@ -217,7 +217,7 @@ export const standard_t = routine(
  * @example cp.random.standard_cauchy(5)
  */
 export const standard_cauchy = routine(
-  ['stream', 'size', 'dtype'],
+  ['self', 'size', 'dtype'],
   (stream: Stream, size: Size = null, dtype: DTypeLike | null = null): Lazy =>
     drawReals(stream, 'standard_cauchy', size, dtype),
 );
@@ -227,7 +227,7 @@ export const standard_cauchy = routine(
  * @example cp.random.gumbel(0, 1, 5)
  */
 export const gumbel = routine(
-  ['stream', '#loc', '#scale', 'size', 'dtype'],
+  ['self', '#loc', '#scale', 'size', 'dtype'],
   (stream: Stream, loc: Operand = 0, scale: Operand = 1, size: Size = null, dtype: DTypeLike | null = null): Lazy =>
     drawReals(stream, 'gumbel', size, dtype, parameter('loc', loc), parameter('scale', scale, NON_NEGATIVE)),
 );
@@ -237,7 +237,7 @@ export const gumbel = routine(
  * @example cp.random.laplace(0, 1, 5)
  */
 export const laplace = routine(
-  ['stream', '#loc', '#scale', 'size', 'dtype'],
+  ['self', '#loc', '#scale', 'size', 'dtype'],
   (stream: Stream, loc: Operand = 0, scale: Operand = 1, size: Size = null, dtype: DTypeLike | null = null): Lazy =>
     drawReals(stream, 'laplace', size, dtype, parameter('loc', loc), parameter('scale', scale, NON_NEGATIVE)),
 );
@@ -247,7 +247,7 @@ export const laplace = routine(
  * @example cp.random.logistic(0, 1, 5)
  */
 export const logistic = routine(
-  ['stream', '#loc', '#scale', 'size', 'dtype'],
+  ['self', '#loc', '#scale', 'size', 'dtype'],
   (stream: Stream, loc: Operand = 0, scale: Operand = 1, size: Size = null, dtype: DTypeLike | null = null): Lazy =>
     drawReals(stream, 'logistic', size, dtype, parameter('loc', loc), parameter('scale', scale, NON_NEGATIVE)),
 );
@@ -257,7 +257,7 @@ export const logistic = routine(
  * @example cp.random.pareto(3, 5)
  */
 export const pareto = routine(
-  ['stream', '#a', 'size', 'dtype'],
+  ['self', '#a', 'size', 'dtype'],
   (stream: Stream, a: Operand, size: Size = null, dtype: DTypeLike | null = null): Lazy =>
     drawReals(stream, 'pareto', size, dtype, parameter('a', a, POSITIVE)),
 );
@@ -267,7 +267,7 @@ export const pareto = routine(
  * @example cp.random.power(3, 5)
  */
 export const power = routine(
-  ['stream', '#a', 'size', 'dtype'],
+  ['self', '#a', 'size', 'dtype'],
   (stream: Stream, a: Operand, size: Size = null, dtype: DTypeLike | null = null): Lazy =>
     drawReals(stream, 'power', size, dtype, parameter('a', a, POSITIVE)),
 );
@@ -277,7 +277,7 @@ export const power = routine(
  * @example cp.random.rayleigh(2, 5)
  */
 export const rayleigh = routine(
-  ['stream', '#scale', 'size', 'dtype'],
+  ['self', '#scale', 'size', 'dtype'],
   (stream: Stream, scale: Operand = 1, size: Size = null, dtype: DTypeLike | null = null): Lazy =>
     drawReals(stream, 'rayleigh', size, dtype, parameter('scale', scale, NON_NEGATIVE)),
 );
@@ -287,7 +287,7 @@ export const rayleigh = routine(
  * @example cp.random.weibull(1.5, 5)
  */
 export const weibull = routine(
-  ['stream', '#a', 'size', 'dtype'],
+  ['self', '#a', 'size', 'dtype'],
   (stream: Stream, a: Operand, size: Size = null, dtype: DTypeLike | null = null): Lazy =>
     drawReals(stream, 'weibull', size, dtype, parameter('a', a, NON_NEGATIVE)),
 );
@@ -297,7 +297,7 @@ export const weibull = routine(
  * @example cp.random.wald(1, 3, 5)
  */
 export const wald = routine(
-  ['stream', '#mean', '#scale', 'size', 'dtype'],
+  ['self', '#mean', '#scale', 'size', 'dtype'],
   (stream: Stream, mean: Operand, scale: Operand, size: Size = null, dtype: DTypeLike | null = null): Lazy =>
     drawReals(stream, 'wald', size, dtype, parameter('mean', mean, POSITIVE), parameter('scale', scale, POSITIVE)),
 );
@@ -307,7 +307,7 @@ export const wald = routine(
  * @example cp.random.vonmises(0, 4, 5)
  */
 export const vonmises = routine(
-  ['stream', '#mu', '#kappa', 'size', 'dtype'],
+  ['self', '#mu', '#kappa', 'size', 'dtype'],
   (stream: Stream, mu: Operand, kappa: Operand, size: Size = null, dtype: DTypeLike | null = null): Lazy =>
     drawReals(stream, 'vonmises', size, dtype, parameter('mu', mu), parameter('kappa', kappa, NON_NEGATIVE)),
 );
@@ -317,7 +317,7 @@ export const vonmises = routine(
  * @example cp.random.triangular(0, 1, 4, 5)
  */
 export const triangular = routine(
-  ['stream', '#left', '#mode', '#right', 'size', 'dtype'],
+  ['self', '#left', '#mode', '#right', 'size', 'dtype'],
   (
     stream: Stream,
     left: Operand,

@@ -32,7 +32,7 @@ const SUCCESSES = where('positive and finite', (x) => logical_and(greater(x, 0),
  * @example cp.random.binomial(10, 0.3, 5)
  */
 export const binomial = routine(
-  ['stream', '#n', '#p', 'size', 'dtype'],
+  ['self', '#n', '#p', 'size', 'dtype'],
   (stream: Stream, n: Operand, p: Operand, size: Size = null, dtype: DTypeLike | null = null): Lazy =>
     drawCounts(stream, 'binomial', size, dtype, parameter('n', n, COUNT), parameter('p', p, PROBABILITY)),
 );
@@ -42,7 +42,7 @@ export const binomial = routine(
  * @example cp.random.poisson(4, 5)
  */
 export const poisson = routine(
-  ['stream', '#lam', 'size', 'dtype'],
+  ['self', '#lam', 'size', 'dtype'],
   (stream: Stream, lam: Operand = 1, size: Size = null, dtype: DTypeLike | null = null): Lazy =>
     drawCounts(stream, 'poisson', size, dtype, parameter('lam', lam, POISSON_MEAN)),
 );
@@ -52,7 +52,7 @@ export const poisson = routine(
  * @example cp.random.geometric(0.3, 5)
  */
 export const geometric = routine(
-  ['stream', '#p', 'size', 'dtype'],
+  ['self', '#p', 'size', 'dtype'],
   (stream: Stream, p: Operand, size: Size = null, dtype: DTypeLike | null = null): Lazy =>
     drawCounts(stream, 'geometric', size, dtype, parameter('p', p, POSITIVE_PROBABILITY)),
 );
@@ -62,7 +62,7 @@ export const geometric = routine(
  * @example cp.random.logseries(0.6, 5)
  */
 export const logseries = routine(
-  ['stream', '#p', 'size', 'dtype'],
+  ['self', '#p', 'size', 'dtype'],
   (stream: Stream, p: Operand, size: Size = null, dtype: DTypeLike | null = null): Lazy =>
     drawCounts(stream, 'logseries', size, dtype, parameter('p', p, BELOW_ONE)),
 );
@@ -72,7 +72,7 @@ export const logseries = routine(
  * @example cp.random.zipf(2, 5)
  */
 export const zipf = routine(
-  ['stream', '#a', 'size', 'dtype'],
+  ['self', '#a', 'size', 'dtype'],
   (stream: Stream, a: Operand, size: Size = null, dtype: DTypeLike | null = null): Lazy =>
     drawCounts(stream, 'zipf', size, dtype, parameter('a', a, ABOVE_ONE)),
 );
@@ -82,7 +82,7 @@ export const zipf = routine(
  * @example cp.random.negative_binomial(3, 0.4, 5)
  */
 export const negative_binomial = routine(
-  ['stream', '#n', '#p', 'size', 'dtype'],
+  ['self', '#n', '#p', 'size', 'dtype'],
   (stream: Stream, n: Operand, p: Operand, size: Size = null, dtype: DTypeLike | null = null): Lazy => {
     const given = [parameter('n', n, SUCCESSES), parameter('p', p, POSITIVE_PROBABILITY)];
     const overflows = (count: Operand, chance: Operand): Lazy =>
@@ -98,7 +98,7 @@ export const negative_binomial = routine(
  * @example cp.random.hypergeometric(7, 13, 5, 4)
  */
 export const hypergeometric = routine(
-  ['stream', '#ngood', '#nbad', '#nsample', 'size', 'dtype'],
+  ['self', '#ngood', '#nbad', '#nsample', 'size', 'dtype'],
   (
     stream: Stream,
     ngood: Operand,

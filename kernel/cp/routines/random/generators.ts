@@ -5,11 +5,8 @@ import { type Side, invoke } from '../../core/publish.js';
 import type { Method } from '../../core/routine-types.js';
 import { definitionOf } from '../../core/routine.js';
 import { ValueError, describeValue } from '../../ir/errors.js';
-import * as common from './common.js';
-import { integers } from './integers.js';
 import * as legacy from './legacy.js';
-import { multivariate_normal } from './multivariate-normal.js';
-import { permuted } from './sampling.js';
+import * as modern from './modern.js';
 import { type Seed, Stream } from './stream.js';
 
 export type Methods<Routines> = { [Name in keyof Routines]: Method<Routines[Name]> };
@@ -39,13 +36,8 @@ export function methodsOf<Routines extends object>(
     const { [name]: method } = {
       [name](this: unknown, ...args: unknown[]): unknown {
         const { stream, side } = sourceOf(this, name);
-        return invoke(
-          name,
-          definition,
-          definition.traits.followsOperands ? 'operands' : side,
-          [stream, ...args],
-          false,
-        );
+        const follows = side === 'cp' && definition.traits.followsOperands;
+        return invoke(name, definition, follows ? 'operands' : side, [stream, ...args], false);
       },
     };
     return [name, method];
@@ -71,7 +63,7 @@ function sourceWith<Routines extends object>(
  * A seeded source of random arrays.
  * @example cp.random.default_rng(42).normal(0, 1, [2, 3])
  */
-export class Generator extends sourceWith({ ...common, integers, multivariate_normal, permuted }) {
+export class Generator extends sourceWith(modern) {
   /**
    * Generators whose streams are independent of this one's and of each other's.
    * @example const [a, b] = cp.random.default_rng(1).spawn(2);
@@ -83,13 +75,11 @@ export class Generator extends sourceWith({ ...common, integers, multivariate_no
   }
 }
 
-export const legacyRoutines = { ...common, ...legacy };
-
 /**
  * A seeded source of random arrays, with the same methods as the module.
  * @example cp.random.RandomState(42).randn(2, 3)
  */
-export class RandomState extends sourceWith(legacyRoutines) {
+export class RandomState extends sourceWith(legacy) {
   /**
    * Starts the stream afresh.
    * @example cp.random.RandomState().seed(42)

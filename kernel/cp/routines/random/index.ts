@@ -1,8 +1,8 @@
 /** `cp.random` and `np.random`. Each has a global stream of its own. */
 import type { Side } from '../../core/publish.js';
 import { describeValue } from '../../ir/errors.js';
-import { random } from './continuous.js';
-import { Generator, RandomState, type SeedArgument, Source, legacyRoutines, methodsOf, seedOf } from './generators.js';
+import { Generator, RandomState, type SeedArgument, Source, methodsOf, seedOf } from './generators.js';
+import * as legacy from './legacy.js';
 import { type Seed, Stream } from './stream.js';
 
 /** A class that can be called with or without `new`. */
@@ -26,9 +26,22 @@ function maker<Instance, Argument>(
 export function randomModule(side: Side) {
   const newState = (seed: SeedArgument = null): RandomState => new RandomState(new Stream(seedOf(seed)), side);
   let state = newState();
+  const functions = methodsOf(legacy, () => state);
 
   return Object.freeze({
-    ...methodsOf({ ...legacyRoutines, ranf: random, sample: random }, () => state),
+    ...functions,
+
+    /**
+     * Another name for `random`.
+     * @example cp.random.ranf(3)
+     */
+    ranf: functions.random,
+
+    /**
+     * Another name for `random`.
+     * @example cp.random.sample(3)
+     */
+    sample: functions.random,
 
     /**
      * A new generator. One seed gives one stream, on the host and on every device. Without a seed, the

@@ -66,7 +66,7 @@ function drawIntegers(
  * @example cp.random.default_rng(1).integers(1, 6, 10, { endpoint: true })
  */
 export const integers = routine(
-  ['stream', '#low', '#high', 'size', 'dtype', 'endpoint'],
+  ['self', '#low', '#high', 'size', 'dtype', 'endpoint'],
   (
     stream: Stream,
     low: Operand,
@@ -82,7 +82,7 @@ export const integers = routine(
  * @example cp.random.randint(0, 10, [2, 3])
  */
 export const randint = routine(
-  ['stream', '#low', '#high', 'size', 'dtype'],
+  ['self', '#low', '#high', 'size', 'dtype'],
   (
     stream: Stream,
     low: Operand,
@@ -96,7 +96,7 @@ export const randint = routine(
  * Random bytes, on the host. They are not fit for cryptography.
  * @example cp.random.bytes(8)
  */
-export const bytes = routine(['stream', 'length'], (stream: Stream, length: NumberLike): Uint8Array => {
+export const bytes = routine(['self', 'length'], (stream: Stream, length: NumberLike): Uint8Array => {
   const count = toInteger(length, 'length');
   if (count < 0) throw new ValueError(`length must not be negative, and it is ${count}`);
   return new Uint8Array(readBytes(stream.draw('bits', dtypes.uint32, [Math.ceil(count / 4)])).slice(0, count));

@@ -1,4 +1,4 @@
-/** What `RandomState` and the module do not share with `Generator`. */
+/** The routines of `RandomState` and of the module. */
 import type { NumberLike } from '../../core/arguments.js';
 import type { Lazy } from '../../core/convert.js';
 import { routine } from '../../core/routine.js';
@@ -6,12 +6,13 @@ import type { DTypeLike } from '../../ir/dtype.js';
 import { drawScaled } from './draws.js';
 import type { Stream } from './stream.js';
 
+export * from './common.js';
 export { random as random_sample } from './continuous.js';
 export { randint } from './integers.js';
 export { legacyMultivariateNormal as multivariate_normal } from './multivariate-normal.js';
 
 const withSizes = (family: 'uniform' | 'normal') =>
-  routine(['stream', '...size', 'dtype'], (stream: Stream, size: NumberLike[], dtype: DTypeLike | null = null): Lazy =>
+  routine(['self', '...size', 'dtype'], (stream: Stream, size: NumberLike[], dtype: DTypeLike | null = null): Lazy =>
     drawScaled(stream, family, size, dtype),
   );
 

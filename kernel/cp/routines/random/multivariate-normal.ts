@@ -52,7 +52,7 @@ function checkFactor(factor: NDArray, cov: NDArray, tolerance: number, check: Ch
 
 const withDefaults = (defaultCheck: Check, defaultMethod: Method) =>
   routine(
-    ['stream', '@mean', '@cov', 'size', 'check_valid', 'tol', 'method', 'dtype'],
+    ['self', '@mean', '@cov', 'size', 'check_valid', 'tol', 'method', 'dtype'],
     (
       stream: Stream,
       mean: NDArray,

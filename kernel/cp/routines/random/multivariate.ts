@@ -36,7 +36,7 @@ const LAST = { axis: -1, keepdims: true };
  * @example cp.random.dirichlet([1, 2, 3], 4)
  */
 export const dirichlet = routine(
-  ['stream', '@alpha', 'size', 'dtype'],
+  ['self', '@alpha', 'size', 'dtype'],
   (stream: Stream, alpha: NDArray, size: Size = null, dtype: DTypeLike | null = null): Lazy => {
     if (alpha.ndim !== 1) throw new ValueError(`alpha must be a vector, not of shape ${formatShape(alpha.shape)}`);
     const type = toFloatType(dtype);
@@ -65,7 +65,7 @@ function shareOut(stream: Stream, trials: NDArray, weights: NDArray): NDArray {
  * @example cp.random.multinomial(10, [0.2, 0.3, 0.5], 4)
  */
 export const multinomial = routine(
-  ['stream', '#n', '@pvals', 'size', 'dtype'],
+  ['self', '#n', '@pvals', 'size', 'dtype'],
   (stream: Stream, n: Operand, pvals: NDArray, size: Size = null, dtype: DTypeLike | null = null): Lazy => {
     const outcomes = pvals.node.shape.at(-1);
     if (!outcomes) throw new ValueError('pvals must have a last axis with at least one probability');

@@ -100,7 +100,7 @@ const hasItems = (a: Operand): a is Lazy => isLazy(a) && a.node.shape.length > 0
  * @example cp.random.choice(5, 3, { replace: false, p: [0.1, 0, 0.3, 0.6, 0] })
  */
 export const choice = routine(
-  ['stream', '#a', 'size', 'replace', '@p', 'axis', 'shuffle'],
+  ['self', '#a', 'size', 'replace', '@p', 'axis', 'shuffle'],
   (
     stream: Stream,
     a: Operand,
@@ -130,7 +130,7 @@ function reordered(stream: Stream, x: NDArray, axis: number): Lazy {
  * A copy with the items along an axis in a random order. A number stands for `arange(x)`.
  * @example cp.random.permutation(5)
  */
-export const permutation = routine(['stream', '#x', 'axis'], (stream: Stream, x: Operand, axis: number = 0): Lazy => {
+export const permutation = routine(['self', '#x', 'axis'], (stream: Stream, x: Operand, axis: number = 0): Lazy => {
   if (hasItems(x)) return reordered(stream, force(x), axis);
   return randomOrder(stream, [toPopulation(x)], toAxis(axis, 1));
 });
@@ -140,7 +140,7 @@ export const permutation = routine(['stream', '#x', 'axis'], (stream: Stream, x:
  * @example cp.random.shuffle(cp.arange(5))
  */
 export const shuffle = routine(
-  ['stream', '>x', 'axis'],
+  ['self', '>x', 'axis'],
   (stream: Stream, x: NDArray, axis: number = 0): void => assign(x, reordered(stream, x, axis)),
   { followsOperands: true },
 );
@@ -150,7 +150,7 @@ export const shuffle = routine(
  * @example cp.random.default_rng(1).permuted(cp.eye(3), { axis: 1 })
  */
 export const permuted = routine(
-  ['stream', '@x', 'axis', '>out'],
+  ['self', '@x', 'axis', '>out'],
   (stream: Stream, x: NDArray, axis: number | null = null, out: NDArray | null = null): Lazy => {
     const { shape } = x.node;
     if (out && !sameShape(out.node.shape, shape))
