@@ -142,6 +142,11 @@ function announce<T>(last: T, isOurs: boolean, mayDefer: boolean, floats?: Float
   return last;
 }
 
+function forgetStatement(): void {
+  dropHeld();
+  announce(undefined, true, false);
+}
+
 export const runtime = {
   binary,
   unary,
@@ -164,14 +169,13 @@ export const runtime = {
   announceBare: (owner: unknown, name: string | undefined, mayDefer: boolean): unknown =>
     announce(owner, isLibrary(owner, name), mayDefer),
 
-  caught: dropHeld,
+  caught: forgetStatement,
   stop,
   resumed,
 };
 
 /** Forgets what a statement was in the middle of when it threw or was terminated. */
 export function resetRuntime(): void {
-  dropHeld();
+  forgetStatement();
   updates.length = 0;
-  announce(undefined, true, false);
 }

@@ -96,6 +96,7 @@ function generator({ below, pick }) {
       () =>
         `${pick(['o.sum', 'note(0, o).sum', 'exp', 'Math.max', 'o.max', 'o?.sum', "o['sum']", 'Boolean', 'Number.isNaN'])}(${[e(d), e(d)].slice(below(3))})`,
       () => `await ${e(d)}`,
+      () => `new ${pick(['Array', 'o.sum', '({ sum: Number }).sum'])}(${e(d)} / 2).length`,
       () => `await (async (p = x + z, { q = -p } = {}) => p * q + ${e(d)})()`,
       () => `[x, o[y]] = [${e(d)}, ${e(d)}]`,
       () => `new (class { f = x * z; #p = 1; m(v) { return this.#p += v + this.f } })().m(${e(d)})`,

@@ -4,7 +4,12 @@ import { ARRAY_OPERATORS } from './facts.js';
 import { type Rewriter, type Rule, runtimeCall } from './rewriter.js';
 import { type Ts, contains, isAssignment, isIncrement, operatorOf, ts, unwrap } from './typescript.js';
 
-function floatsOf({ facts }: Rewriter, call: Ts.CallExpression): (number | string)[] {
+/** The library's classes are functions that also work with `new`. */
+type Call = (Ts.CallExpression | Ts.NewExpression) & { readonly arguments: readonly Ts.Expression[] };
+
+const isCall = (node: Ts.Node): node is Call => ts.isCallExpression(node) || (ts.isNewExpression(node) && !!node.arguments?.length);
+
+function floatsOf({ facts }: Rewriter, call: Call): (number | string)[] {
   return call.arguments.flatMap((argument, i): (number | string)[] => {
     if (!ts.isObjectLiteralExpression(argument)) return facts.isFloat(argument) ? [i] : [];
     return argument.properties.flatMap((property) => {
@@ -17,7 +22,7 @@ function floatsOf({ facts }: Rewriter, call: Ts.CallExpression): (number | strin
 }
 
 function mayBeLibraryCall(rewriter: Rewriter, node: Ts.Node): boolean {
-  if (!ts.isCallExpression(node) || ts.isOptionalChain(node) || node.arguments.some(ts.isSpreadElement)) return false;
+  if (!isCall(node) || ts.isOptionalChain(node) || node.arguments.some(ts.isSpreadElement)) return false;
   const { facts, functions } = rewriter;
   const callee = node.expression;
   if (ts.isPropertyAccessExpression(callee)) {
@@ -28,7 +33,7 @@ function mayBeLibraryCall(rewriter: Rewriter, node: Ts.Node): boolean {
   }
   if (!ts.isIdentifier(callee)) return false;
   const declaration = facts.bindings.resolve(callee)?.declaration;
-  if (declaration && ts.isFunctionDeclaration(declaration)) return false;
+  if (declaration && (ts.isFunctionDeclaration(declaration) || ts.isClassDeclaration(declaration))) return false;
   // Under another name, fusion can be done without, but a float must not be lost.
   return functions.has(callee.text) || floatsOf(rewriter, node).length > 0;
 }
@@ -59,7 +64,7 @@ export function disturbs(rewriter: Rewriter, root: Ts.Node): boolean {
 }
 
 export const libraryCalls: Rule = (rewriter, node, mayDefer) => {
-  if (!ts.isCallExpression(node) || !mayBeLibraryCall(rewriter, node)) return undefined;
+  if (!isCall(node) || !mayBeLibraryCall(rewriter, node)) return undefined;
   const callee = node.expression;
   const member = ts.isPropertyAccessExpression(callee) ? callee : undefined;
   const at = (member?.name ?? callee).getStart();
@@ -96,5 +101,5 @@ export const libraryCalls: Rule = (rewriter, node, mayDefer) => {
       ? runtimeCall('announce', at, value, isOurs, defer, floats.length > 0 ? JSON.stringify(floats) : 'undefined')
       : value;
   });
-  return code`${first}${select}(${args})`;
+  return code`${ts.isNewExpression(node) ? 'new ' : ''}${first}${select}(${args})`;
 };
