@@ -55,6 +55,8 @@ struct Program {
   // The work per element, where one is a load or an addition.
   Index cost;
 
+  bool exceedsCaches() const { return size * widestItemsize >= 4 << 20; }
+
   // How many elements a tile holds, so that a few slots fit in the first-level cache.
   Index tileCapacity() const { return widestItemsize <= 4 ? 1024 : 512; }
 };

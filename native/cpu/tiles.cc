@@ -42,7 +42,7 @@ bool crossesLayout(const Program& program, int axis, int colAxis) {
 }
 
 // How far ahead of a strip its operands are fetched.
-constexpr Index prefetchBytes = 2048;
+constexpr Index prefetchBytes = 1024;
 
 }  // namespace
 
@@ -59,7 +59,9 @@ int chooseRowAxis(const Program& program, int colAxis) {
 
 Tiling::Tiling(const Program& program, int rowAxis, int colAxis)
     : program(program), rowAxis(rowAxis), colAxis(colAxis) {
-  const Index capacity = program.tileCapacity();
+  // A long map on one axis keeps only strips in the cache, so larger tiles just save set-up.
+  const bool isLongMap = program.ndim == 3 && !program.reduced[2] && program.exceedsCaches();
+  const Index capacity = program.tileCapacity() * (isLongMap ? 8 : 1);
   const Index height = program.shape[rowAxis], width = program.shape[colAxis];
   // A squarish tile uses whole cache lines of an operand that lies the other way.
   const bool square = crossesLayout(program, rowAxis, colAxis);
@@ -146,9 +148,9 @@ Evaluator::Evaluator(const Tiling& tiling, int spareSlots) : tiling_(tiling), pr
   const size_t needed = linesPerSlot * (program_.slotCount + spareSlots);
   if (lines.size() < needed) lines.resize(needed);
   // Over data that comes from memory, short strips let the processor fetch all operands at once.
-  // Within the caches they would only add calls.
-  fromMemory_ = program_.size * program_.widestItemsize >= 4 << 20;
-  strip_ = fromMemory_ ? std::max(32, 512 / program_.widestItemsize) : program_.tileCapacity();
+  // Within the caches they would only add calls, and costly steps hide the fetches anyway.
+  const Index stripBytes = program_.cost > 8 + 4 * program_.stepCount ? 1024 : 256;
+  strip_ = program_.exceedsCaches() ? std::max<Index>(32, stripBytes / program_.widestItemsize) : program_.tileCapacity();
   slotBytes_ = linesPerSlot * 64;
   scratch_ = lines.data()->bytes;
   for (int i = 0; i < program_.operandCount; i++) held_[i].rows = 0;
@@ -174,7 +176,7 @@ const void* Evaluator::evaluate(const Tile& tile, void* target, bool bypassCache
     const bool inPlace = isPacked(i, tile);
     cursors[i] = {inPlace ? &at<char>(tile.address[i]) : slot(i), operand.itemsize ? operand.itemsize : 8};
     if (!operand.strides[tiling_.rowAxis] && !operand.strides[tiling_.colAxis]) cursors[i].advance = 0;
-    if (inPlace && fromMemory_) fetched[fetchedCount++] = cursors[i];
+    if (inPlace && program_.exceedsCaches()) fetched[fetchedCount++] = cursors[i];
     Held& held = held_[i];
     if (inPlace || (held.rows >= tile.rows && held.cols == tile.cols && held.address == tile.address[i])) continue;
     pack(slot(i), tile.address[i], tile.rows, tile.cols, operand.strides[tiling_.rowAxis],

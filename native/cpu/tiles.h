@@ -59,7 +59,6 @@ class Evaluator {
 
   const Tiling& tiling_;
   const Program& program_;
-  bool fromMemory_;
   // How many elements go through all the steps before the next ones do.
   Index strip_;
   Index slotBytes_;
