@@ -34,7 +34,11 @@ T fromJs(Napi::Value value) {
   } else if constexpr (std::is_floating_point_v<T>) {
     return value.As<Napi::Number>().DoubleValue();
   } else if constexpr (std::is_integral_v<T> || std::is_enum_v<T>) {
-    return T(int64_t(fromJs<double>(value)));
+    const auto number = int64_t(fromJs<double>(value));
+    if (int64_t(T(number)) != number) {
+      throw std::range_error(std::to_string(number) + " is too large for a native library; work in smaller parts");
+    }
+    return T(number);
   } else if constexpr (std::is_pointer_v<T>) {
     return reinterpret_cast<T>(fromJs<uintptr_t>(value));
   } else if constexpr (std::is_same_v<T, std::string>) {

@@ -150,7 +150,8 @@ Evaluator::Evaluator(const Tiling& tiling, int spareSlots) : tiling_(tiling), pr
   // Over data that comes from memory, short strips let the processor fetch all operands at once.
   // Within the caches they would only add calls, and costly steps hide the fetches anyway.
   const Index stripBytes = program_.cost > 8 + 4 * program_.stepCount ? 1024 : 256;
-  strip_ = program_.exceedsCaches() ? std::max<Index>(32, stripBytes / program_.widestItemsize) : program_.tileCapacity();
+  strip_ =
+      program_.exceedsCaches() ? std::max<Index>(32, stripBytes / program_.widestItemsize) : program_.tileCapacity();
   slotBytes_ = linesPerSlot * 64;
   scratch_ = lines.data()->bytes;
   for (int i = 0; i < program_.operandCount; i++) held_[i].rows = 0;

@@ -1,6 +1,7 @@
 // Sparse times dense through cuSPARSE's generic interface.
 #include <cusparse.h>
 
+#include <algorithm>
 #include <map>
 #include <optional>
 
@@ -71,12 +72,19 @@ void multiply(cusparseHandle_t handle, const sparse::Product& p, Napi::Function 
              CUSPARSE_SPMV_ALG_DEFAULT, &bytes);
     CUSPARSE(cusparseSpMV, handle, operation, one, a.descriptor, x.descriptor, zero, y.descriptor, type,
              CUSPARSE_SPMV_ALG_DEFAULT, workspace());
-  } else {
+    return;
+  }
+  // Before release 12.7.20, SpMM overruns its grid beyond about a million columns.
+  constexpr int64_t mostColumns = 1 << 19;
+  const int64_t itemsize = (p.isDouble ? 8 : 4) * (p.isComplex ? 2 : 1);
+  for (int64_t first = 0; first < p.width; first += mostColumns) {
+    const int64_t columns = std::min<int64_t>(mostColumns, p.width - first);
     OWNER(b, cusparseConstDnMatDescr_t, cusparseDestroyDnMat);
     OWNER(c, cusparseDnMatDescr_t, cusparseDestroyDnMat);
-    CUSPARSE(cusparseCreateConstDnMat, &b.descriptor, p.denseRows(), p.width, p.width, p.dense, type,
-             CUSPARSE_ORDER_ROW);
-    CUSPARSE(cusparseCreateDnMat, &c.descriptor, p.outRows(), p.width, p.width, p.out, type, CUSPARSE_ORDER_ROW);
+    CUSPARSE(cusparseCreateConstDnMat, &b.descriptor, p.denseRows(), columns, p.width,
+             static_cast<const char*>(p.dense) + first * itemsize, type, CUSPARSE_ORDER_ROW);
+    CUSPARSE(cusparseCreateDnMat, &c.descriptor, p.outRows(), columns, p.width,
+             static_cast<char*>(p.out) + first * itemsize, type, CUSPARSE_ORDER_ROW);
     CUSPARSE(cusparseSpMM_bufferSize, handle, operation, plain, one, a.descriptor, b.descriptor, zero, c.descriptor,
              type, CUSPARSE_SPMM_ALG_DEFAULT, &bytes);
     CUSPARSE(cusparseSpMM, handle, operation, plain, one, a.descriptor, b.descriptor, zero, c.descriptor, type,

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { cp, np } from 'cupola';
+import { cp, cupyx, np } from 'cupola';
 import { python } from '../support/oracle.js';
 import { onCuda, sample, thinned } from '../support/parity.js';
 import { apply, checkSparse, holed, sparse, withScipy } from '../support/sparse.js';
@@ -264,4 +264,25 @@ test('a huge shape costs only its entries', () => {
       [2, 4.5],
     ],
   );
+});
+
+test('a product with more dense columns than one library call takes', () => {
+  const width = 2 ** 19 + 3;
+  const product = cupyx.scipy.sparse
+    .csr_matrix(
+      cp.array(
+        [
+          [0, 2],
+          [3, 0],
+        ],
+        'float64',
+      ),
+    )
+    .dot(
+      cp
+        .arange(2 * width)
+        .astype('float64')
+        .reshape(2, width),
+    );
+  assert.deepEqual(product[':, -1'].tolist(), [2 * (2 * width - 1), 3 * (width - 1)]);
 });

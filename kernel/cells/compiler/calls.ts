@@ -7,7 +7,8 @@ import { type Ts, contains, isAssignment, isIncrement, operatorOf, ts, unwrap } 
 /** The library's classes are functions that also work with `new`. */
 type Call = (Ts.CallExpression | Ts.NewExpression) & { readonly arguments: readonly Ts.Expression[] };
 
-const isCall = (node: Ts.Node): node is Call => ts.isCallExpression(node) || (ts.isNewExpression(node) && !!node.arguments?.length);
+const isCall = (node: Ts.Node): node is Call =>
+  ts.isCallExpression(node) || (ts.isNewExpression(node) && !!node.arguments?.length);
 
 function floatsOf({ facts }: Rewriter, call: Call): (number | string)[] {
   return call.arguments.flatMap((argument, i): (number | string)[] => {

@@ -6,7 +6,7 @@ import { type Loop, isAssociative } from '../../ir/elementwise.js';
 import type { Primitives } from '../backend.js';
 import { offsetRange } from '../gather.js';
 import { nativeSourceDir } from '../paths.js';
-import { Storage } from '../storage.js';
+import { borrowing } from './borrow.js';
 import { BLOCK_SIZE, type Gpu } from './gpu.js';
 import { Launch } from './launch.js';
 
@@ -35,13 +35,7 @@ function run(
 
 /** Lends `body` a block of each size. */
 function withBlocks(gpu: Gpu, sizes: number[], body: (...addresses: number[]) => void): void {
-  const blocks: Storage[] = [];
-  try {
-    for (const bytes of sizes) blocks.push(new Storage(gpu.backend, bytes));
-    body(...blocks.map((block) => block.address));
-  } finally {
-    for (const block of blocks) block.dispose();
-  }
+  borrowing(gpu, (borrow) => body(...sizes.map((bytes) => borrow(bytes).address)));
 }
 
 const lambdaOf = (combine: Loop): string => `[](T a, T b) { return op::${combine.name}(a, b); }`;

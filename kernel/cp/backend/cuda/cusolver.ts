@@ -1,14 +1,11 @@
 /** cuSOLVER's and cuBLAS's solvers as the addon shows them, and the work areas that they borrow. */
 import type { View } from '../../ir/expression.js';
 import { blasTypeOf } from '../primitives/linalg.js';
-import { Storage } from '../storage.js';
 import { cuda, cudaMajor, lazyLibrary } from './addon.js';
 import { cublas } from './cublas.js';
+import type { Borrow } from './borrow.js';
 import type { Gpu } from './gpu.js';
 import { siblingsOf } from './locate.js';
-
-/** Gives a block of the pool, which is returned once the call is queued. */
-export type Borrow = (bytes: number) => Storage;
 
 type Place = [device: number, stream: number, type: number];
 type Site = [...Place, borrow: (bytes: number) => number];
@@ -111,14 +108,4 @@ export function siteOf(gpu: Gpu, a: View, borrow: Borrow): Site {
   const place = placeOf(gpu, a);
   cusolver();
   return [...place, (bytes) => borrow(bytes).address];
-}
-
-/** Blocks can go back while the work is still queued, because their next user comes later in the same stream. */
-export function borrowing(gpu: Gpu, body: (borrow: Borrow) => void): void {
-  const blocks: Storage[] = [];
-  try {
-    body((bytes) => blocks[blocks.push(new Storage(gpu.backend, bytes)) - 1]);
-  } finally {
-    for (const block of blocks) block.dispose();
-  }
 }

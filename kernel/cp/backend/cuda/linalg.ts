@@ -1,12 +1,15 @@
 /** Dense factorisations on a GPU: stacks of small matrices in batches, and other matrices one at a time. */
 import { dtypes } from '../../ir/dtype.js';
 import { loopOf } from '../../ir/elementwise.js';
+import { ValueError } from '../../ir/errors.js';
 import { Apply, Counter, View } from '../../ir/expression.js';
 import { checkInterrupt } from '../../ir/interrupt.js';
 import type { Implementations } from '../backend.js';
+import { MAX_BLAS_INT } from '../matrix.js';
 import { type LinalgPrimitives, columnsOf, sizesOf } from '../primitives/linalg.js';
 import { cuda } from './addon.js';
-import { type Borrow, borrowing, placeOf, siteOf } from './cusolver.js';
+import { type Borrow, borrowing } from './borrow.js';
+import { placeOf, siteOf } from './cusolver.js';
 import type { Gpu } from './gpu.js';
 import { map } from './map.js';
 
@@ -71,6 +74,8 @@ type Step = (piece: Piece, m: number, n: number) => void;
 /** Goes through the stack `a`, with `batched` if that is given and the matrices are no larger than `upTo`. */
 function forEach(gpu: Gpu, a: View, single: Step, upTo = 0, batched?: Step): void {
   const [batch, m, n] = sizesOf(a);
+  if (m * n > MAX_BLAS_INT)
+    throw new ValueError(`cuSOLVER takes matrices of under 2^31 elements, not ${m} by ${n}; use np for this one`);
   const [step, size] = batched && batch > 1 && Math.max(m, n) <= upTo ? [batched, MAX_BATCH] : [single, 1];
   for (let first = 0; first < batch; first += size) {
     checkInterrupt();

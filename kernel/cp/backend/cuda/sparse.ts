@@ -3,15 +3,15 @@ import { convertScalar } from '../../ir/scalar.js';
 import type { Implementations } from '../backend.js';
 import type { SparsePrimitives } from '../primitives/sparse.js';
 import { describeProduct } from '../sparse-product.js';
-import { Storage } from '../storage.js';
 import { cuda, lazyLibrary } from './addon.js';
+import { borrowing } from './borrow.js';
 import type { Gpu } from './gpu.js';
 import { siblingsOf } from './locate.js';
 
 declare module './addon.js' {
   interface CudaAddon {
     openCusparse(path: string): void;
-    /** `allocate` is called once, and returns the address of a workspace. */
+    /** `allocate` returns the address of a workspace. */
     sparseMatmul(device: number, stream: number, product: number[], allocate: (bytes: number) => number): void;
   }
 }
@@ -26,19 +26,14 @@ export const cusparse = lazyLibrary(
 );
 
 export const sparse: Implementations<SparsePrimitives, Gpu> = {
-  sparseMatmul({ backend, stream }, args) {
+  sparseMatmul(gpu, args) {
+    const { backend, stream } = gpu;
     cusparse();
     const { out } = args;
     // cuSPARSE scales the old contents by zero, which would keep a NaN among them.
     backend.compute('map', { source: new Constant(out.dtype, convertScalar(0, out.dtype)), out, isNew: true });
-    let workspace: Storage | undefined;
-    try {
-      cuda().sparseMatmul(backend.id, stream, describeProduct(args), (bytes) => {
-        workspace = new Storage(backend, bytes);
-        return workspace.address;
-      });
-    } finally {
-      workspace?.dispose();
-    }
+    borrowing(gpu, (borrow) =>
+      cuda().sparseMatmul(backend.id, stream, describeProduct(args), (bytes) => borrow(bytes).address),
+    );
   },
 };
