@@ -10,6 +10,7 @@ import { type Floats, callSite, isNamespace, isPublished, markFloats, publishedN
 import { narrow, readScalar, truthOf } from '../cp/core/read.js';
 import { Complex } from '../cp/ir/scalar.js';
 import { IndexKey } from '../cp/routines/array/brackets.js';
+import { Flat } from '../cp/routines/array/flat.js';
 import { fusingMethodNames } from '../cp/routines/array/methods.js';
 import {
   type Operator,
@@ -61,7 +62,7 @@ const NATIVE: Record<Operator, (a: number, b: number) => unknown> = {
 
 const isArray = (value: unknown): boolean => value instanceof NDArray || value instanceof Pending;
 
-const takesIndex = (value: unknown): boolean => value instanceof NDArray || value instanceof Composite;
+const takesIndex = (value: unknown): boolean => value instanceof NDArray || value instanceof Composite || value instanceof Flat;
 
 function refuseGrouping(operator: Operator, flags: number): never {
   throw new SyntaxError(

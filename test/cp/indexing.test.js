@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { cp, cupyx } from 'cupola';
+import { cp, cupyx, np } from 'cupola';
 import { text } from '../support/cells.js';
 import { DTYPES, check, hostSample, sample, thinned } from '../support/parity.js';
 import { seeded } from '../support/random.js';
@@ -48,6 +48,7 @@ test('large masks and repeated indices', () => {
 test('in cell syntax', async () => {
   const rows = {
     'a[a > 3]': '[4 5]',
+    'a.T.flat[[1, 2]] += 10; a.flat[(a > 9).ravel()]': '[11 13]',
     "a[[1, 0], ':'].ravel()": '[3 4 5 0 1 2]',
     'a[cp.nonzero(a % 2)]': '[1 3 5]',
     'a[a < 2] += 10; a[0]': '[10 11  2]',
@@ -97,6 +98,9 @@ test('put and its kin', () => {
       return a;
     });
   }
+  const onHost = np.zeros(2);
+  cp.put(onHost, [1], 4);
+  assert.deepEqual(onHost.tolist(), [0, 4]);
   assert.throws(() => cp.put(cp.arange(3), [0], 0.5), /astype/);
 });
 

@@ -11,7 +11,7 @@ import { applyAs, copyOf, shapeOf } from './elementwise.js';
 import { type BasicItem, ELLIPSIS, Slice, parseIndex } from './index-syntax.js';
 import { widened } from './layout.js';
 import { NDArray, viewOf } from './ndarray.js';
-import { gather, scatter } from './selection.js';
+import { type Selection, gather, scatter } from './selection.js';
 import { isTuple } from './tuple.js';
 
 function toPosition(value: unknown): number {
@@ -100,9 +100,11 @@ export function setItem(a: NDArray, index: readonly unknown[], given: unknown): 
   assign(a, applyAs('where', a.dtype, [spread, value, a]));
 }
 
+export const selectionOf = (a: NDArray, index: readonly unknown[]): Selection => select(a, toItems(index));
+
 /** `a[index] = name(a[index], value)`, applied once for each time that the index picks an element. */
 export function scatterItem(a: NDArray, index: readonly unknown[], value: Operand, name: FunctionName): void {
   const work = widened(a.dtype) === a.dtype ? a : force(copyOf(a, widened(a.dtype)));
-  scatter(select(work, toItems(index)), toStorable(value, a.dtype), name);
+  scatter(selectionOf(work, index), toStorable(value, a.dtype), name);
   if (work !== a) assign(a, work);
 }

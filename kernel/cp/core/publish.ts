@@ -57,7 +57,7 @@ function deviceIn(value: unknown, depth = 0): Backend | undefined {
 function chooseDevice({ marks, traits, destinationAt }: Definition, side: Side, args: unknown[]): Backend {
   if (side === 'cp' && traits.ignoresOperands) return workingDevice();
   const destination = destinationAt < 0 ? undefined : args[destinationAt];
-  if (side === 'operands' && destination instanceof NDArray) return destination.backend;
+  if (side !== 'np' && destination instanceof NDArray) return destination.backend;
   for (let i = 0; i < args.length; i++) {
     const device = marks[i] ? deviceIn(args[i]) : undefined;
     if (device) return side === 'np' ? refuseMixing(host, device) : device;

@@ -6,14 +6,15 @@ import { identityOf } from '../ir/identities.js';
 import { broadcastsTo, formatShape } from '../ir/shape.js';
 import { type Axes, toAxes, toAxis } from './arguments.js';
 import { toStorable } from './assign.js';
-import { type Lazy, type Operand, force } from './convert.js';
+import { type Lazy, type Operand, force, toOperand } from './convert.js';
 import { applyAs, castTo, copyOf, dtypeOf, shapeOf } from './elementwise.js';
 import { type Index, Slice } from './index-syntax.js';
-import { basicView, scatterItem } from './indexing.js';
+import { basicView, scatterItem, selectionOf } from './indexing.js';
 import { emptyArray } from './layout.js';
 import type { NDArray } from './ndarray.js';
 import { checkCast, storeIn } from './output.js';
 import { countOver, reduce, totalType } from './reduce.js';
+import { updateInRounds } from './rounds.js';
 import { routine } from './routine.js';
 import { scan } from './scan.js';
 import { reduceSegments, skipping, sliceAlong } from './segments.js';
@@ -74,6 +75,25 @@ function masked(array: Lazy, where: Operand, neutral: Operand | null, type: DTyp
 
 /** These drop signs, which a lone element loses only by meeting the identity. */
 const TAKE_MAGNITUDES: readonly FunctionName[] = ['gcd', 'hypot'];
+
+/** `at` for any function whose result has the array's own type. */
+function updateAt(kernel: Kernel, a: NDArray, indices: Index, others: Operand[]): void {
+  const update = (operands: Operand[]): Lazy => kernel.compute(kernel.resolve(operands), operands);
+  if (update([castTo(1, a.dtype), ...others]).dtype !== a.dtype) {
+    throw new TypeError(`this function cannot update an array of ${a.dtype} in place; assign to a[indices] instead`);
+  }
+  updateInRounds(selectionOf(a, [indices]), others, update);
+}
+
+export function unaryMethodsOf(kernel: Kernel) {
+  return {
+    /**
+     * Applies the function in place, once for each time that the index picks an element.
+     * @example cp.negative.at(cp.ones(3), [0, 2])
+     */
+    at: routine(['>a', '?indices'], (a: NDArray, indices: Index): void => updateAt(kernel, a, indices, [])),
+  };
+}
 
 export function methodsOf(kernel: Kernel) {
   return {
@@ -164,12 +184,10 @@ export function methodsOf(kernel: Kernel) {
      */
     at: routine(['>a', '?indices', '?b'], (a: NDArray, indices: Index, b: unknown): void => {
       const name = kernel.row?.(a.dtype);
-      if (!name || kernel.resolve([a, a]) !== a.dtype || (kernel.output ?? a.dtype) !== a.dtype) {
-        throw new TypeError(
-          `this function cannot update an array of ${a.dtype} in place; assign to a[indices] instead`,
-        );
-      }
       const value = toStorable(b, a.dtype);
+      if (!name || kernel.resolve([a, a]) !== a.dtype || (kernel.output ?? a.dtype) !== a.dtype) {
+        return updateAt(kernel, a, indices, [toOperand(b)]);
+      }
       // This computes nothing, and refuses what the function itself would, such as a negative integer power.
       kernel.compute(a.dtype, [castTo(1, a.dtype), value]);
       scatterItem(a, [indices], value, name);

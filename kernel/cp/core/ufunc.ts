@@ -13,7 +13,7 @@ import { here, refuseMixing } from './placement.js';
 import type { Routine } from './routine-types.js';
 import { routine } from './routine.js';
 import { tuple } from './tuple.js';
-import { methodsOf } from './ufunc-methods.js';
+import { methodsOf, unaryMethodsOf } from './ufunc-methods.js';
 
 export { checkCast, storeIn };
 
@@ -102,7 +102,8 @@ function run(kernel: Kernel, operands: Operand[], options: Options): Lazy {
   return storeResult(result, options[0] ?? null, casting, options[3] ?? null);
 }
 
-export type Unary = Routine<readonly ['#x', ...typeof KEYWORDS], [x: Operand, ...Options], Lazy>;
+type UnaryCall = Routine<readonly ['#x', ...typeof KEYWORDS], [x: Operand, ...Options], Lazy>;
+export type Unary = UnaryCall & ReturnType<typeof unaryMethodsOf>;
 
 interface BinaryMethods extends ReturnType<typeof methodsOf> {
   /**
@@ -120,7 +121,8 @@ const toKernel = (kernel: FunctionName | Kernel): Kernel => (typeof kernel === '
 /** A ufunc of one operand, from a row of the table or from a composition. */
 export function unary(definition: FunctionName | Kernel): Unary {
   const kernel = toKernel(definition);
-  return routine(['#x', ...KEYWORDS], (x: Operand, ...options: Options) => run(kernel, [x], options));
+  const call: UnaryCall = routine(['#x', ...KEYWORDS], (x: Operand, ...options: Options) => run(kernel, [x], options));
+  return Object.assign(call, unaryMethodsOf(kernel));
 }
 
 /** A ufunc of two operands, with its methods. */

@@ -10,7 +10,6 @@ const scattering = (name: FunctionName) =>
   routine(
     ['>a', 'slices', '#value'],
     (a: NDArray, slices: Index | readonly Index[], value: Operand): void => scatterItem(a, [slices], value, name),
-    { followsOperands: true },
   );
 
 /**

@@ -6,6 +6,8 @@ import { invoke } from '../../core/publish.js';
 import { definitionOf, routine } from '../../core/routine.js';
 import type { Index } from '../../core/index-syntax.js';
 import type { Lazy } from '../../core/convert.js';
+import { IndexError } from '../../ir/errors.js';
+import { Flat } from './flat.js';
 
 export const getitem = routine(['@a', '...index'], (a: NDArray, index: Index[]): Lazy => getItem(a, index));
 
@@ -31,7 +33,7 @@ const LIST = /^(-?\d+|true|false)(,(-?\d+|true|false))+$/;
 const INDEX = /^[\s\d+\-.:,]|^(None|null|undefined|NaN|Infinity)\b|:/;
 
 /** What a property key means as an index, or undefined if it is an ordinary name. */
-export function indexOfKey(key: string): unknown[] | undefined {
+function indexOfKey(key: string): unknown[] | undefined {
   if (key.startsWith('[') || LIST.test(key) || ['true', 'false'].includes(key)) {
     throw new TypeError(
       'outside cell syntax, an array, a list or a boolean cannot stand in brackets; use a.getitem(index) or ' +
@@ -90,8 +92,14 @@ function install<Owner>(
   Object.setPrototypeOf(prototype, new Proxy({}, handler));
 }
 
+function only(index: readonly unknown[]): Index {
+  if (index.length === 1) return index[0] as Index;
+  throw new IndexError(`flat takes one index, not ${index.length}`);
+}
+
 export function installBrackets(): void {
   install(NDArray.prototype, readIndex, writeIndex);
+  install(Flat.prototype, (flat, index) => flat.getitem(only(index)), (flat, index, value) => flat.setitem(only(index), value));
   install(
     Composite.prototype,
     (owner, index) => owner.getitem(...index),

@@ -11,7 +11,6 @@ import { dtypes } from '../../ir/dtype.js';
 import { IndexError } from '../../ir/errors.js';
 import { put } from '../indexing/put.js';
 import { take } from '../indexing/take.js';
-import { indexOfKey } from './brackets.js';
 
 function positionsOf(a: NDArray, given: unknown): NDArray {
   const items = typeof given === 'string' ? parseIndex(given) : [given];
@@ -33,25 +32,13 @@ const write = routine(['>a', 'index', '?value'], (a: NDArray, index: unknown, va
   put(a, positionsOf(a, index), toStorable(value, a.dtype)),
 );
 
-/** Takes an integer or a slice string in brackets, and any index in `getitem` and `setitem`. */
+/** Takes one integer, slice, mask or index array, in brackets as an array does. */
 export class Flat implements Iterable<NDArray> {
   [index: number]: NDArray;
   [slice: `${string}:${string}`]: NDArray;
 
   /** @internal */
-  constructor(readonly base: NDArray) {
-    return new Proxy<Flat>(this, {
-      get(flat, key) {
-        const index = typeof key === 'string' ? indexOfKey(key) : undefined;
-        return index ? flat.getitem(index[0] as Index) : Reflect.get(flat, key);
-      },
-      set(flat, key, value) {
-        const index = typeof key === 'string' ? indexOfKey(key) : undefined;
-        if (index) flat.setitem(index[0] as Index, value);
-        return index !== undefined;
-      },
-    });
-  }
+  constructor(readonly base: NDArray) {}
 
   get length(): number {
     return this.base.size;
