@@ -16,9 +16,7 @@ export class DeviceCard {
 
   constructor({ id, kind, name, properties }: DeviceSnapshot) {
     const capability =
-      kind === 'cuda'
-        ? `GPU, compute capability ${properties.major}.${properties.minor}`
-        : 'Not a GPU';
+      kind === 'cuda' ? `GPU, compute capability ${properties.major}.${properties.minor}` : 'Not a GPU';
     const rows = Object.entries(properties).flatMap(([key, value]) => [
       element('dt', '', key),
       element('dd', '', String(value ?? 'none')),

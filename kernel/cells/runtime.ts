@@ -62,7 +62,8 @@ const NATIVE: Record<Operator, (a: number, b: number) => unknown> = {
 
 const isArray = (value: unknown): boolean => value instanceof NDArray || value instanceof Pending;
 
-const takesIndex = (value: unknown): boolean => value instanceof NDArray || value instanceof Composite || value instanceof Flat;
+const takesIndex = (value: unknown): boolean =>
+  value instanceof NDArray || value instanceof Composite || value instanceof Flat;
 
 function refuseGrouping(operator: Operator, flags: number): never {
   throw new SyntaxError(

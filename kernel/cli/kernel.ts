@@ -29,7 +29,9 @@ const IDLE_MILLISECONDS = 300;
 
 /** Between cells, gives back what the last one dropped, so that the inspector shows only what is really held. */
 function sweepDevices(): void {
-  devices().find(({ pool }) => pool.used > 0)?.pool.collectFully();
+  devices()
+    .find(({ pool }) => pool.used > 0)
+    ?.pool.collectFully();
 }
 
 function banner(): string {

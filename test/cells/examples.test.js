@@ -23,7 +23,10 @@ test('the examples in TSDoc', async (t) => {
   const failures = [];
   // The examples of a sparse matrix's methods call it `a`.
   const sparse = 'const a = cupyx.scipy.sparse.csr_matrix(cp.eye(3))';
-  for (const example of examples) await run(...(/^a\b/.test(example) ? [sparse] : []), example).catch((error) => failures.push(`${example}: ${error}`));
+  for (const example of examples)
+    await run(...(/^a\b/.test(example) ? [sparse] : []), example).catch((error) =>
+      failures.push(`${example}: ${error}`),
+    );
   assert.ok(examples.length > 300);
   assert.deepEqual(failures, []);
 });

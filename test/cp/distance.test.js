@@ -28,13 +28,28 @@ test('the metrics equal SciPy’s', needsSciPy, () => {
   for (const metric of METRICS) {
     for (const dtype of thinned(['float64', 'float32', 'int32', 'uint8'], ['int32']))
       checkDistances(dtype, ...points(dtype, 6, 5), metric);
-    for (const [rows, columns] of thinned([[70, 130], [0, 3]], []))
+    for (const [rows, columns] of thinned(
+      [
+        [70, 130],
+        [0, 3],
+      ],
+      [],
+    ))
       checkDistances(`${rows} by ${columns}`, ...points('float64', rows, columns), metric);
   }
   for (const p of [0.5, 1, 2, 3, Infinity]) checkDistances(`p ${p}`, ...points('float64', 6, 5), 'minkowski', { p });
   checkDistances('booleans', ...points('bool', 6, 5), 'russellrao');
   checkDistances('counts', ...points('int32', 6, 5, { low: 0, high: 4 }), 'jensenshannon');
-  checkDistances('not distributions', np.array([[0, 0], [1, -2], [1, 2]]), np.array([[3, 1]]), 'jensenshannon');
+  checkDistances(
+    'not distributions',
+    np.array([
+      [0, 0],
+      [1, -2],
+      [1, 2],
+    ]),
+    np.array([[3, 1]]),
+    'jensenshannon',
+  );
   checkDistances('zeros', np.zeros([2, 5]), np.eye(5), 'canberra');
   checkDistances('an alias', ...points('float64', 6, 5), 'CB');
 });

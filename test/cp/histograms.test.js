@@ -54,7 +54,14 @@ test('histograms of awkward data and bins', () => {
     [[2n ** 60n, 2n ** 61n], { bins: 2 }],
     [[1, 1 + 2 ** -52], { bins: 5 }],
     [odd, {}],
-    ...[[0, 1], [1, 1], [1, 0], [0, Infinity], [NaN, 1], [0, 1, 2]].map((range) => [odd, { bins: 2, range }]),
+    ...[
+      [0, 1],
+      [1, 1],
+      [1, 0],
+      [0, Infinity],
+      [NaN, 1],
+      [0, 1, 2],
+    ].map((range) => [odd, { bins: 2, range }]),
     ...[[0, 1, 1], [-Infinity, 0.75, Infinity], [0.5], [1, 0], [[0, 1]]].map((bins) => [odd, { bins }]),
     ...[0, -1, 2.5].map((bins) => [[0.5, 1], { bins }]),
     [[0.5, 1], { weights: [1] }],
@@ -94,7 +101,9 @@ test('histogramdd', () => {
   const cases = [{}, { bins: [3, [-9, 0, 1, 5]] }, { bins: 3, range: [null, [0, 5]] }, { bins: [2, 3], density: true }];
   cases.push({ bins: 2, weights, density: true }, { bins: [2] }, { range: [[0, 1]] }, { bins: [2, 0] });
   cases.push({ bins: [2, [1, 0]] }, { weights: [1] });
-  cases.forEach((options, i) => check(`case ${i}`, (xp) => xp.histogramdd(points(xp), options), { ulps: i === 4 ? 64 : 0 }));
+  cases.forEach((options, i) =>
+    check(`case ${i}`, (xp) => xp.histogramdd(points(xp), options), { ulps: i === 4 ? 64 : 0 }),
+  );
   check('a list of vectors', (xp) => xp.histogramdd([xp.array([0.5, 1, 2]), xp.array([3, 1, 2])], 2));
   check('a vector', (xp) => xp.histogramdd(xp.array([0.5, 1, 2]), 2));
   check('no points', (xp) => xp.histogramdd(xp.zeros([0, 2]), 2));
@@ -102,9 +111,21 @@ test('histogramdd', () => {
 });
 
 test('histogram2d', () => {
-  const count = (options, length = 300) => (xp) =>
-    xp.histogram2d(sample(xp, 'float64', 300), sample(xp, 'int32', length, { seed: 2 }), options);
+  const count =
+    (options, length = 300) =>
+    (xp) =>
+      xp.histogram2d(sample(xp, 'float64', 300), sample(xp, 'int32', length, { seed: 2 }), options);
   for (const bins of [4, [2, 3], [-5, 0, 2, 8], [[-9, 0, 9], 2]]) check(`bins ${bins}`, count({ bins }));
-  check('range', count({ bins: 4, range: [[-2, 2], [0, 8]], density: true }));
+  check(
+    'range',
+    count({
+      bins: 4,
+      range: [
+        [-2, 2],
+        [0, 8],
+      ],
+      density: true,
+    }),
+  );
   check('lengths', count({}, 5));
 });

@@ -129,7 +129,11 @@ const draws = (list) => {
 test('multivariate_normal has its mean and covariance', { skip }, () => {
   const stats = python('scipy.stats');
   const mean = [1, -2, 0.5];
-  const cov = np.array([[4, 1, -1], [1, 2, 0.5], [-1, 0.5, 1]]);
+  const cov = np.array([
+    [4, 1, -1],
+    [1, 2, 0.5],
+    [-1, 0.5, 1],
+  ]);
   for (const method of ['svd', 'eigh', 'cholesky']) {
     const x = cp.random.default_rng(8).multivariate_normal(mean, cov, SIZE, { method, check_valid: 'raise' }).get();
     const centred = np.subtract(x, mean);
@@ -141,10 +145,23 @@ test('multivariate_normal has its mean and covariance', { skip }, () => {
 
 test('multivariate_normal checks the covariance as asked', (t) => {
   const rng = cp.random.default_rng(8);
-  const [x, y] = rng.multivariate_normal([0, 0], [[1, 2], [2, 4]], 50, 'raise').get().T;
+  const [x, y] = rng
+    .multivariate_normal(
+      [0, 0],
+      [
+        [1, 2],
+        [2, 4],
+      ],
+      50,
+      'raise',
+    )
+    .get().T;
   assert.ok(np.allclose(np.multiply(x, 2), y, { atol: 1e-6 }) && x.std().item() > 0.5);
 
-  const indefinite = [[1, 2], [2, 1]];
+  const indefinite = [
+    [1, 2],
+    [2, 1],
+  ];
   const warn = t.mock.method(console, 'warn', () => {});
   rng.multivariate_normal([0, 0], indefinite, { check_valid: 'ignore' });
   assert.equal(warn.mock.callCount(), 0);

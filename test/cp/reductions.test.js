@@ -85,7 +85,10 @@ test('more than 2^32 elements', { skip: isStandin && 'the stand-in runs too few 
 });
 
 test('every function that folds starts from its own neutral value', () => {
-  const cases = { int64: ['gcd', 'lcm', 'bitwise_and', 'bitwise_or', 'bitwise_xor'], float64: ['hypot', 'logaddexp', 'logaddexp2', 'fmax', 'fmin'] };
+  const cases = {
+    int64: ['gcd', 'lcm', 'bitwise_and', 'bitwise_or', 'bitwise_xor'],
+    float64: ['hypot', 'logaddexp', 'logaddexp2', 'fmax', 'fmin'],
+  };
   for (const [dtype, names] of Object.entries(cases)) {
     for (const name of names) check(name, (xp) => xp[name].reduce(xp.array([-6, -10, -4], dtype)), { ulps: 4 });
   }

@@ -54,9 +54,18 @@ test('unique', () => {
 
 test('unique along an axis', () => {
   for (const dtype of TYPES)
-    for (const [shape, axis] of [[[40, 3], 0], [[2, 30, 2], 1], [[2, 20], -1], [[9], 0]])
+    for (const [shape, axis] of [
+      [[40, 3], 0],
+      [[2, 30, 2], 1],
+      [[2, 20], -1],
+      [[9], 0],
+    ])
       check(`${dtype} ${shape}`, (xp) => xp.unique(coarse(xp, dtype, shape, 1, 2), { ...EVERYTHING, axis }));
-  for (const shape of [[0, 3], [3, 0]]) check(`${shape}`, (xp) => xp.unique(xp.zeros(shape), { ...EVERYTHING, axis: 0 }));
+  for (const shape of [
+    [0, 3],
+    [3, 0],
+  ])
+    check(`${shape}`, (xp) => xp.unique(xp.zeros(shape), { ...EVERYTHING, axis: 0 }));
   check('NaN', (xp) => xp.unique(xp.array([1, NaN, 1, NaN, 0, 2], 'float32').reshape(3, 2), { axis: 0 }));
   check('a bad axis', (xp) => xp.unique(xp.ones(2), { axis: 1 }));
 });
@@ -100,6 +109,8 @@ test('set operations', () => {
     check(`${name} both empty`, (xp) => xp[name](xp.zeros(0), xp.zeros(0)));
     if (name !== 'union1d') check(`${name} unique`, (xp) => xp[name](first(xp), second(xp), { assume_unique: true }));
   }
-  check('indices', (xp) => xp.intersect1d(coarse(xp, 'float32', 20, 1, 9), coarse(xp, 'float32', 7, 2, 9), false, true));
+  check('indices', (xp) =>
+    xp.intersect1d(coarse(xp, 'float32', 20, 1, 9), coarse(xp, 'float32', 7, 2, 9), false, true),
+  );
   check('indices of sets', (xp) => xp.intersect1d(first(xp), second(xp), true, true));
 });

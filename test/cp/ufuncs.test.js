@@ -223,11 +223,15 @@ test('at', () => {
 test('at, for functions of one operand and for composed ones', () => {
   const calls = { sqrt: [], negative: [], heaviside: [0.5], float_power: [[1, 2, 3, 0.5, 2]] };
   for (const [name, others] of Object.entries(thinned(calls, { sqrt: [], float_power: calls.float_power }))) {
-    check(name, (xp) => {
-      const a = xp.array([0.25, 16, 0, 9]);
-      xp[name].at(a, xp.array([1, 3, 1, 1, -2]), ...others);
-      return a;
-    }, { ulps: 4 });
+    check(
+      name,
+      (xp) => {
+        const a = xp.array([0.25, 16, 0, 9]);
+        xp[name].at(a, xp.array([1, 3, 1, 1, -2]), ...others);
+        return a;
+      },
+      { ulps: 4 },
+    );
   }
   assert.throws(() => cp.sqrt.at(cp.arange(3), [0]), /cannot update/);
 });

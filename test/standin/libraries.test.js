@@ -18,20 +18,38 @@ for (const file of readdirSync(standinDir).filter((name) => /\.so\.\d+$/.test(na
     const real = new Set(entryPoints(join(process.env.STANDIN_REAL_CUDA_LIB, file)));
     const ours = entryPoints(join(standinDir, file));
     assert.ok(ours.length > 0);
-    assert.deepEqual(ours.filter((name) => !real.has(name)), []);
+    assert.deepEqual(
+      ours.filter((name) => !real.has(name)),
+      [],
+    );
   });
 }
 
-for (const [module, name] of [['compiler', 'nvrtc'], ['cublas', 'cublas'], ['cufft', 'cufft'], ['cusolver', 'cusolver'], ['sparse', 'cusparse']]) {
+for (const [module, name] of [
+  ['compiler', 'nvrtc'],
+  ['cublas', 'cublas'],
+  ['cufft', 'cufft'],
+  ['cusolver', 'cusolver'],
+  ['sparse', 'cusparse'],
+]) {
   test(`the real ${name} loads by itself`, () => {
     const script = `(await import('./dist/cp/backend/cuda/${module}.js')).${name}()`;
     const env = { ...process.env, CUPOLA_CUDA_PATH: '' };
-    const { status, stderr } = spawnSync(process.execPath, ['--input-type=module', '-e', script], { env, encoding: 'utf8' });
+    const { status, stderr } = spawnSync(process.execPath, ['--input-type=module', '-e', script], {
+      env,
+      encoding: 'utf8',
+    });
     assert.equal(status, 0, stderr);
   });
 }
 
 test('a missing library is named, with the remedy', () => {
-  const open = lazyLibrary(() => 'libcuabsent.so.1', (path) => cuda().preload(path));
-  assert.throws(open, { name: 'CUDARuntimeError', message: /libcuabsent\.so\.1 could not be loaded.*cupola setup --cuda/ });
+  const open = lazyLibrary(
+    () => 'libcuabsent.so.1',
+    (path) => cuda().preload(path),
+  );
+  assert.throws(open, {
+    name: 'CUDARuntimeError',
+    message: /libcuabsent\.so\.1 could not be loaded.*cupola setup --cuda/,
+  });
 });

@@ -22,7 +22,11 @@ function pick(vector: NDArray, positions: NDArray): NDArray {
 }
 
 /** Round k updates every element that is picked for the k-th time, so there are as many as the commonest has picks. */
-export function updateInRounds({ array, offsets, shape }: Selection, operands: Operand[], update: (operands: Operand[]) => Lazy): void {
+export function updateInRounds(
+  { array, offsets, shape }: Selection,
+  operands: Operand[],
+  update: (operands: Operand[]) => Lazy,
+): void {
   const size = sizeOf(shape);
   const flattened = (value: Operand): NDArray => {
     const full = emptyArray(shape, dtypeOf(value));
@@ -34,7 +38,11 @@ export function updateInRounds({ array, offsets, shape }: Selection, operands: O
   if (size === 0) return;
 
   const [order, firstAlike] = [emptyArray([size], int64), emptyArray([size], int64)];
-  dispatch(here(), 'sort', { source: repacked(places, [1, size]).node, out: repacked(order, [1, size]).node, positions: true });
+  dispatch(here(), 'sort', {
+    source: repacked(places, [1, size]).node,
+    out: repacked(order, [1, size]).node,
+    positions: true,
+  });
   const sorted = pick(places, order).node;
   dispatch(here(), 'search', { sorted, values: sorted, out: firstAlike.node, right: false });
   const turns = force(applyAs('subtract', int64, [counter([size], [1]), firstAlike]));
@@ -44,7 +52,10 @@ export function updateInRounds({ array, offsets, shape }: Selection, operands: O
     scoped(() => {
       const due = pick(order, truePositions(applyAs('equal', int64, [turns, turn])));
       const selection = { array, offsets: pick(places, due), shape: due.node.shape, isUnique: true };
-      scatter(selection, update([gather(selection), ...others.map((other) => (isLazy(other) ? pick(force(other), due) : other))]));
+      scatter(
+        selection,
+        update([gather(selection), ...others.map((other) => (isLazy(other) ? pick(force(other), due) : other))]),
+      );
     });
   }
 }

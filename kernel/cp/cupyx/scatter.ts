@@ -7,9 +7,8 @@ import type { Index } from '../core/index-syntax.js';
 import type { FunctionName } from '../ir/elementwise.js';
 
 const scattering = (name: FunctionName) =>
-  routine(
-    ['>a', 'slices', '#value'],
-    (a: NDArray, slices: Index | readonly Index[], value: Operand): void => scatterItem(a, [slices], value, name),
+  routine(['>a', 'slices', '#value'], (a: NDArray, slices: Index | readonly Index[], value: Operand): void =>
+    scatterItem(a, [slices], value, name),
   );
 
 /**

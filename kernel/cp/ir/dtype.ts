@@ -38,7 +38,9 @@ class Callable {
 
   constructor(name: DTypeName) {
     // Named at birth: V8 slows every property of a function whose name is redefined.
-    const { [name]: self } = { [name]: (value: unknown): unknown => dtypeCall.convert!(self as unknown as DType, value) };
+    const { [name]: self } = {
+      [name]: (value: unknown): unknown => dtypeCall.convert!(self as unknown as DType, value),
+    };
     return Object.setPrototypeOf(self, new.target.prototype) as Callable;
   }
 }

@@ -99,7 +99,11 @@ function only(index: readonly unknown[]): Index {
 
 export function installBrackets(): void {
   install(NDArray.prototype, readIndex, writeIndex);
-  install(Flat.prototype, (flat, index) => flat.getitem(only(index)), (flat, index, value) => flat.setitem(only(index), value));
+  install(
+    Flat.prototype,
+    (flat, index) => flat.getitem(only(index)),
+    (flat, index, value) => flat.setitem(only(index), value),
+  );
   install(
     Composite.prototype,
     (owner, index) => owner.getitem(...index),

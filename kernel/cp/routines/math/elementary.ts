@@ -53,7 +53,8 @@ export const clip = routine(
 );
 
 function roundTo(x: Lazy, decimals: number): Lazy {
-  if (isInteger(x.dtype)) return decimals >= 0 ? copyOf(x) : castTo(roundTo(castTo(x, dtypes.float64), decimals), x.dtype);
+  if (isInteger(x.dtype))
+    return decimals >= 0 ? copyOf(x) : castTo(roundTo(castTo(x, dtypes.float64), decimals), x.dtype);
   if (decimals === 0) return rint(x);
   if (x.dtype === dtypes.bool) throw new TypeError('booleans have no decimals; convert the array with astype');
   const scale = Number(`1e${Math.abs(decimals)}`);

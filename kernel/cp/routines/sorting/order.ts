@@ -49,7 +49,8 @@ const partitioning = (arrange: (a: NDArray, axis: number | null) => Lazy) =>
     ['@a', 'kth', 'axis'],
     (a: NDArray, kth: NumberLike | readonly NumberLike[], axis: number | null = -1): Lazy => {
       const length = axis === null ? a.size : a.shape[toAxis(axis, a.ndim)];
-      if ([kth].flat().some((k) => dtypeOf(k).kind === 'b')) throw new ValueError('kth must be a position or a list of them, not booleans');
+      if ([kth].flat().some((k) => dtypeOf(k).kind === 'b'))
+        throw new ValueError('kth must be a position or a list of them, not booleans');
       const outside = toIntegers(kth, 'kth').find((k) => k < -length || k >= length);
       if (outside !== undefined && a.size > 0) {
         throw new ValueError(`kth ${outside} is out of bounds; it must be from ${-length} to ${length - 1}`);

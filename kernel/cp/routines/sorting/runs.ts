@@ -13,8 +13,7 @@ import { any } from '../statistics/reductions.js';
 
 export const allButLast = (a: NDArray): NDArray => basicView(a, [new Slice(null, -1, null)]);
 export const allButFirst = (a: NDArray): NDArray => basicView(a, [new Slice(1, null, null)]);
-export const allButEnds = (a: NDArray): NDArray =>
-  basicView(a, new Array<Slice>(a.ndim).fill(new Slice(1, -1, null)));
+export const allButEnds = (a: NDArray): NDArray => basicView(a, new Array<Slice>(a.ndim).fill(new Slice(1, -1, null)));
 
 /** One flag before each item and one after the last, which is set where a run starts or ends. */
 export function runBoundaries(sorted: NDArray, equalNan: boolean): NDArray {

@@ -172,9 +172,8 @@ export const intersect1d = routine(
  * The sorted values that are in either array.
  * @example cp.union1d(cp.array([1, 3]), cp.array([3, 2]))
  */
-export const union1d = routine(
-  ['@arr1', '@arr2'],
-  (arr1: NDArray, arr2: NDArray): NDArray => unique(concatenate([ravel(arr1), ravel(arr2)])),
+export const union1d = routine(['@arr1', '@arr2'], (arr1: NDArray, arr2: NDArray): NDArray =>
+  unique(concatenate([ravel(arr1), ravel(arr2)])),
 );
 
 /**

@@ -36,7 +36,9 @@ function toWeights(given: NDArray | null, name: 'fweights' | 'aweights', count: 
     throw new TypeError('fweights must be whole numbers; give fractions as aweights');
   }
   if (weights.ndim !== 1 || weights.size !== count) {
-    throw new RuntimeError(`${name} has shape ${formatShape(weights.shape)}; it needs one for each of ${count} samples`);
+    throw new RuntimeError(
+      `${name} has shape ${formatShape(weights.shape)}; it needs one for each of ${count} samples`,
+    );
   }
   if (truthOf(force(any(less(weights, 0))))) throw new ValueError(`${name} cannot be negative`);
   return weights;

@@ -40,7 +40,8 @@ function checkReal(a: NDArray, name: string): void {
 }
 
 function checkVector(a: NDArray, name: string): void {
-  if (a.ndim !== 1) throw new ValueError(`${name} must have one dimension, not shape ${formatShape(a.shape)}; use ravel`);
+  if (a.ndim !== 1)
+    throw new ValueError(`${name} must have one dimension, not shape ${formatShape(a.shape)}; use ravel`);
 }
 
 /** Whether some element stands in this relation to the next. */
@@ -190,7 +191,9 @@ function coordinatesOf(sample: unknown): NDArray[] {
   if (points.ndim > 2 || dimensions === 0) {
     throw new ValueError(`sample must be an (N, D) array or a list of D vectors, not ${formatShape(points.shape)}`);
   }
-  return Array.from({ length: dimensions }, (_, i) => basicView(points, isList ? [i] : [new Slice(null, null, null), i]));
+  return Array.from({ length: dimensions }, (_, i) =>
+    basicView(points, isList ? [i] : [new Slice(null, null, null), i]),
+  );
 }
 
 /**

@@ -62,7 +62,8 @@ function ratio(a: NDArray, values: Lazy, count: Lazy, axes: number[], type: DTyp
   return castTo(divide(total, count), wide);
 }
 
-const countNumbers = (a: NDArray, axes: number[], keepdims: boolean): NDArray => force(sum(logical_not(isnan(a)), axes, { keepdims }));
+const countNumbers = (a: NDArray, axes: number[], keepdims: boolean): NDArray =>
+  force(sum(logical_not(isnan(a)), axes, { keepdims }));
 
 const spread = (plain: typeof std, finish: (variance: Lazy) => Lazy) =>
   routine(

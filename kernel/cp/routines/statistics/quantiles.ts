@@ -56,7 +56,10 @@ function middleOfNumbers(sorted: NDArray): Lazy {
   const rowStarts = counter(sorted.shape.slice(0, -1), packedStrides(sorted.shape, 1).slice(0, -1));
   const count = force(sum(logical_not(isnan(sorted)), -1));
   const [lower, upper] = [maximum(subtract(count, 1), 0), count].map((twice) =>
-    castTo(take(sorted, add(rowStarts, right_shift(twice, 1)), { mode: 'clip' }), promote(sorted.dtype, dtypes.float32)),
+    castTo(
+      take(sorted, add(rowStarts, right_shift(twice, 1)), { mode: 'clip' }),
+      promote(sorted.dtype, dtypes.float32),
+    ),
   );
   const isSingle = logical_or(remainder(count, 2), logical_not(count));
   return castTo(where(isSingle, lower, divide(add(lower, upper), 2)), sorted.dtype);
