@@ -93,3 +93,17 @@ test('every function that folds starts from its own neutral value', () => {
     for (const name of names) check(name, (xp) => xp[name].reduce(xp.array([-6, -10, -4], dtype)), { ulps: 4 });
   }
 });
+
+test(
+  'an array of more than 2^32 elements in memory',
+  { skip: isStandin && 'the stand-in runs too few threads a second' },
+  () => {
+    const n = 2 ** 32 + 5;
+    const a = cp.ones(n, 'uint8');
+    a.setitem([[n - 2, 7]], [9, 4]);
+    cp.add(a, 1, { out: a });
+    assert.deepEqual([a.argmax().item(), a.sum().item()], [n - 2, 2 * n + 11]);
+    assert.deepEqual(cp.take(a, [n - 2, n - 1, 7]).tolist(), [10, 2, 5]);
+    a.dispose();
+  },
+);
