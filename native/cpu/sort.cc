@@ -151,7 +151,8 @@ bool withType(const std::string& dtype, Visitor visit) {
   if (dtype == #type) return visit(type{});
   CUPOLA_CASE(int8)
   CUPOLA_CASE(int16)
-  CUPOLA_CASE(int32) CUPOLA_CASE(int64) CUPOLA_CASE(uint16) CUPOLA_CASE(uint32) CUPOLA_CASE(uint64) CUPOLA_CASE(float32)
+  CUPOLA_CASE(int32)
+  CUPOLA_CASE(int64) CUPOLA_CASE(uint16) CUPOLA_CASE(uint32) CUPOLA_CASE(uint64) CUPOLA_CASE(float32)
       CUPOLA_CASE(float64) CUPOLA_CASE(complex64)
           CUPOLA_CASE(complex128) if (dtype == "uint8" || dtype == "bool") return visit(uint8{});
   throw std::invalid_argument("cannot order " + dtype);
