@@ -147,14 +147,18 @@ void sortOne(const T* row, Index n, Index parts, T* values, Index* positions) {
 // Booleans sort as bytes, and float16 arrives as float32.
 template <class Visitor>
 bool withType(const std::string& dtype, Visitor visit) {
-#define CUPOLA_CASE(type) \
-  if (dtype == #type) return visit(type{});
-  CUPOLA_CASE(int8)
-  CUPOLA_CASE(int16)
-  CUPOLA_CASE(int32)
-  CUPOLA_CASE(int64) CUPOLA_CASE(uint16) CUPOLA_CASE(uint32) CUPOLA_CASE(uint64) CUPOLA_CASE(float32)
-      CUPOLA_CASE(float64) CUPOLA_CASE(complex64)
-          CUPOLA_CASE(complex128) if (dtype == "uint8" || dtype == "bool") return visit(uint8{});
+  if (dtype == "int8") return visit(int8{});
+  if (dtype == "int16") return visit(int16{});
+  if (dtype == "int32") return visit(int32{});
+  if (dtype == "int64") return visit(int64{});
+  if (dtype == "uint16") return visit(uint16{});
+  if (dtype == "uint32") return visit(uint32{});
+  if (dtype == "uint64") return visit(uint64{});
+  if (dtype == "float32") return visit(float32{});
+  if (dtype == "float64") return visit(float64{});
+  if (dtype == "complex64") return visit(complex64{});
+  if (dtype == "complex128") return visit(complex128{});
+  if (dtype == "uint8" || dtype == "bool") return visit(uint8{});
   throw std::invalid_argument("cannot order " + dtype);
 }
 
