@@ -6,7 +6,7 @@ import { checkpointSettings } from '../cp/core/scoped-setting.js';
 import { cp, cupyx, np } from '../cp/index.js';
 import { KeyboardInterrupt } from '../cp/ir/errors.js';
 import { type Bundle, bundleOf } from '../display/bundle.js';
-import { type Output, display, print, routeOutput } from '../display/output.js';
+import { type Output, display, displaysOn, print, routeOutput } from '../display/output.js';
 import { plot } from '../display/plot.js';
 import { evaluate } from './evaluate.js';
 import { type Execution, executions } from './execution.js';
@@ -48,6 +48,7 @@ export class Session {
         executions
           .run(execution, async () => {
             const [value] = await evaluate(source, `In[${label}]`);
+            await displaysOn(output);
             return value === undefined ? undefined : bundleOf(value);
           })
           .then(resolve, reject);

@@ -8,9 +8,16 @@ export type Bundle = Record<string, unknown>;
 /** An object's method under this symbol gives its bundle. */
 export const DISPLAY = Symbol.for('Jupyter.display');
 
-export function bundleOf(value: unknown): Bundle {
+function completed(value: unknown, rich: unknown): Bundle {
+  if (rich !== undefined && (typeof rich !== 'object' || Array.isArray(rich)))
+    throw new TypeError(`a Jupyter.display method must return a MIME bundle such as { 'text/html': '…' }`);
+  return { ...rich, 'text/plain': (rich as Bundle | null)?.['text/plain'] ?? inspect(value) };
+}
+
+/** A promise only for an object whose method is asynchronous. */
+export function bundleOf(value: unknown): Bundle | Promise<Bundle> {
   if (value instanceof NDArray) return { 'text/plain': reprOf(value) };
-  const render = typeof value === 'object' ? (value as Record<symbol, unknown> | null)?.[DISPLAY] : undefined;
-  const rich = typeof render === 'function' ? (render.call(value) as Bundle) : {};
-  return { ...rich, 'text/plain': rich['text/plain'] ?? inspect(value) };
+  const render = Object(value) === value ? (value as Record<symbol, unknown>)[DISPLAY] : undefined;
+  const rich: unknown = typeof render === 'function' ? render.call(value) : undefined;
+  return rich instanceof Promise ? rich.then((ready) => completed(value, ready)) : completed(value, rich);
 }

@@ -1,11 +1,24 @@
 /** Where `console`, `print` and `display` write. */
+import { randomUUID } from 'node:crypto';
 import { StringDecoder } from 'node:string_decoder';
-import { refuseKeyword } from '../cp/core/arguments.js';
+import { isKeywords, refuseKeyword } from '../cp/core/arguments.js';
+import { describeValue } from '../cp/ir/errors.js';
 import { type Bundle, bundleOf } from './bundle.js';
 
+export interface DisplayOptions {
+  /** Names the display, so that it can be replaced. */
+  id?: string;
+  /** Replaces the displays that have this id, and adds none. */
+  update?: boolean;
+  metadata?: Record<string, unknown>;
+}
+
 export interface Output {
+  /** Whether only text is shown, so that an update adds a line and nothing can be cleared. */
+  readonly isTerminal: boolean;
   stream(name: 'stdout' | 'stderr', text: string): void;
-  display(bundle: Bundle): void;
+  display(bundle: Bundle, options?: DisplayOptions): void;
+  clear(wait: boolean): void;
 }
 
 const writers = {
@@ -15,11 +28,16 @@ const writers = {
 
 /** The process's own streams. */
 export const terminal: Output = {
+  isTerminal: true,
+  clear: () => undefined,
   stream: (name, text) => void writers[name](text),
   display: (bundle) => void writers.stdout(`${bundle['text/plain'] ?? `[${Object.keys(bundle).join(', ')}]`}\n`),
 };
 
 let current = (): Output => terminal;
+
+/** Where the running code's output belongs. */
+export const currentOutput = (): Output => current();
 
 /** Sends all later output, that of `process.stdout` and `process.stderr` too, to wherever `choose` says. */
 export function routeOutput(choose: () => Output): void {
@@ -43,11 +61,84 @@ export function print(...values: unknown[]): void {
   console.log(...values);
 }
 
+/** For each output, the end of the displays that wait for an asynchronous `Jupyter.display` method. */
+const rendering = new WeakMap<Output, Promise<void>>();
+
+/** Settles once what was displayed on `output` has been sent. */
+export const displaysOn = (output: Output): Promise<void> | undefined => rendering.get(output);
+
+/** Displays keep their order, also behind one that is not ready. */
+function show(bundle: Bundle | Promise<Bundle>, options: DisplayOptions): void {
+  const output = current();
+  const earlier = rendering.get(output);
+  if (!earlier && !(bundle instanceof Promise)) return output.display(bundle, options);
+  const shown = Promise.all([bundle, earlier])
+    .then(([ready]) => output.display(ready, options))
+    .finally(() => rendering.get(output) === shown && rendering.delete(output));
+  rendering.set(output, shown);
+}
+
+export interface DisplayKeywords {
+  /** The value is itself a MIME bundle. */
+  raw?: boolean;
+  metadata?: Record<string, unknown>;
+}
+
+/** Stands for what was displayed with an id. */
+export interface DisplayHandle {
+  readonly display_id: string;
+  /** Replaces it, wherever it is shown. */
+  update(value: unknown, options?: DisplayKeywords): void;
+}
+
+function toBundle(value: unknown, raw: boolean): Bundle | Promise<Bundle> {
+  if (!raw) return bundleOf(value);
+  if (isKeywords(value)) return value;
+  throw new TypeError(`with raw, display takes a MIME bundle such as { 'text/html': '…' }, not ${describeValue(value)}`);
+}
+
+function handleFor(id: string, wasRaw: boolean): DisplayHandle {
+  return {
+    display_id: id,
+    update(value, { raw = wasRaw && isKeywords(value), metadata, ...others } = {}) {
+      for (const key in others) refuseKeyword(key, ['raw', 'metadata']);
+      show(toBundle(value, raw), { id, update: true, metadata });
+    },
+  };
+}
+
 /**
- * Shows a value as a cell's result would be shown. With `raw`, the value is itself a MIME bundle.
+ * Shows a value as a cell's result would be shown. With `raw`, the value is itself a MIME bundle. With a `display_id`,
+ * or `true` for a new one, it returns a handle whose `update` replaces the value; so does `update: true`.
  * @example display({ 'text/html': '<b>bold</b>' }, { raw: true })
  */
-export function display(value: unknown, { raw = false, ...others }: { raw?: boolean } = {}): void {
-  for (const key in others) refuseKeyword(key, ['raw']);
-  current().display(raw ? (value as Bundle) : bundleOf(value));
+export function display(
+  value: unknown,
+  options: DisplayKeywords & { display_id: string | true; update?: boolean },
+): DisplayHandle;
+export function display(value: unknown, options?: DisplayKeywords): void;
+export function display(
+  value: unknown,
+  options: DisplayKeywords & { display_id?: string | boolean; update?: boolean } = {},
+): DisplayHandle | void {
+  if (!isKeywords(options as unknown))
+    throw new TypeError('display takes one value and then its options; call it once for each value');
+  const { raw = false, display_id = false, update = false, metadata, ...others } = options;
+  for (const key in others) refuseKeyword(key, ['raw', 'display_id', 'update', 'metadata']);
+  if (typeof display_id !== 'string' && typeof display_id !== 'boolean')
+    throw new TypeError(`display_id must be a string, or true for a new one, not ${describeValue(display_id)}`);
+  if (update && typeof display_id !== 'string') throw new TypeError('update needs the display_id of an earlier display');
+  const id = display_id === true ? randomUUID() : display_id || undefined;
+  show(toBundle(value, raw), { id, update, metadata });
+  if (id !== undefined && !update) return handleFor(id, raw);
 }
+
+/**
+ * Clears the cell's output. With `wait`, that happens when the next output arrives, so an animation does not flicker.
+ * @example display.clear({ wait: true })
+ */
+display.clear = (options: { wait?: boolean } | boolean = {}): void => {
+  const { wait = false, ...others } = typeof options === 'boolean' ? { wait: options } : options;
+  for (const key in others) refuseKeyword(key, ['wait']);
+  current().clear(wait);
+};
