@@ -3,22 +3,21 @@ import { host } from '../cp/core/devices.js';
 import { goTo } from '../cp/core/placement.js';
 import { abandonScopes } from '../cp/core/scope.js';
 import { checkpointSettings } from '../cp/core/scoped-setting.js';
-import { cp, cupyx, np } from '../cp/index.js';
 import { KeyboardInterrupt } from '../cp/ir/errors.js';
 import { type Bundle, bundleOf } from '../display/bundle.js';
-import { type Output, display, displaysOn, print, routeOutput } from '../display/output.js';
-import { plot } from '../display/plot.js';
+import { type Output, displaysOn, routeOutput } from '../display/output.js';
 import { evaluate } from './evaluate.js';
 import { type Execution, executions } from './execution.js';
 import { declarations } from './globals.js';
-import { cellRequire } from './modules/imports.js';
+import * as preloaded from './preloaded.js';
 import { resetRuntime } from './runtime.js';
 import { type Failure, describeFailure, installTraceMapping } from './traces.js';
 
 export type Outcome = { result?: Bundle; failure?: Failure };
 
+/** To preload another name, export it from `preloaded.ts`. */
 export function preloadGlobals(): void {
-  declarations.define({ cp, np, cupyx, display, plot, print, require: cellRequire }, false);
+  declarations.define(preloaded, false);
 }
 
 export class Session {

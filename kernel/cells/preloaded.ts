@@ -1,0 +1,6 @@
+/** What cells find without an import. `preloadGlobals` takes its values from here, and the language service its types. */
+export { cp, cupyx, np } from '../cp/index.js';
+export type { NDArray } from '../cp/index.js';
+export { display, print } from '../display/output.js';
+export { plot } from '../display/plot.js';
+export { cellRequire as require } from './modules/imports.js';
