@@ -1,4 +1,5 @@
 /** Keeps cells' top-level variables, as properties of the global object. */
+import { listVariablesWith } from '../inspector/variables.js';
 import { shadowName } from './compiler/contract.js';
 
 const builtins = new Set(Object.getOwnPropertyNames(globalThis));
@@ -7,7 +8,19 @@ const scope = globalThis as Record<string, unknown>;
 export const isBuiltin = (name: string): boolean => builtins.has(name);
 export const isShadowed = (name: string): boolean => isBuiltin(name) && shadowName(name) in scope;
 
+/** The getters behind imported names. Any other is the user's, and a listing must not run it. */
+const importGetters = new WeakSet<object>();
+
+listVariablesWith(function* () {
+  for (const key of Object.keys(scope)) {
+    if (isBuiltin(key)) continue;
+    const { value, get } = Object.getOwnPropertyDescriptor(scope, key)!;
+    yield [key.replace(shadowName(''), ''), get && importGetters.has(get) ? get() : value];
+  }
+});
+
 export function defineGlobal(name: string, descriptor: PropertyDescriptor): void {
+  if (descriptor.get) importGetters.add(descriptor.get);
   Object.defineProperty(scope, isBuiltin(name) ? shadowName(name) : name, {
     ...descriptor,
     configurable: true,

@@ -28,3 +28,19 @@ export interface Snapshot {
   noGpuReason: string | null;
   devices: DeviceSnapshot[];
 }
+
+/** An array, or the many arrays that one variable holds on one device. */
+export interface HeldArray {
+  /** The variable, with the way from it to the array: `model.weights`. */
+  name: string;
+  count: number;
+  /** Null where the arrays differ. */
+  shape: number[] | null;
+  dtype: string | null;
+  /** The device's number, or -1 for the host. */
+  device: number;
+  /** The buffers that it keeps alive, less those that another row counts. */
+  bytes: number;
+  /** That other row. */
+  sharesWith: string | null;
+}

@@ -17,6 +17,7 @@ const NAMES = [
   'downloadedBytes',
   'peerCopies',
   'peerBytes',
+  'implicitBytes',
 ] as const;
 
 export const COUNTER = Object.fromEntries(NAMES.map((name, i) => [name, i])) as Record<(typeof NAMES)[number], number>;

@@ -16,7 +16,7 @@ export class Storage implements Memory {
   isTemporary = false;
   private lease = NO_LEASE;
   private start = 0;
-  private isDisposed = false;
+  isDisposed = false;
   private exposed: ArrayBuffer | undefined = undefined;
 
   constructor(

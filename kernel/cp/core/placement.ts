@@ -82,5 +82,6 @@ export function bring(a: NDArray): NDArray {
     console.warn(`Cupola: implicit transfer: ${text}`);
   }
   place.pool.counters[COUNTER.implicitUploads]++;
+  place.pool.counters[COUNTER.implicitBytes] += a.nbytes;
   return moveTo(a, place);
 }
