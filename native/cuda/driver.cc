@@ -1,57 +1,13 @@
-// Contexts, memory, copies, modules and launches.
+// Contexts, modules and launches.
 #include "cuda/driver.h"
 
-#include <chrono>
 #include <map>
 #include <optional>
-#include <thread>
-
-#include "memory/allocator.h"
 
 namespace cuda {
 namespace {
 
 std::optional<Library> library;
-
-class DeviceAllocator : public memory::Allocator {
- public:
-  explicit DeviceAllocator(int device) : device_(device) {}
-
-  uintptr_t allocate(size_t bytes) override {
-    activate(device_);
-    CUdeviceptr address = 0;
-    const CUresult status = CUPOLA_SYMBOL(driver(), cuMemAlloc)(&address, bytes);
-    if (status == CUDA_ERROR_OUT_OF_MEMORY) return 0;
-    check(status, "cuMemAlloc");
-    return address;
-  }
-
-  void release(uintptr_t address, size_t) noexcept override {
-    try {
-      activate(device_);
-      // Queued work may still use the segment, and cuMemFree does not promise to wait for it.
-      CU(cuCtxSynchronize);
-      CU(cuMemFree, address);
-    } catch (const std::exception&) {
-      // Only a broken context fails here, and its next use reports that.
-    }
-  }
-
- private:
-  int device_;
-};
-
-// Spins at first, for latency, and then sleeps between polls.
-bool waitFor(CUstream stream, double milliseconds) {
-  const auto start = std::chrono::steady_clock::now();
-  for (;;) {
-    const CUresult status = CUPOLA_SYMBOL(driver(), cuStreamQuery)(stream);
-    if (status != CUDA_ERROR_NOT_READY) return check(status, "cuStreamQuery"), true;
-    const std::chrono::duration<double, std::milli> waited = std::chrono::steady_clock::now() - start;
-    if (waited.count() > milliseconds) return false;
-    if (waited.count() > 20) std::this_thread::sleep_for(std::chrono::microseconds(50));
-  }
-}
 
 // The layout that kernel/cp/backend/cuda/launch.ts writes.
 struct Launch {
@@ -73,14 +29,16 @@ void check(CUresult status, const char* call) {
                              (text ? text : "no description"));
 }
 
+CUdevice deviceAt(int ordinal) {
+  CUdevice device;
+  CU(cuDeviceGet, &device, ordinal);
+  return device;
+}
+
 CUcontext activate(int device) {
   static thread_local std::map<int, CUcontext> contexts;
   CUcontext& context = contexts[device];
-  if (!context) {
-    CUdevice handle;
-    CU(cuDeviceGet, &handle, device);
-    CU(cuDevicePrimaryCtxRetain, &context, handle);
-  }
+  if (!context) CU(cuDevicePrimaryCtxRetain, &context, deviceAt(device));
   CU(cuCtxSetCurrent, context);
   return context;
 }
@@ -89,6 +47,9 @@ void defineDriver(Napi::Object exports) {
   using binding::define;
   using Napi::Env;
 
+  defineMemory(exports);
+  defineStreams(exports);
+  defineNvtx(exports);
   // Keeps a library loaded for others that name it.
   define(exports, "preload", [](Env, const std::string& path) { Library{path}; });
   define(exports, "openDriver", [](Env, const std::string& path) {
@@ -104,32 +65,8 @@ void defineDriver(Napi::Object exports) {
     return count;
   });
 
-  define(exports, "createAllocator", [](Env, int device) -> memory::Allocator* { return new DeviceAllocator(device); });
-  define(exports, "memoryInfo", [](Env, int device) {
-    size_t free = 0, total = 0;
-    activate(device);
-    CU(cuMemGetInfo, &free, &total);
-    return std::vector<size_t>{free, total};
-  });
-
-  // The driver stages pageable memory before it returns, so the source may be reused at once.
-  define(exports, "upload", [](Env, int device, CUstream stream, CUdeviceptr to, const void* from, size_t bytes) {
-    activate(device);
-    CU(cuMemcpyHtoDAsync, to, from, bytes, stream);
-  });
-  define(exports, "download", [](Env, int device, CUstream stream, void* to, CUdeviceptr from, size_t bytes) {
-    activate(device);
-    CU(cuMemcpyDtoHAsync, to, from, bytes, stream);
-    CU(cuStreamSynchronize, stream);
-  });
-  define(exports, "copyPeer", [](Env, int toDevice, CUdeviceptr to, int fromDevice, CUdeviceptr from, size_t bytes) {
-    const CUcontext source = activate(fromDevice), target = activate(toDevice);
-    CU(cuMemcpyPeer, to, target, from, source, bytes);
-  });
-  define(exports, "wait", [](Env, int device, CUstream stream, double milliseconds) {
-    activate(device);
-    return waitFor(stream, milliseconds);
-  });
+  // A sticky error shows here, where a library reports only that its call failed.
+  define(exports, "contextStatus", [](Env) { return int(CUPOLA_SYMBOL(driver(), cuStreamQuery)(nullptr)); });
 
   define(exports, "loadModule", [](Env, int device, Napi::Value cubin) {
     CUmodule module;

@@ -11,10 +11,16 @@ namespace cuda {
 const Library& driver();
 void check(CUresult status, const char* call);
 
+CUdevice deviceAt(int ordinal);
 // Makes the device's primary context current on this thread, creating it at first use.
 CUcontext activate(int device);
+// Whether this thread is capturing a graph, when nothing may wait for a device.
+bool isCapturing();
 
 void defineDriver(Napi::Object exports);
+void defineMemory(Napi::Object exports);
+void defineStreams(Napi::Object exports);
+void defineNvtx(Napi::Object exports);
 void defineProperties(Napi::Object exports);
 void defineNvrtc(Napi::Object exports);
 void defineCublas(Napi::Object exports);

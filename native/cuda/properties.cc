@@ -58,10 +58,9 @@ const Property properties[] = {
 
 void defineProperties(Napi::Object exports) {
   binding::define(exports, "deviceProperties", [](Napi::Env env, int ordinal) {
-    CUdevice device;
+    const CUdevice device = deviceAt(ordinal);
     char name[256] = "";
     size_t total = 0;
-    CU(cuDeviceGet, &device, ordinal);
     CU(cuDeviceGetName, name, sizeof name - 1, device);
     CU(cuDeviceTotalMem, &total, device);
     auto result = Napi::Object::New(env);
@@ -73,6 +72,21 @@ void defineProperties(Napi::Object exports) {
       result.Set(property.key, values.size() == 1 ? binding::toJs(env, values[0]) : binding::toJs(env, values));
     }
     return result;
+  });
+  binding::define(exports, "deviceAttribute", [](Napi::Env, int device, CUdevice_attribute attribute) {
+    int value = 0;
+    CU(cuDeviceGetAttribute, &value, attribute, deviceAt(device));
+    return value;
+  });
+  binding::define(exports, "pciBusId", [](Napi::Env, int device) {
+    char id[32] = "";
+    CU(cuDeviceGetPCIBusId, id, sizeof id - 1, deviceAt(device));
+    return std::string(id);
+  });
+  binding::define(exports, "canAccessPeer", [](Napi::Env, int device, int peer) {
+    int can = 0;
+    CU(cuDeviceCanAccessPeer, &can, deviceAt(device), deviceAt(peer));
+    return can != 0;
   });
 }
 

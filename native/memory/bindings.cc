@@ -13,6 +13,8 @@ void defineMemory(Napi::Object exports) {
   struct State {
     explicit State(napi_env env) : leases(env) {}
     HostAllocator host;
+    // What the pools in host memory may still reserve before JavaScript looks at the machine again.
+    double hostAllowance = 0;
     Leases leases;
     std::vector<std::unique_ptr<Pool>> hostPools, devicePools;
   };
@@ -24,12 +26,12 @@ void defineMemory(Napi::Object exports) {
     delete state;
   });
 
-  define(exports, "createPool", [state](Napi::Env, Allocator* allocator, Napi::Value counters, bool exact) {
+  define(exports, "createPool", [state](Napi::Env, Allocator* allocator, Napi::Value counters, bool exact, bool isOnHost) {
     // The pool writes to its counters for as long as the environment lives.
     Napi::Persistent(counters.As<Napi::Object>()).SuppressDestruct();
     auto& pools = allocator ? state->devicePools : state->hostPools;
     pools.push_back(
-        std::make_unique<Pool>(allocator ? *allocator : state->host, *binding::dataOf<Counters>(counters), exact));
+        std::make_unique<Pool>(allocator ? *allocator : state->host, *binding::dataOf<Counters>(counters), exact, isOnHost ? &state->hostAllowance : nullptr));
     return pools.back().get();
   });
   define(exports, "lease", [state](Napi::Env, Pool* pool, size_t bytes, Napi::Value owner) {
@@ -38,6 +40,13 @@ void defineMemory(Napi::Object exports) {
   define(exports, "release", [state](Napi::Env, int lease) { state->leases.close(lease); });
   define(exports, "sweep", [state](Napi::Env, bool full) { state->leases.sweep(full); });
   define(exports, "trim", [](Napi::Env, Pool* pool) { pool->trim(); });
+  define(exports, "serve", [](Napi::Env, Pool* pool, int stream, bool mayShrink) { pool->serve(stream, mayShrink); });
+  define(exports, "allowOnHost", [state](Napi::Env, double bytes) { state->hostAllowance = bytes; });
+  define(exports, "untouchedBytes", [](Napi::Env, Pool* pool) {
+    size_t total = 0;
+    for (const auto& [address, bytes] : pool->segments()) total += untouchedBytes(address, bytes);
+    return total;
+  });
 
   define(exports, "addressOf", [](Napi::Env, Napi::Value view) { return binding::dataOf(view); });
   define(exports, "expose",

@@ -2,12 +2,25 @@
 #pragma once
 
 #include <sys/mman.h>
+#include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
+#include <vector>
 
 #include "memory/allocator.h"
 
 namespace memory {
+
+// The bytes of a range that nothing has written yet. The system counts a page only from its first write.
+inline size_t untouchedBytes(uintptr_t address, size_t bytes) {
+  static const size_t page = sysconf(_SC_PAGESIZE);
+  const uintptr_t first = (address + page - 1) / page, end = (address + bytes) / page;
+  if (end <= first) return 0;
+  std::vector<unsigned char> states(end - first);
+  if (mincore(reinterpret_cast<void*>(first * page), states.size() * page, states.data()) != 0) return bytes;
+  return page * std::count_if(states.begin(), states.end(), [](unsigned char state) { return !(state & 1); });
+}
 
 class HostAllocator : public Allocator {
  public:

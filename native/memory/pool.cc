@@ -29,13 +29,13 @@ Block* Pool::acquire(size_t bytes) {
 }
 
 Block* Pool::reuse(size_t bytes, bool small) {
-  Block wanted{0, bytes, false, small, nullptr, nullptr};
+  Block wanted{0, bytes, false, small, stream_, nullptr, nullptr};
   const auto fit = free_.lower_bound(&wanted);
-  if (fit == free_.end() || (*fit)->small != small) return nullptr;
+  if (fit == free_.end() || (*fit)->small != small || (*fit)->stream != stream_) return nullptr;
   Block* block = *fit;
   free_.erase(fit);
   if (block->bytes > bytes) {
-    auto* rest = new Block{block->address + bytes, block->bytes - bytes, false, small, block, block->after};
+    auto* rest = new Block{block->address + bytes, block->bytes - bytes, false, small, stream_, block, block->after};
     if (rest->after) rest->after->before = rest;
     block->after = rest;
     block->bytes = bytes;
@@ -45,12 +45,15 @@ Block* Pool::reuse(size_t bytes, bool small) {
 }
 
 Block* Pool::grow(size_t bytes, bool small) {
-  if (counters_.reserved - counters_.used > std::max(idleAllowance, counters_.used)) trim();
+  if (mayShrink_ && counters_.reserved - counters_.used > std::max(idleAllowance, counters_.used)) trim();
   if (counters_.limit > 0 && counters_.reserved + bytes > counters_.limit) return nullptr;
+  if (allowance_ && bytes > *allowance_) return nullptr;
   const uintptr_t address = allocator_.allocate(bytes);
   if (!address) return nullptr;
+  if (allowance_) *allowance_ -= bytes;
   counters_.reserved += bytes;
-  return new Block{address, bytes, false, small, nullptr, nullptr};
+  segments_[address] = bytes;
+  return new Block{address, bytes, false, small, stream_, nullptr, nullptr};
 }
 
 void Pool::release(Block* block) {
@@ -81,6 +84,7 @@ void Pool::absorbNext(Block* block) {
 void Pool::returnSegment(Block* block) {
   allocator_.release(block->address, block->bytes);
   counters_.reserved -= block->bytes;
+  segments_.erase(block->address);
   delete block;
 }
 

@@ -1,6 +1,7 @@
 // A caching pool that rounds, splits, merges and reuses blocks of one device's memory.
 #pragma once
 
+#include <map>
 #include <set>
 #include <tuple>
 
@@ -18,6 +19,8 @@ struct Block {
   size_t bytes;
   bool inUse;
   bool small;
+  // Work on one stream runs in order, so a block is reused only by the stream that first asked for it.
+  int stream;
   // Neighbours within one segment.
   Block *before, *after;
 };
@@ -25,10 +28,16 @@ struct Block {
 class Pool {
  public:
   // With `exact`, each block is one allocation of its own size, so that tools can see an overrun.
-  Pool(Allocator& allocator, Counters& counters, bool exact)
-      : allocator_(allocator), counters_(counters), exact_(exact) {}
+  // Growth draws on `allowance`, if there is one, which the pools of one memory share.
+  Pool(Allocator& allocator, Counters& counters, bool exact, double* allowance)
+      : allocator_(allocator), counters_(counters), exact_(exact), allowance_(allowance) {}
 
-  // Returns null if the limit or the allocator refuses.
+  // Applies to later requests. Returning a segment waits for the device, which a capture forbids.
+  void serve(int stream, bool mayShrink) { stream_ = stream, mayShrink_ = mayShrink; }
+  // The size of each segment, by its address.
+  const std::map<uintptr_t, size_t>& segments() const { return segments_; }
+
+  // Returns null if the limit, the allowance or the allocator refuses.
   Block* acquire(size_t bytes);
   void release(Block* block);
   // Returns every wholly free segment to the allocator.
@@ -37,7 +46,7 @@ class Pool {
  private:
   struct BySize {
     bool operator()(const Block* a, const Block* b) const {
-      return std::tie(a->small, a->bytes, a->address) < std::tie(b->small, b->bytes, b->address);
+      return std::tie(a->stream, a->small, a->bytes, a->address) < std::tie(b->stream, b->small, b->bytes, b->address);
     }
   };
 
@@ -49,6 +58,10 @@ class Pool {
   Allocator& allocator_;
   Counters& counters_;
   bool exact_;
+  double* allowance_;
+  int stream_ = 0;
+  bool mayShrink_ = true;
+  std::map<uintptr_t, size_t> segments_;
   std::set<Block*, BySize> free_;
 };
 

@@ -7,6 +7,8 @@ import type { FftPrimitives } from './primitives/fft.js';
 import type { LinalgPrimitives } from './primitives/linalg.js';
 import type { RandomPrimitives } from './primitives/random.js';
 import type { SparsePrimitives } from './primitives/sparse.js';
+import type { Queues } from './queues.js';
+import type { Storage } from './storage.js';
 
 /** Every primitive writes `out`, which is never empty. */
 export interface ArrayPrimitives {
@@ -55,6 +57,7 @@ export interface Backend {
   readonly id: number;
   readonly kind: 'cuda' | 'cpu';
   readonly pool: Pool;
+  readonly queues: Queues;
   readonly properties: DeviceProperties;
 
   compute<Name extends keyof Primitives>(name: Name, args: Primitives[Name]): void;
@@ -62,9 +65,10 @@ export interface Backend {
   /** Copies between JavaScript's memory and this device's, in order with its other work. */
   write(to: number, from: TypedArray): void;
   read(to: TypedArray, from: number): void;
-  /** Copies a packed view to one on another device. The GPU among the two, if any, is asked. */
-  transfer(to: View, toDevice: Backend, from: View, fromDevice: Backend): void;
+  /** Copies a packed view to one on another device. The GPU among the two, if any, is asked. It may leave a copy of pinned memory in its queue. */
+  transfer(to: View<Storage>, from: View<Storage>): void;
 
+  /** Waits for the work of every queue. */
   synchronize(): void;
   /** Free and total bytes. */
   memoryInfo(): [number, number];

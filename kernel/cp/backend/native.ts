@@ -9,11 +9,15 @@ import { threadCount } from './settings.js';
 /** The bindings of each library add their own members, beside the code that calls them. */
 export interface CoreAddon {
   /** An allocator of 0 is host memory. */
-  createPool(allocator: number, counters: Float64Array, exact: boolean): number;
+  createPool(allocator: number, counters: Float64Array, exact: boolean, isOnHost: boolean): number;
   lease(pool: number, bytes: number, owner: object): number;
   release(lease: number): void;
   sweep(full: boolean): void;
   trim(pool: number): void;
+  serve(pool: number, queue: number, mayShrink: boolean): void;
+  /** Sets what the pools in host memory may still reserve, together. */
+  allowOnHost(bytes: number): void;
+  untouchedBytes(pool: number): number;
 
   addressOf(array: TypedArray): number;
   expose(address: number, bytes: number): ArrayBuffer;

@@ -2,6 +2,8 @@
 import { OutOfMemoryError } from '../ir/errors.js';
 import { canAffordFullCollection, collectAll, collectYoung } from './collector.js';
 import { COUNTER, createCounters } from './counters.js';
+import { translate } from './cuda/addon.js';
+import { hostRoom } from './host-memory.js';
 import { native } from './native.js';
 import { exactPool } from './settings.js';
 
@@ -9,41 +11,96 @@ const MIB = 2 ** 20;
 /** What a block counts for beyond its bytes, so that many tiny ones also lead to a collection. */
 const BLOCK_WEIGHT = 4096;
 
+/** The pools in host memory look at the machine again after growing by this much. */
+const HOST_ALLOWANCE = 64 * MIB;
+
+export interface PoolTraits {
+  isOnGpu?: boolean;
+  isPinned?: boolean;
+  /** Makes streams let go of the blocks that their finished work used. With `waits`, their work is finished first. */
+  reclaim?(waits: boolean): void;
+  /** A wait that can be stopped. It comes before blocks go back to the driver, whose own wait cannot be. */
+  waitForDevice?(): void;
+}
+
 const pools: Pool[] = [];
+const poolsOnHost = (): Pool[] => pools.filter((pool) => !pool.traits.isOnGpu);
+const sum = (values: number[]): number => values.reduce((a, b) => a + b, 0);
+
+let isCapturing = false;
+
+/** Runs the work of a driver's capture, during which nothing may wait for a device or free its memory. */
+export function whileCapturing(work: () => void): void {
+  isCapturing = true;
+  try {
+    work();
+  } finally {
+    isCapturing = false;
+  }
+}
+
+/** What the host's pools and the virtual devices' can still reserve. It may say less if that is `enough`. */
+export function roomOnHost(enough = Infinity): number {
+  const room = hostRoom();
+  // The system does not count the pages that nothing has written yet, and finding them takes time.
+  const least = room - sum(poolsOnHost().map((pool) => pool.counters[COUNTER.reserved]));
+  return least >= enough ? least : Math.max(0, room - sum(poolsOnHost().map((pool) => pool.untouched)));
+}
 
 export class Pool {
   readonly counters = createCounters();
+  readonly isPinned: boolean;
   private readonly handle: number;
+  /** How many new bytes may pile up before a collection. */
+  private readonly budget: number;
   private allocatedSinceCollection = 0;
   private liveAfterFullCollection = 0;
+  /** The queue that the native pool serves, or -1 if it must be told again. */
+  private queue = 0;
 
   constructor(
     private readonly owner: string,
     /** A native allocator, or 0 for host memory. */
-    allocator: number,
+    private readonly allocator: number,
     readonly capacity: number,
-    /** How many new bytes may pile up before a collection. */
-    private readonly budget = 64 * MIB,
+    readonly traits: PoolTraits = {},
   ) {
-    this.handle = native.createPool(allocator, this.counters, exactPool());
+    this.isPinned = traits.isPinned ?? false;
+    // A GPU goes through 64 MiB faster than V8 collects, so its budget grows with its memory.
+    this.budget = Math.max(64 * MIB, traits.isOnGpu ? capacity / 128 : 0);
+    this.handle = native.createPool(allocator, this.counters, exactPool(), !traits.isOnGpu);
     pools.push(this);
+  }
+
+  /** A new, empty pool of the same memory. */
+  sibling(): Pool {
+    return new Pool(this.owner, this.allocator, this.capacity, this.traits);
   }
 
   get used(): number {
     return this.counters[COUNTER.used];
   }
 
+  /** For a pool in host memory: its reserved bytes that have not been written. */
+  get untouched(): number {
+    return native.untouchedBytes(this.handle);
+  }
+
   /** Takes a block for as long as `holder` lives, and returns its lease. Its address is in the counters. */
-  acquire(bytes: number, holder: object): number {
-    if (this.allocatedSinceCollection >= this.budget) this.collect();
+  acquire(bytes: number, holder: object, queue: number): number {
+    if (queue !== this.queue || isCapturing) {
+      native.serve(this.handle, queue, !isCapturing);
+      this.queue = isCapturing ? -1 : queue;
+    }
+    if (this.allocatedSinceCollection >= this.budget && !isCapturing) this.collect();
     let lease = this.tryAcquire(bytes, holder);
-    if (lease < 0) {
+    if (lease < 0 && !isCapturing) {
       collectYoung();
       lease = this.tryAcquire(bytes, holder);
     }
-    if (lease < 0) {
-      this.collectFully();
-      for (const pool of pools) pool.trim();
+    if (lease < 0 && !isCapturing) {
+      this.sweep();
+      for (const pool of pools) if (pool.sharesMemoryWith(this)) pool.trim();
       lease = this.tryAcquire(bytes, holder);
     }
     if (lease < 0) throw this.outOfMemory(bytes);
@@ -64,17 +121,42 @@ export class Pool {
     }
   }
 
+  /** Takes back every block that no reachable array holds, waiting for the streams that still use one. */
+  sweep(): void {
+    this.traits.reclaim?.(true);
+    this.collectFully();
+  }
+
   /** Returns the cached blocks to the device. */
   trim(): void {
+    if (this.counters[COUNTER.freeBlocks] > 0) this.traits.waitForDevice?.();
     native.trim(this.handle);
   }
 
+  private sharesMemoryWith({ traits, allocator }: Pool): boolean {
+    return traits.isOnGpu ? allocator === this.allocator : !this.traits.isOnGpu;
+  }
+
   private tryAcquire(bytes: number, holder: object): number {
-    return this.used + bytes > this.capacity ? -1 : native.lease(this.handle, bytes, holder);
+    if (this.used + bytes > this.capacity) return -1;
+    const lease = this.lease(bytes, holder);
+    if (lease >= 0 || this.traits.isOnGpu) return lease;
+    const wanted = bytes + HOST_ALLOWANCE;
+    native.allowOnHost(Math.min(wanted, roomOnHost(wanted)));
+    return this.lease(bytes, holder);
+  }
+
+  private lease(bytes: number, holder: object): number {
+    try {
+      return native.lease(this.handle, bytes, holder);
+    } catch (error) {
+      throw translate(error);
+    }
   }
 
   /** Arrays that lived for a few steps are promoted, and only a full collection finds them dead. */
   private collect(): void {
+    this.traits.reclaim?.(false);
     collectYoung();
     this.allocatedSinceCollection = 0;
     const excess = this.used - 2 * this.liveAfterFullCollection;
@@ -85,9 +167,14 @@ export class Pool {
   private outOfMemory(bytes: number): OutOfMemoryError {
     const text = (n: number): string => n.toLocaleString('en-US');
     const limit = this.counters[COUNTER.limit];
+    const reserved = this.counters[COUNTER.reserved];
+    const allowed = limit || this.capacity;
+    const room = this.traits.isOnGpu ? Infinity : roomOnHost();
+    const isShared = reserved + room < allowed && room < bytes;
     return new OutOfMemoryError(
       `out of memory on ${this.owner}: asked for ${text(bytes)} bytes, with ${text(this.used)} used, ` +
-        `${text(this.counters[COUNTER.reserved])} reserved and ${text(limit || this.capacity)} allowed. ` +
+        `${text(reserved)} reserved and ${text(isShared ? reserved + room : allowed)} allowed. ` +
+        (isShared ? 'The host and the virtual devices share what the machine, or its container, has left. ' : '') +
         `Drop arrays that you no longer need, use a smaller dtype${limit ? ", or raise the pool's set_limit" : ''}`,
     );
   }

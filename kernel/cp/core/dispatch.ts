@@ -52,7 +52,7 @@ function count(device: Backend, counter: number, bytes: number): void {
 function transfer({ source, out }: Operations['transfer']): void {
   const from = source.memory.backend;
   const to = out.memory.backend;
-  (from.kind === 'cuda' ? from : to).transfer(out, to, source, from);
+  (from.kind === 'cuda' ? from : to).transfer(out, source);
   const bytes = out.size * out.dtype.itemsize;
   if (to.id === HOST_ID) count(from, COUNTER.downloads, bytes);
   else count(to, from.id === HOST_ID ? COUNTER.uploads : COUNTER.peerCopies, bytes);
@@ -77,7 +77,21 @@ function execute(device: Backend, name: Operation, args: Operations[Operation]):
   }
 }
 
-export function dispatch<Name extends Operation>(device: Backend, name: Name, args: Operations[Name]): void {
-  if (recorder) recorder(device, name, args, () => execute(device, name, args));
+/** Sees what every recorder has let through, apart from views. Streams install it. */
+type Gate = (device: Backend, name: Operation, args: object, execute: () => void) => void;
+
+let gate: Gate | undefined;
+
+export function setGate(next: Gate | undefined): void {
+  gate = next;
+}
+
+export function dispatchUnrecorded<Name extends Operation>(device: Backend, name: Name, args: Operations[Name]): void {
+  if (gate && name !== 'view') gate(device, name, args, execute.bind(undefined, device, name, args));
   else execute(device, name, args);
+}
+
+export function dispatch<Name extends Operation>(device: Backend, name: Name, args: Operations[Name]): void {
+  if (recorder) recorder(device, name, args, () => dispatchUnrecorded(device, name, args));
+  else dispatchUnrecorded(device, name, args);
 }

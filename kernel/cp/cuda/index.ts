@@ -4,6 +4,7 @@ import { Device as DeviceClass } from '../core/device.js';
 import { currentDeviceId, devices, ensureDevices } from '../core/devices.js';
 import { CompileException, OutOfMemoryError } from '../ir/errors.js';
 
+export { Event, Graph, Stream, get_current_stream, get_elapsed_time } from './streams.js';
 export * as runtime from './runtime.js';
 
 export const memory = { OutOfMemoryError };

@@ -9,7 +9,7 @@ import { ValueError } from '../ir/errors.js';
 function sweptPool(): Pool {
   const { pool } = currentDevice();
   dropHeld();
-  pool.collectFully();
+  pool.sweep();
   return pool;
 }
 

@@ -9,7 +9,7 @@ function(add_standin name version)
   target_link_libraries(standin_${name} PRIVATE ${CMAKE_DL_LIBS})
 endfunction()
 
-add_standin(cuda 1 context.cc device.cc memory.cc module.cc)
+add_standin(cuda 1 context.cc device.cc faults.cc graph.cc memory.cc module.cc stream.cc transfer.cc)
 target_link_libraries(standin_cuda PRIVATE runner)
 add_standin(nvrtc 13 nvrtc.cc)
 add_standin(cublas 13 cublas.cc cublas_solving.cc)
@@ -19,6 +19,9 @@ foreach(library cusolver cufft cusparse)
   add_standin(${library} 12 ${sources})
   target_link_libraries(standin_${library} PRIVATE standin_cuda)
 endforeach()
+
+add_library(nvtx_tool MODULE nvtx_tool.cc)
+set_target_properties(nvtx_tool PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/standin")
 
 add_executable(probe probe.cc)
 set_target_properties(probe PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/standin")

@@ -1,4 +1,4 @@
-// Initialisation, contexts, errors and the deferred stream.
+// Initialisation, contexts and errors.
 #include <cstdio>
 #include <cstdlib>
 #include <map>
@@ -11,15 +11,6 @@ namespace {
 bool initialised = false;
 CUctx_st contexts[deviceCount] = {{0}, {1}};
 thread_local CUctx_st* active = nullptr;
-
-int setting(const char* name, int fallback) {
-  const char* text = std::getenv(name);
-  return text ? std::atoi(text) : fallback;
-}
-
-void requireStream(CUstream stream) {
-  require(!stream || stream == CU_STREAM_LEGACY, CUDA_ERROR_INVALID_HANDLE, "no such stream");
-}
 
 #define NAMED(status, text)   \
   {                           \
@@ -40,14 +31,26 @@ const std::map<CUresult, std::pair<const char*, const char*>> errors = {
     NAMED(CUDA_ERROR_NOT_READY, "device not ready"),
     NAMED(CUDA_ERROR_ILLEGAL_ADDRESS, "an illegal memory access was encountered"),
     NAMED(CUDA_ERROR_MISALIGNED_ADDRESS, "misaligned address"),
+    NAMED(CUDA_ERROR_ILLEGAL_STATE, "the operation cannot be performed in the present state"),
+    NAMED(CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED, "peer access is already enabled"),
+    NAMED(CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED, "operation not permitted when stream is capturing"),
+    NAMED(CUDA_ERROR_STREAM_CAPTURE_INVALIDATED, "operation failed due to a previous error during capture"),
+    NAMED(CUDA_ERROR_STREAM_CAPTURE_IMPLICIT, "the legacy stream would depend on a capturing blocking stream"),
+    NAMED(CUDA_ERROR_UNKNOWN, "unknown error"),
     NAMED(CUDA_ERROR_LAUNCH_FAILED, "unspecified launch failure"),
 };
 
 }  // namespace
 
+int setting(const char* name, int fallback) {
+  const char* text = std::getenv(name);
+  return text ? std::atoi(text) : fallback;
+}
+
 CUresult entry(const char* name, const std::function<void()>& body) {
   try {
     require(initialised, CUDA_ERROR_NOT_INITIALIZED, "cuInit has not been called");
+    injectFault(name);
     body();
     return CUDA_SUCCESS;
   } catch (const Refusal& refusal) {
@@ -64,22 +67,6 @@ CUctx_st& current() {
   require(active, CUDA_ERROR_INVALID_CONTEXT, "no context is current");
   require(active->sticky == CUDA_SUCCESS, active->sticky, "");
   return *active;
-}
-
-void enqueue(CUstream stream, std::function<void()> work) {
-  requireStream(stream);
-  current().queue.push_back(std::move(work));
-  current().polled = false;
-}
-
-void drain(CUctx_st& context) {
-  try {
-    for (; !context.queue.empty(); context.queue.pop_front()) context.queue.front()();
-  } catch (const Refusal& refusal) {
-    context.queue.clear();
-    context.sticky = refusal.status;
-    throw;
-  }
 }
 
 }  // namespace standin
@@ -125,26 +112,12 @@ CUresult cuCtxSetCurrent(CUcontext context) {
   });
 }
 
-CUresult cuCtxSynchronize() {
-  ENTRY({ drain(current()); });
-}
-
-CUresult cuStreamSynchronize(CUstream stream) {
+CUresult cuCtxEnablePeerAccess(CUcontext peer, unsigned flags) {
   ENTRY({
-    requireStream(stream);
-    drain(current());
-  });
-}
-
-// The first poll finds work unfinished. Polling again is a way of waiting.
-CUresult cuStreamQuery(CUstream stream) {
-  ENTRY({
-    requireStream(stream);
-    CUctx_st& context = current();
-    const bool ready = context.queue.empty() || context.polled;
-    context.polled = true;
-    require(ready, CUDA_ERROR_NOT_READY, "");
-    drain(context);
+    require(!flags, CUDA_ERROR_INVALID_VALUE, "the flags must be 0");
+    require(peer == &contexts[1 - current().device] && peer->retained, CUDA_ERROR_INVALID_CONTEXT, "not a peer");
+    require(!current().reachesPeer, CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED, "");
+    current().reachesPeer = true;
   });
 }
 

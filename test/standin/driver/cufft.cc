@@ -179,11 +179,11 @@ using Single = std::complex<float>;
 }  // namespace
 
 cufftResult cufftCreate(cufftHandle* handle) {
-  return call(__func__, [&] { plans[*handle = ++lastHandle] = {&current()}; });
+  return call(__func__, [&] { plans[*handle = ++lastHandle] = {&current()}, countLive(1); });
 }
 
 cufftResult cufftDestroy(cufftHandle handle) {
-  return call(__func__, [&] { planOf(handle), plans.erase(handle); });
+  return call(__func__, [&] { planOf(handle), plans.erase(handle), countLive(-1); });
 }
 
 cufftResult cufftSetAutoAllocation(cufftHandle handle, int allocates) {

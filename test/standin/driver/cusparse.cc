@@ -163,34 +163,35 @@ cusparseStatus_t cusparseCreateConstCsr(cusparseConstSpMatDescr_t* matrix, int64
     expectAligned(values, sizeOf(type));
     *matrix = new Sparse{
         rows, cols, count, static_cast<const int32_t*>(offsets), static_cast<const int32_t*>(columns), values, type};
+    countLive(1);
   });
 }
 
 cusparseStatus_t cusparseCreateConstDnVec(cusparseConstDnVecDescr_t* vector, int64_t size, const void* values,
                                           cudaDataType type) {
-  CALL(*vector = new cusparseDnVecDescr{describe(size, 1, 1, values, type, true)});
+  CALL(*vector = new cusparseDnVecDescr{describe(size, 1, 1, values, type, true)}, countLive(1));
 }
 
 cusparseStatus_t cusparseCreateDnVec(cusparseDnVecDescr_t* vector, int64_t size, void* values, cudaDataType type) {
-  CALL(*vector = new cusparseDnVecDescr{describe(size, 1, 1, values, type, true)});
+  CALL(*vector = new cusparseDnVecDescr{describe(size, 1, 1, values, type, true)}, countLive(1));
 }
 
 cusparseStatus_t cusparseCreateConstDnMat(cusparseConstDnMatDescr_t* matrix, int64_t rows, int64_t cols,
                                           int64_t leading, const void* values, cudaDataType type,
                                           cusparseOrder_t order) {
-  CALL(*matrix = new Dense(describe(rows, cols, leading, values, type, order == CUSPARSE_ORDER_ROW)));
+  CALL(*matrix = new Dense(describe(rows, cols, leading, values, type, order == CUSPARSE_ORDER_ROW)), countLive(1));
 }
 
 cusparseStatus_t cusparseCreateDnMat(cusparseDnMatDescr_t* matrix, int64_t rows, int64_t cols, int64_t leading,
                                      void* values, cudaDataType type, cusparseOrder_t order) {
-  CALL(*matrix = new Dense(describe(rows, cols, leading, values, type, order == CUSPARSE_ORDER_ROW)));
+  CALL(*matrix = new Dense(describe(rows, cols, leading, values, type, order == CUSPARSE_ORDER_ROW)), countLive(1));
 }
 
-cusparseStatus_t cusparseDestroySpMat(cusparseConstSpMatDescr_t matrix) { CALL(delete matrix); }
+cusparseStatus_t cusparseDestroySpMat(cusparseConstSpMatDescr_t matrix) { CALL(delete matrix, countLive(-1)); }
 
-cusparseStatus_t cusparseDestroyDnVec(cusparseConstDnVecDescr_t vector) { CALL(delete vector); }
+cusparseStatus_t cusparseDestroyDnVec(cusparseConstDnVecDescr_t vector) { CALL(delete vector, countLive(-1)); }
 
-cusparseStatus_t cusparseDestroyDnMat(cusparseConstDnMatDescr_t matrix) { CALL(delete matrix); }
+cusparseStatus_t cusparseDestroyDnMat(cusparseConstDnMatDescr_t matrix) { CALL(delete matrix, countLive(-1)); }
 
 cusparseStatus_t cusparseSpMV_bufferSize(cusparseHandle_t handle, cusparseOperation_t operation, const void*,
                                          cusparseConstSpMatDescr_t a, cusparseConstDnVecDescr_t x, const void*,

@@ -55,3 +55,18 @@ CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice
     *value = attributes.count(attribute) ? attributes.at(attribute) : 0;
   });
 }
+
+CUresult cuDeviceGetPCIBusId(char* id, int length, CUdevice device) {
+  ENTRY({
+    requireDevice(device);
+    std::snprintf(id, length, "0000:%02X:00.0", device + 1);
+  });
+}
+
+CUresult cuDeviceCanAccessPeer(int* can, CUdevice device, CUdevice peer) {
+  ENTRY({
+    requireDevice(device);
+    requireDevice(peer);
+    *can = device != peer;
+  });
+}

@@ -49,7 +49,8 @@ sigjmp_buf escape;
 
 void onFault(int signal, siginfo_t* info, void*) {
   const Allocation* hit = signal == SIGSEGV ? containing(reinterpret_cast<uintptr_t>(info->si_addr)) : nullptr;
-  if (!hit || hit->owner != running || openedCount == std::size(opened)) siglongjmp(escape, signal);
+  const bool isReachable = hit && (hit->owner == running || running->reachesPeer);
+  if (!isReachable || openedCount == std::size(opened)) siglongjmp(escape, signal);
   hit->protect(PROT_READ | PROT_WRITE);
   opened[openedCount++] = hit;
 }
@@ -73,16 +74,8 @@ class FaultHandlers {
   struct sigaction before_[std::size(signals)];
 };
 
-void requireRange(const CUctx_st& context, CUdeviceptr address, size_t bytes) {
-  require(owns(context, address, bytes), CUDA_ERROR_INVALID_VALUE,
-          "the range is not within one allocation of this context");
-}
-
-void copy(const CUctx_st& context, void* to, const void* from, size_t bytes) {
-  withMemory(context, [&] { std::memcpy(to, from, bytes); }, [] { return "a copy"; });
-}
-
-void* pointer(CUdeviceptr address) { return reinterpret_cast<void*>(address); }
+// The size of each page-locked host allocation, by its address.
+std::map<uintptr_t, size_t> pinned;
 
 }  // namespace
 
@@ -91,6 +84,12 @@ bool owns(const CUctx_st& context, CUdeviceptr address, size_t bytes) {
   if (!found || found->owner != &context) return false;
   const auto start = reinterpret_cast<uintptr_t>(found->data);
   return address >= start && address + bytes <= start + found->bytes;
+}
+
+bool isPinned(const void* address, size_t bytes) {
+  const auto start = reinterpret_cast<uintptr_t>(address);
+  auto found = pinned.upper_bound(start);
+  return found != pinned.begin() && (--found, start + bytes <= found->first + found->second);
 }
 
 void withMemory(const CUctx_st& context, const std::function<void()>& work, const std::function<std::string()>& where) {
@@ -121,6 +120,7 @@ CUresult cuMemGetInfo(size_t* free, size_t* total) {
 CUresult cuMemAlloc(CUdeviceptr* address, size_t bytes) {
   ENTRY({
     CUctx_st& context = current();
+    requireNoStrictCapture();
     require(bytes > 0, CUDA_ERROR_INVALID_VALUE, "zero bytes");
     require(bytes <= deviceBytes - context.allocated, CUDA_ERROR_OUT_OF_MEMORY, "");
     const size_t pageBytes = roundUp(bytes, page);
@@ -133,6 +133,7 @@ CUresult cuMemAlloc(CUdeviceptr* address, size_t bytes) {
     made.protect(PROT_NONE);
     allocations[reinterpret_cast<uintptr_t>(pages)] = made;
     context.allocated += bytes;
+    countLive(1);
     *address = reinterpret_cast<uintptr_t>(made.data);
   });
 }
@@ -140,44 +141,39 @@ CUresult cuMemAlloc(CUdeviceptr* address, size_t bytes) {
 // The documentation says only that this may synchronise, so it does not.
 CUresult cuMemFree(CUdeviceptr address) {
   ENTRY({
-    requireRange(current(), address, 1);
+    require(owns(current(), address, 1), CUDA_ERROR_INVALID_VALUE, "not an allocation of this context");
+    requireNoStrictCapture();
     const Allocation found = *containing(address);
-    require(pointer(address) == found.data, CUDA_ERROR_INVALID_VALUE, "not the start of an allocation");
+    require(reinterpret_cast<void*>(address) == found.data, CUDA_ERROR_INVALID_VALUE, "not the start of an allocation");
     allocations.erase(reinterpret_cast<uintptr_t>(found.pages));
     munmap(found.pages - page, found.pageBytes + 2 * page);
     current().allocated -= found.bytes;
+    countLive(-1);
   });
 }
 
-CUresult cuMemcpyHtoDAsync(CUdeviceptr to, const void* from, size_t bytes, CUstream stream) {
+CUresult cuMemHostAlloc(void** address, size_t bytes, unsigned flags) {
   ENTRY({
-    CUctx_st& context = current();
-    requireRange(context, to, bytes);
-    const auto* first = static_cast<const char*>(from);
-    enqueue(stream, [&context, to, staged = std::vector<char>(first, first + bytes)] {
-      copy(context, pointer(to), staged.data(), staged.size());
-    });
+    current();
+    requireNoStrictCapture();
+    require(bytes > 0, CUDA_ERROR_INVALID_VALUE, "zero bytes");
+    require(flags == CU_MEMHOSTALLOC_PORTABLE, CUDA_ERROR_INVALID_VALUE, "the stand-in pins only for all contexts");
+    void* mapping = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    require(mapping != MAP_FAILED, CUDA_ERROR_OUT_OF_MEMORY, "");
+    pinned[reinterpret_cast<uintptr_t>(mapping)] = bytes;
+    countLive(1);
+    *address = std::memset(mapping, poison, bytes);
   });
 }
 
-CUresult cuMemcpyDtoHAsync(void* to, CUdeviceptr from, size_t bytes, CUstream stream) {
+CUresult cuMemFreeHost(void* address) {
   ENTRY({
-    CUctx_st& context = current();
-    requireRange(context, from, bytes);
-    enqueue(stream, [&context, to, from, bytes] { copy(context, to, pointer(from), bytes); });
-  });
-}
-
-// Serialised with all work in both contexts.
-CUresult cuMemcpyPeer(CUdeviceptr to, CUcontext target, CUdeviceptr from, CUcontext source, size_t bytes) {
-  ENTRY({
-    drain(current());
-    requireRange(*target, to, bytes);
-    requireRange(*source, from, bytes);
-    drain(*source);
-    drain(*target);
-    std::vector<char> staged(bytes);
-    copy(*source, staged.data(), pointer(from), bytes);
-    copy(*target, pointer(to), staged.data(), bytes);
+    current();
+    requireNoStrictCapture();
+    const auto found = pinned.find(reinterpret_cast<uintptr_t>(address));
+    require(found != pinned.end(), CUDA_ERROR_INVALID_VALUE, "not the start of a pinned allocation");
+    munmap(address, found->second);
+    pinned.erase(found);
+    countLive(-1);
   });
 }

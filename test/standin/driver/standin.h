@@ -4,7 +4,6 @@
 
 #include <cuda.h>
 
-#include <deque>
 #include <functional>
 #include <string>
 
@@ -13,9 +12,7 @@ struct CUctx_st {
   int retained = 0;
   CUresult sticky = CUDA_SUCCESS;
   size_t allocated = 0;
-  // Stream 0's work, which runs only when something waits for it.
-  std::deque<std::function<void()>> queue = {};
-  bool polled = false;
+  bool reachesPeer = false;
 };
 
 namespace standin {
@@ -37,14 +34,26 @@ inline void require(bool condition, CUresult status, const char* reason) {
 // Runs an entry point. A refusal's reason goes to standard error.
 CUresult entry(const char* name, const std::function<void()>& body);
 
+// Tests steer the stand-in through the environment, which is read at each call.
+int setting(const char* name, int fallback);
+// Refuses the call that STANDIN_FAIL picks.
+void injectFault(const char* name);
+// Counts the things that a caller must give back, in STANDIN_LIVE.
+void countLive(int change);
+
 void requireDevice(CUdevice device);
 // The current context, which must exist and be healthy.
 CUctx_st& current();
+// The work runs only when something waits for it.
 void enqueue(CUstream stream, std::function<void()> work);
 void drain(CUctx_st& context);
+bool isCapturing(CUstream stream);
+// For the calls that only a relaxed capture allows.
+void requireNoStrictCapture();
 
 // Whether the range lies within one allocation of the context.
 bool owns(const CUctx_st& context, CUdeviceptr address, size_t bytes);
+bool isPinned(const void* address, size_t bytes);
 // Runs `work` with the context's memory accessible, and refuses any access outside it.
 void withMemory(const CUctx_st& context, const std::function<void()>& work, const std::function<std::string()>& where);
 

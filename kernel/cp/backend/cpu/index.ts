@@ -1,5 +1,5 @@
 /** The back end of the host and of virtual devices. */
-import { cpus, freemem, totalmem } from 'node:os';
+import { cpus } from 'node:os';
 import type { TypedArray } from '../../ir/dtype.js';
 import type { View } from '../../ir/expression.js';
 import {
@@ -9,33 +9,33 @@ import {
   type Primitives,
   describeDevice,
 } from '../backend.js';
+import { hostCapacity } from '../host-memory.js';
 import { native } from '../native.js';
-import { Pool } from '../pool.js';
+import { Pool, roomOnHost } from '../pool.js';
 import { threadCount } from '../settings.js';
 import { arrays } from './arrays.js';
 import { fft } from './fft.js';
 import { linalg } from './linalg.js';
+import { CpuQueues } from './queues.js';
 import { random } from './random.js';
 import { sparse } from './sparse.js';
-
-/** The machine's memory, or its container's share. */
-const memoryBytes = Math.min(totalmem(), process.constrainedMemory() || Infinity);
 
 const PRIMITIVES: Implementations<Primitives, CpuBackend> = { ...arrays, ...linalg, ...fft, ...random, ...sparse };
 
 export class CpuBackend implements Backend {
   readonly kind = 'cpu';
   readonly pool: Pool;
+  readonly queues = new CpuQueues();
 
   constructor(readonly id: number) {
-    this.pool = new Pool(describeDevice(this), 0, memoryBytes);
+    this.pool = new Pool(describeDevice(this), 0, hostCapacity);
   }
 
   get properties(): DeviceProperties {
     return {
       kind: 'cpu',
       name: `Virtual device on the CPU (${cpus()[0]?.model.trim() ?? process.arch})`,
-      totalGlobalMem: memoryBytes,
+      totalGlobalMem: hostCapacity,
       multiProcessorCount: threadCount(),
       major: null,
       minor: null,
@@ -55,7 +55,7 @@ export class CpuBackend implements Backend {
     native.read(to, from);
   }
 
-  transfer(to: View, _toDevice: Backend, from: View): void {
+  transfer(to: View, from: View): void {
     this.compute('map', { source: from, out: to, isNew: false });
   }
 
@@ -64,6 +64,6 @@ export class CpuBackend implements Backend {
   }
 
   memoryInfo(): [number, number] {
-    return [Math.min(freemem(), memoryBytes - this.pool.used), memoryBytes];
+    return [Math.min(roomOnHost(), hostCapacity - this.pool.used), hostCapacity];
   }
 }

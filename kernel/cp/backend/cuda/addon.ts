@@ -15,12 +15,17 @@ export interface CudaAddon {
   openDriver(path: string): number;
   deviceCount(): number;
   deviceProperties(device: number): DeviceProperties;
-  createAllocator(device: number): number;
+  deviceAttribute(device: number, attribute: number): number;
+  pciBusId(device: number): string;
+  canAccessPeer(device: number, peer: number): boolean;
+  enablePeerAccess(device: number, peer: number): void;
+  /** The status of the context that was used last. */
+  contextStatus(): number;
+  createAllocator(device: number, isPinned: boolean): number;
   memoryInfo(device: number): [number, number];
   upload(device: number, stream: number, to: number, from: number, bytes: number): void;
-  download(device: number, stream: number, to: number, from: number, bytes: number): void;
-  copyPeer(toDevice: number, to: number, fromDevice: number, from: number, bytes: number): void;
-  wait(device: number, stream: number, milliseconds: number): boolean;
+  download(device: number, stream: number, to: number, from: number, bytes: number, waits: boolean): void;
+  copyPeer(toDevice: number, stream: number, to: number, fromDevice: number, from: number, bytes: number): void;
   loadModule(device: number, cubin: TypedArray): number;
   getFunction(device: number, module: number, name: string): number;
   launch(device: number, stream: number, kernel: number, description: number): void;
@@ -43,17 +48,20 @@ export interface CudaAddon {
   ): void;
 }
 
-const isSticky = (status: number): boolean => status === 700 || status === 702 || (status >= 714 && status <= 719);
+/** After these, the context refuses all work: a memory fault, a time-out, a failed assertion, and faults in a kernel. */
+const STICKY_STATUSES = [214, 700, 702, 710, 714, 715, 716, 717, 718, 719];
 
-function translate(error: unknown): unknown {
+const RESTART = 'The GPU is unusable until this process, or the notebook kernel, is restarted; host arrays still work';
+
+export const isStickyError = (error: unknown): boolean => messageOf(error).endsWith(RESTART);
+
+/** Turns the failure of a call into NVIDIA's code into Cupola's error, and leaves any other as it is. */
+export function translate(error: unknown): unknown {
   const { library, status, message } = error as { library?: string; status: number; message: string };
   if (library === undefined) return error;
   if (library === 'nvrtc') return new CompileException(message);
-  const advice =
-    library === 'driver' && isSticky(status)
-      ? '. The GPU is unusable until this process, or the notebook kernel, is restarted; host arrays still work'
-      : '';
-  return new CUDARuntimeError(message + advice, status);
+  const isSticky = STICKY_STATUSES.includes(library === 'driver' ? status : cuda().contextStatus());
+  return new CUDARuntimeError(isSticky ? `${message}. ${RESTART}` : message, status);
 }
 
 function translating(member: unknown): unknown {

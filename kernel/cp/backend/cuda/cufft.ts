@@ -68,9 +68,12 @@ class Plan implements CachedPlan {
   }
 }
 
+/** Made apart from the call, because a closure there would keep its arrays alive. */
+const destructorOf = (device: number, plan: number) => (): void => cuda().destroyFftPlan(device, plan);
+
 /** A transform to real values overwrites `a`. */
 export function runPlan(
-  { backend, stream }: Gpu,
+  { backend, stream, graphDestructors }: Gpu,
   a: View,
   out: View,
   { lengths, isInterleaved, isInverse }: Batch,
@@ -78,16 +81,21 @@ export function runPlan(
   cufft();
   const type: Type = [transformBetween(a, out), realOf(a.dtype) === dtypes.float64];
   const count = (a.dtype.kind === 'f' ? a : out).size / sizeOf(lengths);
-  Plans.of(backend).use(
-    `${a.dtype} to ${out.dtype}, shape ${formatShape(lengths)}, batch ${count}${isInterleaved ? ', interleaved' : ''}`,
-    () => new Plan(backend, ...cuda().makeFftPlan(backend.id, ...type, lengths, count, isInterleaved)),
-    ({ handle, bytes }) => {
-      const work = new Storage(backend, bytes);
-      try {
-        cuda().runFftPlan(backend.id, stream, handle, ...type, isInverse, a.address, out.address, work.address);
-      } finally {
-        work.dispose();
-      }
-    },
-  );
+  const make = (): Plan => new Plan(backend, ...cuda().makeFftPlan(backend.id, ...type, lengths, count, isInterleaved));
+  const run = ({ handle, bytes }: Plan): void => {
+    const work = new Storage(backend, bytes);
+    try {
+      cuda().runFftPlan(backend.id, stream, handle, ...type, isInverse, a.address, out.address, work.address);
+    } finally {
+      work.dispose();
+    }
+  };
+  if (graphDestructors) {
+    // A graph has plans of its own, which the cache cannot evict.
+    const plan = make();
+    graphDestructors.push(destructorOf(backend.id, plan.handle));
+    return run(plan);
+  }
+  const layout = `shape ${formatShape(lengths)}, batch ${count}${isInterleaved ? ', interleaved' : ''}`;
+  Plans.of(backend).use(`${a.dtype} to ${out.dtype}, ${layout}`, make, run);
 }

@@ -24,7 +24,9 @@ function withPrelude(source: string): string {
 
 export class Gpu {
   /** The stream that work goes to. */
-  readonly stream = 0;
+  stream = 0;
+  /** While a graph is being captured: what its owner calls when the graph is destroyed. */
+  graphDestructors: (() => void)[] | undefined;
   private readonly kernels = new Map<string, number>();
 
   constructor(readonly backend: Backend) {}

@@ -1,7 +1,6 @@
 /** The back end of a GPU. Its context comes into being at the first call that needs one. */
 import type { TypedArray } from '../../ir/dtype.js';
 import type { View } from '../../ir/expression.js';
-import { checkInterrupt } from '../../ir/interrupt.js';
 import {
   type Backend,
   type DeviceProperties,
@@ -12,19 +11,21 @@ import {
 import { gatherAsMap } from '../gather.js';
 import { native } from '../native.js';
 import { Pool } from '../pool.js';
+import { Storage } from '../storage.js';
 import { cuda } from './addon.js';
 import { scan, scatter, search, sort } from './algorithms.js';
 import { matmul } from './cublas.js';
 import { Gpu } from './gpu.js';
 import { map } from './map.js';
+import { CudaQueues } from './queues.js';
 import { reduce } from './reduce.js';
 import { fft } from './fft.js';
 import { linalg } from './linalg.js';
 import { random } from './random.js';
 import { sparse } from './sparse.js';
 
-/** A wait looks for an interrupt this often. */
-const POLL_MILLISECONDS = 50;
+/** The driver holds the host up during a larger upload of pageable memory, until the stream gets to it. */
+const STAGED_BYTES = 2 ** 20;
 
 const PRIMITIVES: Implementations<Primitives, Gpu> = {
   map,
@@ -46,13 +47,18 @@ export class CudaBackend implements Backend {
   readonly kind = 'cuda';
   readonly pool: Pool;
   readonly properties: DeviceProperties;
+  readonly queues: CudaQueues;
   private readonly gpu = new Gpu(this);
 
   constructor(readonly id: number) {
     this.properties = { ...cuda().deviceProperties(id), kind: 'cuda' };
     const total = this.properties.totalGlobalMem;
-    // A GPU goes through 64 MiB faster than V8 collects, so its budget grows with its memory.
-    this.pool = new Pool(describeDevice(this), cuda().createAllocator(id), total, Math.max(2 ** 26, total / 128));
+    this.queues = new CudaQueues(this.gpu);
+    this.pool = new Pool(describeDevice(this), cuda().createAllocator(id, false), total, {
+      isOnGpu: true,
+      reclaim: (waits) => this.queues.reclaim(waits),
+      waitForDevice: () => this.synchronize(),
+    });
   }
 
   compute<Name extends keyof Primitives>(name: Name, args: Primitives[Name]): void {
@@ -60,31 +66,55 @@ export class CudaBackend implements Backend {
   }
 
   write(to: number, from: TypedArray): void {
-    cuda().upload(this.id, this.gpu.stream, to, native.addressOf(from), from.byteLength);
+    this.upload(to, native.addressOf(from), from.byteLength);
+    // The caller may change its data at once, and pinned memory is not staged.
+    if (Storage.behind(from)?.pinned) this.queues.current.wait();
   }
 
   read(to: TypedArray, from: number): void {
     this.download(native.addressOf(to), from, to.byteLength);
   }
 
-  transfer(to: View, toDevice: Backend, from: View, fromDevice: Backend): void {
+  transfer(to: View<Storage>, from: View<Storage>): void {
     const bytes = from.size * from.dtype.itemsize;
-    if (fromDevice.kind === 'cpu') cuda().upload(this.id, this.gpu.stream, to.address, from.address, bytes);
-    else if (toDevice.kind === 'cpu') this.download(to.address, from.address, bytes);
-    else cuda().copyPeer(toDevice.id, to.address, fromDevice.id, from.address, bytes);
+    const { stream } = this.gpu;
+    if (from.memory.pinned) cuda().upload(this.id, stream, to.address, from.address, bytes);
+    else if (to.memory.pinned) cuda().download(this.id, stream, to.address, from.address, bytes, false);
+    else if (from.memory.backend.kind === 'cpu') this.upload(to.address, from.address, bytes);
+    else if (to.memory.backend instanceof CudaBackend) to.memory.backend.fetch(to.address, this, from.address, bytes);
+    else this.download(to.address, from.address, bytes);
   }
 
   synchronize(): void {
-    while (!cuda().wait(this.id, this.gpu.stream, POLL_MILLISECONDS)) checkInterrupt();
+    this.queues.waitForAll();
   }
 
   memoryInfo(): [number, number] {
     return cuda().memoryInfo(this.id);
   }
 
-  /** Waits first, where it can be stopped, because the copy itself cannot be. */
+  /** A copy of pageable memory cannot be stopped, so this and `download` wait first, where they can be. */
+  private upload(to: number, from: number, bytes: number): void {
+    if (bytes > STAGED_BYTES) this.queues.current.wait();
+    cuda().upload(this.id, this.gpu.stream, to, from, bytes);
+  }
+
   private download(to: number, from: number, bytes: number): void {
-    this.synchronize();
-    cuda().download(this.id, this.gpu.stream, to, from, bytes);
+    this.queues.current.wait();
+    cuda().download(this.id, this.gpu.stream, to, from, bytes, true);
+  }
+
+  /** Copies from another GPU, in order with the current streams of both. */
+  private fetch(to: number, peer: CudaBackend, from: number, bytes: number): void {
+    const [mine, theirs] = [this.queues.current, peer.queues.current];
+    mine.followStream(theirs);
+    cuda().copyPeer(this.id, mine.handle, to, peer.id, from, bytes);
+    try {
+      theirs.followStream(mine);
+    } catch (error) {
+      // The source may be freed as soon as this returns.
+      mine.wait();
+      throw error;
+    }
   }
 }

@@ -1,0 +1,93 @@
+// Device memory, page-locked host memory, and the copies between them.
+#include "cuda/driver.h"
+#include "memory/allocator.h"
+
+namespace cuda {
+namespace {
+
+class DriverAllocator : public memory::Allocator {
+ public:
+  DriverAllocator(int device, bool isPinned) : device_(device), isPinned_(isPinned) {}
+
+  uintptr_t allocate(size_t bytes) override {
+    freeReleased();
+    activate(device_);
+    CUdeviceptr onDevice = 0;
+    void* onHost = nullptr;
+    const CUresult status = isPinned_
+                                ? CUPOLA_SYMBOL(driver(), cuMemHostAlloc)(&onHost, bytes, CU_MEMHOSTALLOC_PORTABLE)
+                                : CUPOLA_SYMBOL(driver(), cuMemAlloc)(&onDevice, bytes);
+    if (status == CUDA_ERROR_OUT_OF_MEMORY) return 0;
+    check(status, isPinned_ ? "cuMemHostAlloc" : "cuMemAlloc");
+    return isPinned_ ? reinterpret_cast<uintptr_t>(onHost) : onDevice;
+  }
+
+  void release(uintptr_t address, size_t) noexcept override {
+    released_.push_back(address);
+    freeReleased();
+  }
+
+ private:
+  void freeReleased() noexcept {
+    if (released_.empty() || isCapturing()) return;
+    try {
+      activate(device_);
+      // Queued work may still use a segment, and cuMemFree does not promise to wait for it.
+      if (!isPinned_) CU(cuCtxSynchronize);
+      for (; !released_.empty(); released_.pop_back()) {
+        if (isPinned_) CU(cuMemFreeHost, reinterpret_cast<void*>(released_.back()));
+        else CU(cuMemFree, released_.back());
+      }
+    } catch (const std::exception&) {
+      // The next call tries again. A broken context reports itself at its next use.
+    }
+  }
+
+  int device_;
+  bool isPinned_;
+  std::vector<uintptr_t> released_;
+};
+
+}  // namespace
+
+void defineMemory(Napi::Object exports) {
+  using binding::define;
+  using Napi::Env;
+
+  define(exports, "createAllocator",
+         [](Env, int device, bool isPinned) -> memory::Allocator* { return new DriverAllocator(device, isPinned); });
+  define(exports, "memoryInfo", [](Env, int device) {
+    size_t free = 0, total = 0;
+    activate(device);
+    CU(cuMemGetInfo, &free, &total);
+    return std::vector<size_t>{free, total};
+  });
+
+  // The driver stages pageable memory before it returns, so such a source may be reused at once.
+  define(exports, "upload", [](Env, int device, CUstream stream, CUdeviceptr to, const void* from, size_t bytes) {
+    activate(device);
+    CU(cuMemcpyHtoDAsync, to, from, bytes, stream);
+  });
+  define(exports, "download",
+         [](Env, int device, CUstream stream, void* to, CUdeviceptr from, size_t bytes, bool waits) {
+           activate(device);
+           CU(cuMemcpyDtoHAsync, to, from, bytes, stream);
+           if (!waits) return;
+           const CUresult status = CUPOLA_SYMBOL(driver(), cuStreamSynchronize)(stream);
+           // The caller frees the target after a failure, so the copy must not be left in the queue.
+           if (status != CUDA_SUCCESS) CUPOLA_SYMBOL(driver(), cuCtxSynchronize)();
+           check(status, "cuStreamSynchronize");
+         });
+  define(exports, "copyPeer",
+         [](Env, int toDevice, CUstream stream, CUdeviceptr to, int fromDevice, CUdeviceptr from, size_t bytes) {
+           const CUcontext source = activate(fromDevice), target = activate(toDevice);
+           CU(cuMemcpyPeerAsync, to, target, from, source, bytes, stream);
+         });
+  define(exports, "enablePeerAccess", [](Env, int device, int peer) {
+    const CUcontext other = activate(peer);
+    activate(device);
+    CU(cuCtxEnablePeerAccess, other, 0);
+  });
+}
+
+}  // namespace cuda
