@@ -1,5 +1,9 @@
 /** The package's public exports. */
 export { cp, cupyx, np } from './cp/index.js';
+export { display } from './display/output.js';
+export { plot } from './display/plot/index.js';
+export { progress } from './display/progress.js';
+export type { Plot } from './display/plot/plot.js';
 export type { ArrayModule, NDArray } from './cp/index.js';
 export type { ArrayLike } from './cp/core/convert.js';
 export type { Device } from './cp/core/device.js';

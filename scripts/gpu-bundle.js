@@ -8,8 +8,18 @@ const MAX_BYTES = 48 * 2 ** 20;
 const archive = join(root, 'build/gpu-check.tar.xz');
 const stage = join(root, 'build/gpu-stage');
 
-/** The kernel's sockets and the build tools are of no use there. */
-const LEFT_OUT = ['zeromq', 'cmake-js', 'node-addon-api', 'node-api-headers', '@types/node'];
+/** The kernel's sockets, the build tools and what draws plots are of no use there. */
+const LEFT_OUT = [
+  'zeromq',
+  'cmake-js',
+  'node-addon-api',
+  'node-api-headers',
+  '@types/node',
+  'vega',
+  'vega-lite',
+  '@resvg/resvg-wasm',
+  'dejavu-fonts-ttf',
+];
 
 /**
  * @param {string} folder

@@ -2,5 +2,6 @@
 export { cp, cupyx, np } from '../cp/index.js';
 export type { NDArray } from '../cp/index.js';
 export { display, print } from '../display/output.js';
-export { plot } from '../display/plot.js';
+export { plot } from '../display/plot/index.js';
+export { progress } from '../display/progress.js';
 export { cellRequire as require } from './modules/imports.js';

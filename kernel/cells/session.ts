@@ -6,6 +6,7 @@ import { checkpointSettings } from '../cp/core/scoped-setting.js';
 import { KeyboardInterrupt } from '../cp/ir/errors.js';
 import { type Bundle, bundleOf } from '../display/bundle.js';
 import { type Output, displaysOn, routeOutput } from '../display/output.js';
+import { flushFrames } from '../display/pacer.js';
 import { evaluate } from './evaluate.js';
 import { type Execution, executions } from './execution.js';
 import { declarations } from './globals.js';
@@ -51,7 +52,7 @@ export class Session {
             return value === undefined ? undefined : bundleOf(value);
           })
           .then(resolve, reject);
-      });
+      }).finally(flushFrames);
       return { result };
     } catch (thrown) {
       if (thrown instanceof KeyboardInterrupt) {

@@ -1,7 +1,7 @@
 /** Turns a value into the MIME bundle that a front end shows. */
 import { inspect } from 'node:util';
 import { NDArray } from '../cp/index.js';
-import { reprOf } from '../cp/routines/printing/layout.js';
+import { arrayBundle } from './array-view.js';
 
 export type Bundle = Record<string, unknown>;
 
@@ -16,7 +16,7 @@ function completed(value: unknown, rich: unknown): Bundle {
 
 /** A promise only for an object whose method is asynchronous. */
 export function bundleOf(value: unknown): Bundle | Promise<Bundle> {
-  if (value instanceof NDArray) return { 'text/plain': reprOf(value) };
+  if (value instanceof NDArray) return arrayBundle(value);
   const render = Object(value) === value ? (value as Record<symbol, unknown>)[DISPLAY] : undefined;
   const rich: unknown = typeof render === 'function' ? render.call(value) : undefined;
   return rich instanceof Promise ? rich.then((ready) => completed(value, ready)) : completed(value, rich);

@@ -66,6 +66,14 @@ function cursorOf(message: Message): number {
   return [...codeOf(message)].slice(0, typeof cursor_pos === 'number' ? cursor_pos : undefined).join('').length;
 }
 
+/** A bundle that is replaced later, as a plot is, learns its display's id through this method, or gives one. */
+const IDENTIFY = Symbol.for('cupola.identify');
+
+function transientOf(bundle: Json, id?: string): Json {
+  const identify = (bundle as { [IDENTIFY]?: (id?: string) => string })[IDENTIFY];
+  return { display_id: identify?.(id) ?? id };
+}
+
 export class Server {
   private readonly queue: Message[] = [];
   private isServing = false;
@@ -150,7 +158,7 @@ export class Server {
       isTerminal: false,
       stream: (name, text) => void (isSilent || this.io.post({ kind: 'stream', name, text, parent })),
       display: (data, { id, update, metadata = {} } = {}) =>
-        publish(update ? 'update_display_data' : 'display_data', { data, metadata, transient: { display_id: id } }),
+        publish(update ? 'update_display_data' : 'display_data', { data, metadata, transient: transientOf(data, id) }),
       clear: (wait) => publish('clear_output', { wait }),
     };
   }
@@ -175,7 +183,8 @@ export class Server {
     // Promise callbacks and unhandled rejections that the cell left behind still belong before its end.
     await nextTurn();
     if (!failure) {
-      if (result) publish('execute_result', { data: result, metadata: {}, execution_count });
+      if (result)
+        publish('execute_result', { data: result, metadata: {}, transient: transientOf(result), execution_count });
       return { execution_count, payload: page ? [{ source: 'page', data: page, start: 0 }] : [], user_expressions: {} };
     }
     publish('error', { ...failure });

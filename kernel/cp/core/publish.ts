@@ -79,7 +79,7 @@ export function deliver(result: unknown, keepsArray = false): unknown {
 const named = new WeakSet<Error>();
 
 /** Starts an error's message with the function that the user called. */
-function nameError(error: unknown, name: string): unknown {
+export function nameError(error: unknown, name: string): unknown {
   if (!(error instanceof Error) || error instanceof KeyboardInterrupt || named.has(error)) return error;
   named.add(error);
   if (error.message.startsWith(`${name}: `)) return error;

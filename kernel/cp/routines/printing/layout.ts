@@ -8,7 +8,7 @@ import { formatElements, formatScalar } from './elements.js';
 import { type PrintOptions, printOptions } from './options.js';
 
 /** The values that are shown, and which axes lose their middle. */
-function shownValues(a: NDArray, { threshold, edgeitems }: PrintOptions): [Scalar[], boolean[]] {
+export function shownValues(a: NDArray, { threshold, edgeitems }: PrintOptions): [Scalar[], boolean[]] {
   const { shape, strides } = a.node;
   const isCut = shape.map((length) => a.size > threshold && length > 2 * edgeitems);
   // A cut axis becomes two: which end, and where within it.

@@ -1,0 +1,155 @@
+/** Bar charts and histograms. */
+import { isKeywords, toInteger } from '../../cp/core/arguments.js';
+import { force, fromBytes } from '../../cp/core/convert.js';
+import type { NDArray } from '../../cp/core/ndarray.js';
+import { dtypes, isInexact } from '../../cp/ir/dtype.js';
+import { ValueError, describeValue } from '../../cp/ir/errors.js';
+import * as xp from '../../cp/routines/index.js';
+import { extentOf, formatNumber } from '../numbers.js';
+import { type NamedArray, asFloats, beside, describeSeries, distinct, forEachChunk, isList } from './data.js';
+import { namedParts, part, pick, readNumbers, splitMatrix, toReal, toVector, upTo } from './data.js';
+import { type Axis, DEFAULT_WIDTH, type Figure, MARGIN, type Points } from './figure.js';
+import { figureOf, noteLeftOut, rowsPerSeries, textWidth } from './figure.js';
+import type { Settings } from './options.js';
+import { countLeftOut, inOrder, peaksOf } from './peaks.js';
+import { Scale, isDrawable } from './scale.js';
+
+/** The y axis, and the height that bars rise from: zero, or the foot of a log axis. */
+function heightsOf(series: Points[], { logy, ylim }: Settings): [Scale, number] {
+  const heights = series.flatMap(({ y }) => y);
+  const [low, high] = extentOf(heights);
+  const limits = [ylim?.[0], ylim?.[1]];
+  if (!logy && !(low < 0)) limits[0] ??= limits[1] === 0 ? undefined : 0;
+  else if (!logy && high <= 0) limits[1] ??= limits[0] === 0 ? undefined : 0;
+  const scale = Scale.fit([...heights, logy ? low / 2 : 0], { name: 'ylim', isLog: logy, limits, margin: MARGIN });
+  return [scale, logy ? Math.min(scale.start, scale.end) : 0];
+}
+
+const placed = (heights: number[], isLog = false): number[] => heights.map((y) => (isDrawable(y, isLog) ? y : NaN));
+
+function totalLeftOut(series: NamedArray[], isLog = false): number {
+  return series.reduce((total, { array }) => total + countLeftOut([{ array, isLog }]), 0);
+}
+
+function labelsAt(labels: unknown, positions: number[]): string[] {
+  if (Array.isArray(labels)) return positions.map((at) => String(labels[at]));
+  if (labels === undefined) return positions.map(String);
+  const vector = toVector(labels, 'labels');
+  return pick(vector, positions).map((value) => (isInexact(vector.dtype) ? formatNumber(value, 7) : String(value)));
+}
+
+/** Labels slant where they do not fit side by side, and only some show where that is not enough. */
+function categoryAxis(labels: string[], { xlabel, width = DEFAULT_WIDTH }: Settings): Axis {
+  const pitch = width / labels.length;
+  const longest = Math.max(0, ...labels.map((label) => textWidth(label)));
+  const isSlanted = longest > pitch && longest > textWidth('0000');
+  const every = Math.ceil((isSlanted ? 18 : longest + 4) / pitch);
+  const ticks = labels.map((text, i) => ({ value: i + 0.5, text })).filter((_, i) => i % every === 0);
+  return { label: xlabel, scale: new Scale(0, Math.max(labels.length, 1)), ticks, isSlanted };
+}
+
+const MAX_BARS = 1000;
+
+export function barFigure(data: unknown[], settings: Settings): Figure {
+  const [first] = data;
+  const isTable = data.length === 1 && isKeywords(first) && !Object.values(first).some(isList);
+  const [labels, heights] = isTable
+    ? [Object.keys(first), Object.values(first)]
+    : data.length === 1
+      ? [undefined, first]
+      : data;
+  if (labels !== undefined && !isList(labels))
+    throw new TypeError(`the labels must be a list or a vector, not ${describeValue(labels)}`);
+  const given = (labels as { length: number } | undefined)?.length;
+  const arrays = namedParts(splitMatrix(heights, given), settings).map(([name, values]) => ({
+    name,
+    array: toVector(values, describeSeries(name, 'heights')),
+  }));
+  const count = given ?? arrays[0]?.array.size ?? 0;
+  const odd = arrays.find(({ array }) => array.size !== count);
+  if (odd) throw new ValueError(`there are ${count} x values and ${odd.array.size} y values`);
+
+  const { logy = false } = settings;
+  const room = Math.min(MAX_BARS, rowsPerSeries(arrays, 200));
+  const blocks = Math.max(1, Math.floor(Math.min(room, 240) / 2 / arrays.length));
+  const kept =
+    count <= room ? upTo(count) : inOrder(arrays.flatMap(({ array }) => peaksOf([{ array, isLog: logy }], blocks)));
+  const series = arrays.map(({ name, array }) => ({ name, x: upTo(kept.length), y: placed(pick(array, kept), logy) }));
+  const texts = distinct(labelsAt(labels, kept));
+  const x = categoryAxis(texts, settings);
+  const [y, base] = heightsOf(series, settings);
+  const notes = [
+    kept.length < count && `the ${kept.length} highest and lowest in equal stretches of ${count} bars`,
+    noteLeftOut(totalLeftOut(arrays, logy), 'bar', logy),
+  ];
+  const note = notes.filter(Boolean).join('; ') || undefined;
+  return { ...figureOf({ kind: 'bar', series, base, labels: texts }, x.scale, y, settings, note), x };
+}
+
+function givenEdges(bins: unknown, { range, logx = false }: Settings): number[] {
+  if (range) throw new TypeError('bins gives the edges, so range has no use; leave one out');
+  const edges = readNumbers(toVector(bins, 'bins'));
+  if (edges.length > 1 && edges.every((edge, i) => isDrawable(edge, logx) && !(edge <= edges[i - 1]))) return edges;
+  throw new ValueError(`bins must be two or more edges that are finite${logx ? ', positive' : ''} and rising`);
+}
+
+function spacedEdges(arrays: NamedArray[], { bins, range, logx = false }: Settings): number[] {
+  const filled = arrays.map(({ array }) => array).filter(({ size }) => size > 0);
+  const extremes = filled.flatMap((array) => pick(array, peaksOf([{ array, isLog: logx }], 1)));
+  const [low, high] = extentOf(extremes.filter((value) => isDrawable(value, logx)));
+  const isWhole = filled.every(({ dtype }) => !isInexact(dtype));
+  if (isWhole && bins === undefined && !range && !logx && high >= low && high - low <= 256 && Math.abs(low) < 1e12)
+    return upTo(high - low + 2).map((i) => low + i - 0.5);
+  const longest = Math.max(0, ...filled.map(({ size }) => size));
+  const count =
+    bins === undefined ? Math.min(Math.max(10, Math.ceil(Math.sqrt(longest))), 60) : toInteger(bins, 'bins');
+  if (count < 1) throw new ValueError(`the number of bins must be positive, and is ${count}`);
+  checkBinCount(count, arrays);
+  const ends = low === high && !logx && !range ? [low - 0.5, high + 0.5] : [low, high];
+  const scale = Scale.fit(ends, { name: 'range', isLog: logx, limits: range });
+  if (scale.start > scale.end) throw new ValueError('range must have its minimum first');
+  const step = scale.span / count;
+  const edges = upTo(count + 1).map((i) => (logx ? scale.valueAt(i / count) : scale.start + i * step));
+  // Rounding must not leave the data's own ends outside.
+  edges[0] = range?.[0] ?? Math.min(scale.start, low);
+  edges[count] = range?.[1] ?? Math.max(scale.end, high);
+  return edges;
+}
+
+function checkBinCount(count: number, arrays: NamedArray[]): void {
+  const most = Math.max(258, rowsPerSeries(arrays, 200));
+  if (count > most)
+    throw new ValueError(`${count} bins are too many, and ${most} the most; use plot.line on cp.histogram's counts`);
+}
+
+function countsOf(vector: NDArray, edges: number[]): number[] {
+  const totals = edges.slice(1).map(() => 0);
+  beside(vector, () => {
+    const bins = fromBytes(Float64Array.from(edges), dtypes.float64, [edges.length]);
+    forEachChunk(vector, (start, end) => {
+      const [counts] = xp.histogram(asFloats(part(vector, start, end)), bins);
+      readNumbers(counts).forEach((count, i) => (totals[i] += count));
+    });
+  });
+  return totals;
+}
+
+export function histFigure([data]: unknown[], settings: Settings): Figure {
+  const { logx, logy, xlim, density, ylabel = density ? 'density' : 'count' } = settings;
+  const arrays = namedParts(data, settings).map(([name, values]) => {
+    const array = toReal(values, describeSeries(name, 'the data'));
+    return { name, array: beside(array, () => force(xp.ravel(array))) };
+  });
+  const edges = isList(settings.bins) ? givenEdges(settings.bins, settings) : spacedEdges(arrays, settings);
+  checkBinCount(edges.length - 1, arrays);
+  const series = arrays.map(({ name, array }) => {
+    const counts = countsOf(array, edges);
+    const total = counts.reduce((a, b) => a + b);
+    const heights = density ? counts.map((count, i) => count / total / (edges[i + 1] - edges[i])) : counts;
+    return { name, x: edges, y: placed(heights, logy) };
+  });
+  const x = Scale.fit(edges, { name: 'xlim', isLog: logx, limits: xlim, margin: MARGIN });
+  const [y, base] = heightsOf(series, settings);
+  const note = noteLeftOut(totalLeftOut(arrays, logx), 'value', logx);
+  return figureOf({ kind: 'hist', series, base }, x, y, { ...settings, ylabel }, note);
+}

@@ -1,0 +1,108 @@
+/** A plot: what it shows, where it is shown, and how that is replaced. */
+import { randomUUID } from 'node:crypto';
+import { writeFileSync } from 'node:fs';
+import { extname } from 'node:path';
+import { ValueError } from '../../cp/ir/errors.js';
+import { type Bundle, DISPLAY } from '../bundle.js';
+import { currentOutput, display } from '../output.js';
+import { Pacer } from '../pacer.js';
+import { type Job, paint } from './painter.js';
+import type { Spec } from './vega-lite.js';
+
+const VEGA_LITE = 'application/vnd.vegalite.v5+json';
+/** The server calls a bundle's method under this symbol as it publishes it; see `transientOf` there. */
+const IDENTIFY = Symbol.for('cupola.identify');
+
+/** A plot's content at one time. It holds no array, and is written out only if it is shown. */
+export interface Drawing {
+  title: string | undefined;
+  spec(): Spec;
+  job(): Job;
+  /** The same kind of drawing and the same options, for these arguments. */
+  redraw(args: unknown[]): Drawing;
+}
+
+const describe = ({ title }: Drawing): string => `<chart${title ? `: ${title}` : ''}>`;
+
+/** No HTML, which JupyterLab would prefer to the chart. PNG is the one image that it shows in an untrusted notebook. */
+function bundleFor(drawing: Drawing): Bundle {
+  const bundle = { [VEGA_LITE]: drawing.spec(), 'text/plain': describe(drawing) };
+  const { png, missing } = paint(drawing.job());
+  if (missing.length === 0) return { ...bundle, 'image/png': Buffer.from(png).toString('base64') };
+  console.warn(
+    `plot.spec: the kernel cannot read ${missing[0]}, so the chart has no static image until JupyterLab draws it.`,
+  );
+  return bundle;
+}
+
+/** Shows as a cell's result, or through `show` or `display`. */
+export class Plot<Arguments extends unknown[] = unknown[]> {
+  #drawing: Drawing;
+  readonly #id = randomUUID();
+  /** The ids of the displays that show this plot. */
+  readonly #places = new Set<string>();
+  readonly #pacer = new Pacer();
+
+  /** @internal */
+  constructor(drawing: Drawing) {
+    this.#drawing = drawing;
+  }
+
+  /** The plot as Vega-Lite 5, which `plot.spec` takes back after a change. */
+  get spec(): Record<string, unknown> {
+    return this.#drawing.spec();
+  }
+
+  /**
+   * Shows the plot from anywhere in a cell.
+   * @example plot.line([1, 4, 9]).show();
+   */
+  show(): void {
+    display(this);
+  }
+
+  /**
+   * Replaces the plot wherever it is shown, and shows it if it is not. It takes what the function that made the plot
+   * takes, and keeps the options that are not given again; or it takes another plot.
+   * @example const p = plot.line([0, 0], { ylim: [0, 9] }); for (let t = 0; t < 9; t++) p.update([0, t]);
+   */
+  update(...args: Arguments | [Plot<never>]): void {
+    const [first] = args;
+    const drawing = args.length === 1 && first instanceof Plot ? first.#drawing : this.#drawing.redraw(args);
+    this.#drawing = drawing;
+    const output = currentOutput();
+    if (output.isTerminal) return;
+    if (this.#places.size === 0) {
+      this.#places.add(this.#id);
+      return this.show();
+    }
+    this.#pacer.offer(() => {
+      const bundle = bundleFor(drawing);
+      for (const id of this.#places) output.display(bundle, { id, update: true });
+      return this.#places.size * JSON.stringify(bundle).length;
+    });
+  }
+
+  /**
+   * Writes the static image to a `.png` or `.svg` file, or the Vega-Lite to a `.json` one.
+   * @example plot.line([1, 4, 9]).save('squares.png')
+   */
+  save(path: string): void {
+    const format = extname(path).slice(1).toLowerCase();
+    if (format === 'json') return writeFileSync(path, JSON.stringify(this.spec));
+    if (format !== 'png' && format !== 'svg') throw new ValueError(`save: '${path}' must end in .png, .svg or .json`);
+    const painting = paint(this.#drawing.job());
+    if (painting.missing.length > 0)
+      throw new ValueError(`save: ${painting.missing[0]} cannot be read; put the data in the specification`);
+    writeFileSync(path, painting[format]);
+  }
+
+  [DISPLAY](): Bundle {
+    const identify = (id: string = this.#id): string => (this.#places.add(id), id);
+    return { ...bundleFor(this.#drawing), [IDENTIFY]: identify };
+  }
+
+  [Symbol.for('nodejs.util.inspect.custom')](): string {
+    return describe(this.#drawing);
+  }
+}
