@@ -1,10 +1,14 @@
 /** Where the package, its build products and its caches lie. */
+import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 export const packageDir = fileURLToPath(new URL('../../..', import.meta.url));
 export const nativeSourceDir = join(packageDir, 'native');
+
+export const packageVersion = (): string =>
+  (JSON.parse(readFileSync(join(packageDir, 'package.json'), 'utf8')) as { version: string }).version;
 
 export const buildDir = join(packageDir, 'build');
 export const nativeBuildDir = join(buildDir, 'native');

@@ -1,6 +1,7 @@
 import { type Backend, HOST_ID } from '../backend/backend.js';
 import { describeValue } from '../ir/errors.js';
 import { currentDeviceId, deviceById, host } from './devices.js';
+import { refuseWaitInCapture } from './streams/gate.js';
 
 /** A device, its number, or `'cpu'` for the host. */
 export type DeviceLike = Device | number | 'cpu';
@@ -58,8 +59,9 @@ export class Device {
     return currentDeviceId.run(deviceById(this.id).id, body);
   }
 
-  /** Waits for the device's work. */
+  /** Waits for the work of all the device's streams. */
   synchronize(): void {
+    refuseWaitInCapture(this.#backend);
     this.#backend.synchronize();
   }
 

@@ -13,15 +13,19 @@ export function checkCast(what: string, from: DType, to: DType, casting: Casting
   );
 }
 
-/** Stores a result in the `out` that the caller gave, if any, which must have its shape. */
-export function storeIn(out: NDArray | null, result: Lazy, casting: Casting = 'same_kind'): Lazy {
-  if (out === null) return result;
+export function checkFits(out: NDArray, result: Lazy, casting: Casting): void {
   if (!sameShape(out.node.shape, result.node.shape)) {
     throw new ValueError(
       `out has shape ${formatShape(out.node.shape)}, and the result has ${formatShape(result.node.shape)}`,
     );
   }
   checkCast('the result', result.dtype, out.dtype, casting);
+}
+
+/** Stores a result in the `out` that the caller gave, if any, which must have its shape. */
+export function storeIn(out: NDArray | null, result: Lazy, casting: Casting = 'same_kind'): Lazy {
+  if (out === null) return result;
+  checkFits(out, result, casting);
   assign(out, result);
   return out;
 }

@@ -5,6 +5,8 @@ import { currentDeviceId, devices, ensureDevices } from '../core/devices.js';
 import { CompileException, OutOfMemoryError } from '../ir/errors.js';
 
 export { Event, Graph, Stream, get_current_stream, get_elapsed_time } from './streams.js';
+export { MemoryPointer, MemoryPool, PinnedMemoryPool, alloc, alloc_pinned_memory } from './memory.js';
+export * as nvtx from './nvtx.js';
 export * as runtime from './runtime.js';
 
 export const memory = { OutOfMemoryError };

@@ -1,11 +1,16 @@
 /** `cp.cuda.runtime`: queries about devices. */
 import { inspect } from 'node:util';
-import type { DeviceProperties } from '../backend/backend.js';
+import { type Backend, type DeviceProperties, describeDevice } from '../backend/backend.js';
+import { cuda } from '../backend/cuda/addon.js';
 import { driverVersion } from '../backend/cuda/discover.js';
+import { toInteger } from '../core/arguments.js';
 import { Device } from '../core/device.js';
-import { currentDevice, currentDeviceId, devices } from '../core/devices.js';
+import { currentDevice, currentDeviceId, deviceById, devices } from '../core/devices.js';
+import { CUDARuntimeError } from '../ir/errors.js';
+import { cudaDevAttrMultiProcessorCount } from './attributes.js';
 
-export { CUDARuntimeError } from '../ir/errors.js';
+export * from './attributes.js';
+export { CUDARuntimeError };
 
 /**
  * The number of devices, virtual ones included.
@@ -38,10 +43,10 @@ export function getDeviceProperties(device: number): DeviceProperties {
 }
 
 /**
- * Waits for the current device's work.
+ * Waits for the work of all the current device's streams.
  * @example cp.cuda.runtime.deviceSynchronize()
  */
-export const deviceSynchronize = (): void => currentDevice().synchronize();
+export const deviceSynchronize = (): void => Device.of(currentDevice()).synchronize();
 
 /**
  * The current device's free and total bytes.
@@ -54,3 +59,57 @@ export const memGetInfo = (): [free: number, total: number] => currentDevice().m
  * @example cp.cuda.runtime.driverGetVersion()
  */
 export const driverGetVersion = (): number => (devices()[0].kind === 'cuda' ? driverVersion() : 0);
+
+/**
+ * The CUDA version that Cupola was built for, such as 13000, or 0 with no GPU.
+ * @example cp.cuda.runtime.runtimeGetVersion()
+ */
+export const runtimeGetVersion = (): number => (devices()[0].kind === 'cuda' ? cuda().headerVersion : 0);
+
+const toDevice = (device: number): Backend => deviceById(Device.resolve(device).id);
+
+/**
+ * One of a device's attributes, by CUDA's number for it. A virtual device gives null for those that only a GPU has.
+ * @example const { runtime } = cp.cuda; runtime.deviceGetAttribute(runtime.cudaDevAttrMultiProcessorCount, 0)
+ */
+export function deviceGetAttribute(attrib: number, device: number): number | null {
+  const { id, kind, properties } = toDevice(device);
+  const attribute = toInteger(attrib, 'attrib');
+  if (attribute < 1) throw new CUDARuntimeError(`there is no attribute ${attribute}; CUDA's numbers start at 1`, 1);
+  if (kind === 'cuda') return cuda().deviceAttribute(id, attribute);
+  return attribute === cudaDevAttrMultiProcessorCount ? properties.multiProcessorCount : null;
+}
+
+/**
+ * A GPU's place on the PCI bus, such as `'0000:01:00.0'`. A virtual device has none.
+ * @example cp.cuda.runtime.deviceGetPCIBusId(0)
+ */
+export function deviceGetPCIBusId(device: number): string | null {
+  const { id, kind } = toDevice(device);
+  return kind === 'cuda' ? cuda().pciBusId(id) : null;
+}
+
+/**
+ * 1 if a device can reach another's memory directly, as two virtual devices always can, else 0.
+ * @example cp.cuda.ensure_devices(2); cp.cuda.runtime.deviceCanAccessPeer(0, 1)
+ */
+export function deviceCanAccessPeer(device: number, peerDevice: number): number {
+  const [from, to] = [toDevice(device), toDevice(peerDevice)];
+  return Number(from !== to && from.kind === to.kind && (from.kind === 'cpu' || cuda().canAccessPeer(from.id, to.id)));
+}
+
+const enabledPeers = new Set<string>();
+
+/**
+ * Lets the current device reach another's memory, so that copies between them bypass the host.
+ * @example cp.cuda.ensure_devices(2); cp.cuda.runtime.deviceEnablePeerAccess(1)
+ */
+export function deviceEnablePeerAccess(peerDevice: number): void {
+  const [device, peer] = [currentDevice(), toDevice(peerDevice)];
+  const link = `peer access from ${describeDevice(device)} to ${describeDevice(peer)}`;
+  if (enabledPeers.has(link)) throw new CUDARuntimeError(`${link} is already enabled`, 704);
+  if (!deviceCanAccessPeer(device.id, peer.id))
+    throw new CUDARuntimeError(`${link} is not possible; x.to_device(d) copies without it`, 217);
+  if (device.kind === 'cuda') cuda().enablePeerAccess(device.id, peer.id);
+  enabledPeers.add(link);
+}

@@ -2,6 +2,8 @@
 import { applyAs } from '../core/elementwise.js';
 import { inexactType, unary } from '../core/ufunc.js';
 
+export * from './pinned.js';
+export * as profiler from './profiler/index.js';
 export * from './scatter.js';
 export { scipy } from './scipy/index.js';
 

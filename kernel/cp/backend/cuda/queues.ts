@@ -1,5 +1,5 @@
 /** One GPU's streams, and the rules that keep its blocks safe across them. */
-import { startTracking, noteCopy } from '../in-flight.js';
+import { noteCopy, startTracking } from '../in-flight.js';
 import type { Marker, Position, Program, Queue, Queues } from '../queues.js';
 import type { Storage } from '../storage.js';
 import { cuda } from './addon.js';

@@ -30,7 +30,7 @@ function describeUncapturable(device: Backend, name: Operation, blocks: Storage[
 export const bytesOf = (memory: Storage, offset: number, count: number): View<Storage> =>
   new View(memory, dtypes.uint8, [count], [1], offset, true);
 
-export class Capture {
+export class Capture implements Interceptor {
   readonly steps: (() => void)[] = [];
   /** Each is held once. */
   readonly blocks = new Set<Storage>();
@@ -62,14 +62,14 @@ export class Capture {
     for (const block of this.blocks) block.letGo();
   }
 
-  readonly intercept: Interceptor = (name, args, blocks, execute) => {
+  intercept(name: Operation, args: object, blocks: Storage[], execute: () => void): void {
     const uncapturable = describeUncapturable(this.device, name, blocks);
     if (uncapturable) this.refuse(uncapturable);
     // A disposed array is an error now, as it is outside a capture.
     for (const block of blocks) void block.address;
     if (name === 'write') this.addConstant(args as Operations['write']);
     else this.add(blocks, [execute]);
-  };
+  }
 
   /** Values from JavaScript go to the device now, and each launch copies them from there. */
   private addConstant({ data, out }: Operations['write']): void {
@@ -79,7 +79,7 @@ export class Capture {
     try {
       dispatchUnrecorded(device, 'write', { data, out: source });
     } finally {
-      setInterceptor(device, this.intercept);
+      setInterceptor(device, this);
     }
     // A launch on any stream follows the origins of its blocks, and so this upload.
     source.memory.origin = device.queues.position;

@@ -1,14 +1,16 @@
 /** Stands between the dispatcher and the devices once streams are in use: it captures work, or keeps its blocks safe. */
+import type { Backend } from '../../backend/backend.js';
 import { CudaQueues } from '../../backend/cuda/queues.js';
 import { awaitCopies, whenTrackingStarts } from '../../backend/in-flight.js';
 import { Storage } from '../../backend/storage.js';
 import { Apply, View } from '../../ir/expression.js';
-import { isKeywords } from '../arguments.js';
 import { type Operation, setGate } from '../dispatch.js';
-import type { Backend } from '../../backend/backend.js';
 
 /** Takes an operation in place of running it. */
-export type Interceptor = (name: Operation, args: object, blocks: Storage[], execute: () => void) => void;
+export interface Interceptor {
+  intercept(name: Operation, args: object, blocks: Storage[], execute: () => void): void;
+  refuse(what: string): never;
+}
 
 /** For each device whose current stream is capturing. */
 const interceptors = new Map<Backend, Interceptor>();
@@ -20,7 +22,7 @@ function collectBlocks(value: unknown, blocks: Storage[]): Storage[] {
   if (value instanceof Apply) return collectBlocks(value.args, blocks);
   if (value instanceof Storage) {
     if (!blocks.includes(value)) blocks.push(value);
-  } else if (Array.isArray(value) || isKeywords(value)) {
+  } else if (Array.isArray(value) || Object.getPrototypeOf(value) === Object.prototype) {
     for (const part of Object.values(value)) collectBlocks(part, blocks);
   }
   return blocks;
@@ -32,8 +34,8 @@ function pass(device: Backend, name: Operation, args: object, execute: () => voi
   for (const { backend } of blocks) if (!involved.includes(backend)) involved.push(backend);
   let work: (() => void) | undefined;
   for (const backend of involved) {
-    const intercept = interceptors.get(backend);
-    if (intercept) return intercept(name, args, blocks, execute);
+    const interceptor = interceptors.get(backend);
+    if (interceptor) return interceptor.intercept(name, args, blocks, execute);
     const { queues } = backend;
     const inner: () => void = work ?? execute;
     if (queues instanceof CudaQueues) work = () => queues.submit(blocks, inner);
@@ -41,6 +43,11 @@ function pass(device: Backend, name: Operation, args: object, execute: () => voi
   if (work) return work();
   blocks.forEach(awaitCopies);
   execute();
+}
+
+/** Refuses a wait for a whole device while its current stream is capturing. */
+export function refuseWaitInCapture(device: Backend): void {
+  interceptors.get(device)?.refuse('waiting for the device');
 }
 
 const update = (): void => setGate(isTracking || interceptors.size > 0 ? pass : undefined);

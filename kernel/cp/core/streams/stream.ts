@@ -31,7 +31,7 @@ function apply(choices: Choices): void {
     const stream = currentStream(device);
     const capture = stream.activeCapture;
     device.queues.current = stream.queueOn(device);
-    setInterceptor(device, capture?.intercept);
+    setInterceptor(device, capture);
     if (capture) capture.wasCurrent = true;
   }
 }
@@ -215,8 +215,8 @@ export class Stream {
   capture(body: () => unknown): Graph {
     this.begin_capture();
     try {
-      const result = onStream(this, this.backend, body);
-      if (result instanceof Promise) throw new TypeError('capture: the function must not be asynchronous');
+      const isAsync = onStream(this, this.backend, () => body() instanceof Promise);
+      if (isAsync) throw new TypeError('capture: the function must not be asynchronous');
     } catch (error) {
       if (this.#members.length > 0) this.#endCapture().discard();
       throw error;

@@ -5,8 +5,9 @@ import { assign, toStorable } from '../../core/assign.js';
 import { type Lazy, type Operand, force } from '../../core/convert.js';
 import { copyInOrder, hasOrder } from '../../core/layout.js';
 import { NDArray } from '../../core/ndarray.js';
-import { here, moveTo } from '../../core/placement.js';
 import { routine } from '../../core/routine.js';
+import { type Stream, toStream } from '../../core/streams/stream.js';
+import { copyOnStream } from '../../core/transfer.js';
 import { checkCast } from '../../core/ufunc.js';
 import { type Casting, type DTypeLike, toDType } from '../../ir/dtype.js';
 import { ValueError } from '../../ir/errors.js';
@@ -84,7 +85,7 @@ export const partition = routine(
     assign(a, all.partition(a, kth, requireAxis(axis))),
 );
 
-export const set = routine(['>a', 'arr'], (a: NDArray, arr: NDArray): void => {
+export const set = routine(['>a', 'arr', 'stream'], (a: NDArray, arr: NDArray, stream: Stream | null = null): void => {
   if (!(arr instanceof NDArray) || arr.backend.id !== HOST_ID)
     throw new TypeError('arr must be a host array; make one with np.asarray');
   if (arr.dtype !== a.dtype)
@@ -92,7 +93,7 @@ export const set = routine(['>a', 'arr'], (a: NDArray, arr: NDArray): void => {
   if (!sameShape(arr.node.shape, a.node.shape)) {
     throw new ValueError(`shapes ${formatShape(arr.node.shape)} and ${formatShape(a.node.shape)} must be the same`);
   }
-  assign(a, moveTo(arr, here()));
+  copyOnStream(a, arr, toStream(stream, a.backend), false);
 });
 
 export const setReal = routine(['>a', '?value'], (a: NDArray, value: Operand): void => fill(force(all.real(a)), value));

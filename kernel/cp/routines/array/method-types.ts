@@ -9,6 +9,7 @@ import type * as bytes from '../manipulation/bytes.js';
 import type * as own from './adapters.js';
 import type { getitem, setitem } from './brackets.js';
 import type { Flat } from './flat.js';
+import type { GetAsyncArguments } from './get-async.js';
 import type * as values from './values.js';
 import type { NestedList } from './values.js';
 
@@ -75,8 +76,13 @@ declare module '../../core/ndarray.js' {
     fill: Method<typeof own.fill>;
     /** A copy with one axis. */
     flatten: Method<typeof own.flatten>;
-    /** Downloads a device array to the host. */
+    /** Downloads a device array to the host. With `blocking: false` the copy is only queued, into pinned memory. */
     get: Method<typeof values.get>;
+    /**
+     * Downloads a device array, and lets the event loop run while the device gets there.
+     * @example await cp.arange(3).getAsync()
+     */
+    getAsync(...args: GetAsyncArguments): Promise<NDArray>;
     /** Reads through an index with one item for each argument: `a.getitem(0, ':')`. */
     getitem: Method<typeof getitem>;
     /** The matrix product. */
@@ -107,7 +113,7 @@ declare module '../../core/ndarray.js' {
     round: Method<typeof all.round>;
     /** Where values would go in this sorted vector. */
     searchsorted: Method<typeof all.searchsorted>;
-    /** Copies a host array of the same shape and dtype into this one. */
+    /** Copies a host array of the same shape and dtype into this one. From pinned memory the copy is only queued. */
     set: Method<typeof own.set>;
     /** Writes through an index: `a.setitem([0, ':'], 1)`. */
     setitem: Method<typeof setitem>;

@@ -12,6 +12,7 @@ import { strOf } from '../printing/layout.js';
 import * as own from './adapters.js';
 import { getitem, installBrackets, setitem } from './brackets.js';
 import { Flat } from './flat.js';
+import { getAsync } from './get-async.js';
 import './method-types.js';
 import { type NestedList, dispose, get, item, to_device, toTypedArray, tolist } from './values.js';
 
@@ -74,6 +75,7 @@ const PROPERTIES: Record<string, PropertyDescriptor & ThisType<NDArray>> = {
 
 const PROTOCOLS = {
   dispose,
+  getAsync,
   [Symbol.dispose]: dispose,
   *[Symbol.iterator](this: NDArray): Iterator<NDArray> {
     for (let i = 0, { length } = this; i < length; i++) yield this.getitem(i);

@@ -8,6 +8,7 @@ import { settleHeld } from '../../core/pending.js';
 import { moveTo } from '../../core/placement.js';
 import { narrow, readValues } from '../../core/read.js';
 import { routine } from '../../core/routine.js';
+import type { Stream } from '../../core/streams/stream.js';
 import { type TypedArray, isInteger } from '../../ir/dtype.js';
 import { IndexError, ValueError } from '../../ir/errors.js';
 import type { Scalar } from '../../ir/scalar.js';
@@ -68,11 +69,11 @@ export const toTypedArray = routine(['@a'], (a: NDArray): TypedArray => {
 });
 
 export const get = routine(
-  ['@a', 'stream', 'order', 'out'],
-  (a: NDArray, stream: null = null, order: Order = 'C', out: NDArray | null = null): NDArray => {
+  ['@a', 'stream', 'order', 'out', 'blocking'],
+  (a: NDArray, stream: Stream | null = null, order: Order = 'C', out: NDArray | null = null, blocking: boolean = true): NDArray => {
     if (a.backend.id === HOST_ID)
       throw new TypeError('the array is already on the host; cp.asnumpy(a) takes either kind');
-    return asnumpy(a, stream, order, out);
+    return asnumpy(a, stream, order, out, blocking);
   },
   { keepsArray: true },
 );

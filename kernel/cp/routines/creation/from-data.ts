@@ -4,11 +4,14 @@ import { type NumberLike, type Order, toInteger } from '../../core/arguments.js'
 import { type Lazy, borrow, force, fromNested, isLazy } from '../../core/convert.js';
 import { host } from '../../core/devices.js';
 import { basicView } from '../../core/indexing.js';
-import { copyInOrder, hasOrder, isFortran, reverseAxes } from '../../core/layout.js';
-import type { NDArray } from '../../core/ndarray.js';
+import { toFlag } from '../../core/keywords.js';
+import { copyInOrder, emptyArray, hasOrder, isFortran, reverseAxes } from '../../core/layout.js';
+import { NDArray } from '../../core/ndarray.js';
+import { checkFits, storeIn } from '../../core/output.js';
 import { here, moveTo, on } from '../../core/placement.js';
 import { routine } from '../../core/routine.js';
-import { storeIn } from '../../core/ufunc.js';
+import { type Stream, toStream } from '../../core/streams/stream.js';
+import { copyOnStream, emptyPinned } from '../../core/transfer.js';
 import { type DType, type DTypeLike, toDType } from '../../ir/dtype.js';
 import { ValueError } from '../../ir/errors.js';
 import { TRANSFER } from './traits.js';
@@ -30,9 +33,8 @@ function convert(value: unknown, dtype: DType | undefined, order: Order | null, 
   return result;
 }
 
-function intoHost(out: NDArray): NDArray {
-  if (out.backend !== host) throw new TypeError('out must be a host array');
-  return out;
+function checkOut(out: unknown): void {
+  if (!(out instanceof NDArray && out.backend === host)) throw new TypeError('out must be a host array');
 }
 
 const optionalDType = (dtype: DTypeLike | null): DType | undefined => (dtype === null ? undefined : toDType(dtype));
@@ -78,14 +80,33 @@ export const copy = routine(['~a', 'order'], (a: Lazy, order: Order = 'K') => co
 });
 
 /**
- * The value as a host array: a device array is downloaded, and a host array is returned as it is.
+ * The value as a host array: a device array is downloaded, and a host array is returned as it is. With
+ * `blocking: false` the copy is only queued, into pinned memory.
  * @example cp.asnumpy(cp.arange(3))
  */
 export const asnumpy = routine(
-  ['?a', 'stream', 'order', 'out'],
-  (a: unknown, stream: null = null, order: Order = 'C', out: NDArray | null = null): NDArray => {
-    if (stream !== null) throw new TypeError('stream must be null, which is the default stream');
-    return on(host, () => force(storeIn(out && intoHost(out), convert(a, undefined, order, null), 'no')));
+  ['?a', 'stream', 'order', 'out', 'blocking'],
+  (
+    a: unknown,
+    stream: Stream | null = null,
+    order: Order = 'C',
+    out: NDArray | null = null,
+    blocking: boolean = true,
+  ): NDArray => {
+    const waits = toFlag(blocking, 'blocking');
+    if (out !== null) checkOut(out);
+    if (!isLazy(a) || a.backend === host) {
+      toStream(stream, stream?.backend ?? host);
+      return on(host, () => force(storeIn(out, convert(a, undefined, order, null), 'no')));
+    }
+    const source = force(a);
+    const { shape, dtype } = source.node;
+    const queue = toStream(stream, source.backend);
+    const fortran = isFortran(order, source);
+    const target = out ?? (waits ? on(host, () => emptyArray(shape, dtype, fortran)) : emptyPinned(shape, dtype, fortran));
+    checkFits(target, source, 'no');
+    copyOnStream(target, source, queue, waits);
+    return target;
   },
   { keepsArray: true, followsOperands: true },
 );

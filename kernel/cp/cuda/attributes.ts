@@ -1,0 +1,21 @@
+/** The numbers of the common attributes for `deviceGetAttribute`, which takes any other of CUDA's numbers too. */
+export const cudaDevAttrMaxThreadsPerBlock = 1;
+export const cudaDevAttrMaxBlockDimX = 2;
+export const cudaDevAttrMaxBlockDimY = 3;
+export const cudaDevAttrMaxBlockDimZ = 4;
+export const cudaDevAttrMaxGridDimX = 5;
+export const cudaDevAttrMaxGridDimY = 6;
+export const cudaDevAttrMaxGridDimZ = 7;
+export const cudaDevAttrMaxSharedMemoryPerBlock = 8;
+export const cudaDevAttrTotalConstantMemory = 9;
+export const cudaDevAttrWarpSize = 10;
+export const cudaDevAttrMaxRegistersPerBlock = 12;
+export const cudaDevAttrClockRate = 13;
+export const cudaDevAttrMultiProcessorCount = 16;
+export const cudaDevAttrMemoryClockRate = 36;
+export const cudaDevAttrGlobalMemoryBusWidth = 37;
+export const cudaDevAttrL2CacheSize = 38;
+export const cudaDevAttrMaxThreadsPerMultiProcessor = 39;
+export const cudaDevAttrComputeCapabilityMajor = 75;
+export const cudaDevAttrComputeCapabilityMinor = 76;
+export const cudaDevAttrMaxSharedMemoryPerBlockOptin = 97;

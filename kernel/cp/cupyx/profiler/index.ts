@@ -1,0 +1,3 @@
+/** `cupyx.profiler`. */
+export { benchmark } from './benchmark.js';
+export { time_range } from './time-range.js';

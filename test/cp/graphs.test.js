@@ -1,0 +1,140 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { cp, cupyx, np } from 'cupola';
+import { run } from '../support/cells.js';
+
+cp.cuda.ensure_devices(2);
+const { Graph, Stream } = cp.cuda;
+const pool = cp.get_default_memory_pool();
+const increment = (x) => void cp.add(x, 1, { out: x });
+
+test('captured work runs at each launch, and not before', async () => {
+  const results = await run(`
+    const x = cp.zeros(2), s = new cp.cuda.Stream();
+    let y, graph, during;
+    {
+      using _ = s.use();
+      s.begin_capture();
+      x += 1;
+      y = x * cp.array([10.0, 20.0]);
+      during = s.is_capturing();
+      graph = s.end_capture();
+    }
+    const before = x.tolist();
+    graph.upload();
+    graph.launch();
+    graph.launch(s);
+    graph.launch({ stream: cp.cuda.Stream.null });
+    [during, s.is_capturing(), graph instanceof cp.cuda.Graph, before, y.tolist()]`);
+  assert.deepEqual(results, [true, false, true, [0, 0], [30, 60]]);
+});
+
+test('a constant starts afresh at each launch, on any stream', () => {
+  let y;
+  const graph = Stream({ non_blocking: true }).capture(() => increment((y = cp.array([1.5, 2.5]))));
+  Stream({ non_blocking: true }).run(() => {
+    for (let i = 0; i < 2; i++) {
+      graph.launch();
+      assert.deepEqual(y.tolist(), [2.5, 3.5]);
+    }
+  });
+});
+
+test('a graph keeps its arrays, temporaries and plans, and gives them back', () => {
+  cp.fft.config.get_plan_cache().clear();
+  const [x, out] = [cp.ones(4), cp.zeros(4)];
+  const used = pool.used_bytes();
+  const weights = cp.multiply(cp.eye(4), 2);
+  const graph = Stream().capture(() => cp.copyto(out, cp.cumsum(cp.fft.fft(cp.matmul(weights, x)).real)));
+  weights.dispose();
+  cp.fft.config.get_plan_cache().clear();
+  pool.free_all_blocks();
+  const others = Array.from({ length: 8 }, () => cp.full(4, 7, 'float64'));
+  x.fill(3);
+  graph.launch();
+  graph.dispose();
+  assert.deepEqual(out.tolist(), [24, 24, 24, 24]);
+  assert.deepEqual(new Set(others.splice(0).flatMap((a) => a.tolist())), new Set([7]));
+  assert.equal(pool.used_bytes(), used);
+  assert.throws(() => weights.tolist(), /disposed/);
+  assert.throws(() => graph.launch(), /graph was disposed/);
+});
+
+test('an unreachable graph gives its memory back', () => {
+  const used = pool.used_bytes();
+  (() => Stream().capture(() => cp.ones(4)).launch())();
+  assert.equal(pool.used_bytes(), used);
+});
+
+test('copies of pinned memory are captured', () => {
+  const [up, down, x] = [cupyx.zeros_pinned(2), cupyx.zeros_pinned(2), cp.empty(2)];
+  const graph = Stream().capture(() => {
+    x.set(up);
+    increment(x);
+    x.get({ out: down, blocking: false });
+  });
+  for (const value of [4, 8]) {
+    up.fill(value);
+    graph.launch();
+    assert.deepEqual(down.tolist(), [value + 1, value + 1]);
+  }
+});
+
+test('a stream joins a capture through an event, and a graph can be launched inside another', () => {
+  const [s, side, x, y] = [Stream(), Stream(), cp.zeros(2), cp.zeros(2)];
+  const inner = Stream().capture(() => increment(x));
+  const graph = s.capture(() => {
+    inner.launch();
+    side.wait_event(s.record());
+    side.run(() => cp.add(y, x, { out: y }));
+    assert.throws(() => side.end_capture(), /stream that began it/);
+    s.wait_event(side.record());
+  });
+  inner.dispose();
+  graph.launch();
+  graph.launch();
+  assert.deepEqual([y.tolist(), side.is_capturing()], [[3, 3], false]);
+});
+
+const UNCAPTURABLE = [
+  [/reading values/, (x) => x.tolist()],
+  [/copy that waits/, (x) => x.get()],
+  [/not pinned/, (x) => cp.add(x, np.ones(2))],
+  [/between devices/, (x) => x.to_device(1)],
+  [/random numbers/, () => cp.random.rand(2)],
+  [/waiting for the stream/, () => cp.cuda.get_current_stream().synchronize()],
+  [/waiting for the device/, () => cp.cuda.runtime.deviceSynchronize()],
+  [/waiting for an event/, () => cp.cuda.get_current_stream().record().synchronize()],
+  [/outside the capture/, () => cp.cuda.get_current_stream().wait_event(Stream.null.record())],
+  [/cannot be captured/, () => cp.linalg.eigvalsh(cp.eye(2))],
+];
+
+for (const [message, body] of UNCAPTURABLE) {
+  test(`${message.source} is refused, and the stream stays usable`, () => {
+    const [s, x] = [Stream(), cp.zeros(2)];
+    const graph = s.capture(() => {
+      assert.throws(() => body(x), { name: 'CUDARuntimeError', message });
+      increment(x);
+    });
+    graph.launch();
+    assert.throws(() => s.run(() => (s.begin_capture(), increment(x), body(x))), message);
+    assert.throws(() => s.end_capture(), /was dropped/);
+    assert.deepEqual(
+      s.run(() => (increment(x), x.tolist())),
+      [2, 2],
+    );
+  });
+}
+
+test('misuse is named', () => {
+  const s = Stream();
+  assert.throws(() => Stream.null.begin_capture(), /null stream cannot capture/);
+  assert.throws(() => s.end_capture(), /not capturing/);
+  assert.throws(() => new Graph(), /end_capture/);
+  assert.throws(() => s.capture(() => s.begin_capture()), /already capturing/);
+  assert.throws(() => s.capture(async () => {}), /asynchronous/);
+  assert.throws(() => s.capture(() => {}).launch(cp.cuda.Device(1).run(Stream)), /belongs to/);
+  s.begin_capture();
+  assert.throws(() => s.end_capture(), /never current/);
+  assert.equal(s.is_capturing(), false);
+});
