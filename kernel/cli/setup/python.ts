@@ -1,5 +1,5 @@
 /** The private Python environment, and the native packages that come through pip. */
-import { rmSync } from 'node:fs';
+import { lstatSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { run, step } from '../../../scripts/steps.js';
 import { pythonDir, vendorDir } from '../../cp/backend/paths.js';
@@ -13,9 +13,12 @@ function pip(...args: string[]): void {
 }
 
 export function createEnvironment(): void {
-  step({ name: 'venv', title: 'creating a private Python environment', product: python }, () =>
-    run(requirePython(), ['-m', 'venv', '--clear', pythonDir]),
-  );
+  step({ name: 'venv', title: 'creating a private Python environment', product: python }, () => {
+    // venv would empty the folder that a link points to, and then fail.
+    if (lstatSync(pythonDir, { throwIfNoEntry: false })?.isSymbolicLink())
+      throw new Error(`${pythonDir} is a link, and set-up needs a folder of its own there; remove the link`);
+    run(requirePython(), ['-m', 'venv', '--clear', pythonDir]);
+  });
 }
 
 /** Installs `requirements/<name>.txt` into the environment. `program` is a command that it brings. */
