@@ -13,7 +13,10 @@ export interface Operations extends Primitives {
   transfer: { source: View<Storage>; out: View<Storage> };
   /** Between a packed view and JavaScript's memory. */
   write: { data: TypedArray; out: View };
-  read: { source: View; data: TypedArray };
+  /** With `isCheck`, the value decides only whether a routine throws. */
+  read: { source: View; data: TypedArray; isCheck?: boolean };
+  /** The memory of `source` goes to code that bypasses this door, such as `'a custom kernel'`. Nothing is computed. */
+  expose: { source: View; to: string };
 }
 
 export type Operation = keyof Operations;
@@ -43,6 +46,11 @@ export function record<R>(inner: Recorder, body: () => R): R {
   }
 }
 
+/** Forgets the recorders of code that was terminated. */
+export function abandonRecorders(): void {
+  recorder = undefined;
+}
+
 /** Each count is followed by its total of bytes. */
 function count(device: Backend, counter: number, bytes: number): void {
   device.pool.counters[counter]++;
@@ -59,7 +67,7 @@ function transfer({ source, out }: Operations['transfer']): void {
 }
 
 function execute(device: Backend, name: Operation, args: Operations[Operation]): void {
-  if (name === 'view') return;
+  if (name === 'view' || name === 'expose') return;
   checkInterrupt();
   if (name === 'transfer') {
     transfer(args as Operations['transfer']);

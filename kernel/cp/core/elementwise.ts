@@ -9,6 +9,7 @@ import { type Lazy, type Operand, isLazy, valueOfWeak } from './convert.js';
 import { NDArray } from './ndarray.js';
 import { Pending } from './pending.js';
 import { here } from './placement.js';
+import { standsForNumber } from './stand-ins.js';
 
 export const dtypeOf = (operand: Operand): DType => (isLazy(operand) ? operand.node.dtype : defaultDType(operand));
 export const shapeOf = (operand: Operand): Shape => (isLazy(operand) ? operand.node.shape : []);
@@ -19,7 +20,7 @@ export function resultType(operands: readonly Operand[], adjust?: (dtype: DType)
   let weak: DType | undefined;
   for (const operand of operands) {
     const dtype = dtypeOf(operand);
-    if (!isLazy(operand)) weak = promote(weak ?? dtype, dtype);
+    if (!isLazy(operand) || standsForNumber(operand)) weak = promote(weak ?? dtype, dtype);
     else strong = promote(strong ?? adjust?.(dtype) ?? dtype, adjust?.(dtype) ?? dtype);
   }
   return strong === undefined ? weak! : weak === undefined ? strong : promoteWeak(strong, weak);

@@ -7,6 +7,7 @@ import { isKeywords } from './arguments.js';
 import { isComposite } from './composite.js';
 import { force, isLazy } from './convert.js';
 import { host, workingDevice } from './devices.js';
+import { isRecording } from './dispatch.js';
 import { Indexer } from './indexer.js';
 import { NDArray } from './ndarray.js';
 import { Pending, hold, letGo, settleHeld } from './pending.js';
@@ -107,7 +108,13 @@ export function invoke(name: string, definition: Definition, side: Side, args: u
     goTo(chooseDevice(definition, side, definition.match(args)));
     if (callsUser) settleHeld();
     let result = callsUser ? unscoped(() => definition.run(args)) : definition.run(args);
-    if (mayDefer && !keepsArray && isLazy(result) && (result.node.shape.length > 0 || result.dtype.kind !== 'b')) {
+    // A 0-d boolean is read at once, unless a recorder may have to see it go into `where`.
+    if (
+      mayDefer &&
+      !keepsArray &&
+      isLazy(result) &&
+      (result.node.shape.length > 0 || result.dtype.kind !== 'b' || isRecording())
+    ) {
       result = deferred = result instanceof NDArray ? Pending.of(result) : result;
     } else {
       const isNew = keepsArray && isLazy(result) && !(result instanceof NDArray) && !args.includes(result);

@@ -8,12 +8,12 @@ import { packed } from './placement.js';
 import { closeScope, openScope } from './scope.js';
 
 /** The elements' bytes, in row-major order. */
-export function readBytes(a: NDArray): ArrayBuffer {
+export function readBytes(a: NDArray, isCheck = false): ArrayBuffer {
   const buffer = new ArrayBuffer(a.nbytes);
   if (a.size === 0) return buffer;
   const scope = openScope();
   try {
-    dispatch(a.backend, 'read', { source: packed(a).node, data: new a.dtype.Typed(buffer) });
+    dispatch(a.backend, 'read', { source: packed(a).node, data: new a.dtype.Typed(buffer), isCheck });
   } finally {
     closeScope(scope, []);
   }
@@ -39,6 +39,9 @@ export function readScalar(a: NDArray): Scalar {
     `an array of shape ${formatShape(a.node.shape)} is not one number; use item(), a reduction, or a cp function in place of Math's`,
   );
 }
+
+/** Whether a test of a routine's input or status, of one element, has found a fault. Under `jit` it is run at each call. */
+export const isFaulty = (test: NDArray): boolean => new Uint8Array(readBytes(test, true)).some(Boolean);
 
 /** An array's meaning as a condition. */
 export function truthOf(a: NDArray): boolean {

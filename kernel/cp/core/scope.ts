@@ -4,7 +4,7 @@ import { Storage } from '../backend/storage.js';
 import type { DType } from '../ir/dtype.js';
 import { View } from '../ir/expression.js';
 import { type Shape, checkShape, packedStrides, sizeOf } from '../ir/shape.js';
-import { isRecording } from './dispatch.js';
+import { abandonRecorders, isRecording } from './dispatch.js';
 
 /** The blocks of all open scopes, innermost last. A scope is its starting position here. */
 const blocks: Storage[] = [];
@@ -64,4 +64,5 @@ export function unscoped<R>(body: () => R): R {
 export function abandonScopes(): void {
   for (const storage of blocks.splice(0)) storage.isTemporary = false;
   depth = 0;
+  abandonRecorders();
 }

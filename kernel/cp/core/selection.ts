@@ -11,7 +11,7 @@ import { applyAs, castTo, copyOf, limitTree, shapeOf } from './elementwise.js';
 import { emptyArray, repacked } from './layout.js';
 import { NDArray } from './ndarray.js';
 import { here, packed } from './placement.js';
-import { readScalar, truthOf } from './read.js';
+import { isFaulty, readScalar } from './read.js';
 import { reduce } from './reduce.js';
 
 const { int64 } = dtypes;
@@ -45,7 +45,7 @@ export function normalizeIndices(given: NDArray, length: number, mode: IndexMode
   }
   const least = given.dtype.kind === 'u' ? 0 : -length;
   if (
-    truthOf(
+    isFaulty(
       overAll(
         'logical_or',
         applyAs('logical_or', dtypes.bool, [op('less', indices(), least), op('greater_equal', indices(), length)]),

@@ -15,9 +15,17 @@ export type Sampler = (typeof SAMPLERS)[number];
 export interface RandomPrimitives {
   /**
    * Fills a packed `out` with the values from position `first` on. A parameter is a float64, a 64-bit
-   * integer, or a packed view of either with the shape of `out`.
+   * integer, or a packed view of either with the shape of `out`. `stream`, which gave the key and the position, is for
+   * recorders.
    */
-  sample: { sampler: Sampler; key: bigint; first: bigint; parameters: (number | bigint | View)[]; out: View };
+  sample: {
+    sampler: Sampler;
+    key: bigint;
+    first: bigint;
+    stream?: object;
+    parameters: (number | bigint | View)[];
+    out: View;
+  };
 }
 
 const words = new BigUint64Array(11);

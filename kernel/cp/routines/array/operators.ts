@@ -2,10 +2,12 @@
 import { isTypedArray } from 'node:util/types';
 import { Composite, isComposite } from '../../core/composite.js';
 import { isLazy, isWeak } from '../../core/convert.js';
+import { isRecording } from '../../core/dispatch.js';
 import { NDArray } from '../../core/ndarray.js';
 import { Pending, letGo } from '../../core/pending.js';
 import { deliver, invoke } from '../../core/publish.js';
 import { type Definition, definitionOf, routine } from '../../core/routine.js';
+import { standForNumber, standsForNumber } from '../../core/stand-ins.js';
 import { describeValue } from '../../ir/errors.js';
 import { Complex } from '../../ir/scalar.js';
 import * as all from '../index.js';
@@ -64,6 +66,24 @@ export function settle(value: unknown): unknown {
   return deliver(value.settle());
 }
 
+const isFlag = (value: unknown): boolean =>
+  !(value instanceof NDArray) && value instanceof Pending && value.shape.length === 0 && value.dtype.kind === 'b';
+
+/** Whether an operand would be a plain value if nothing were being recorded. */
+const isNumberElsewhere = (value: unknown): boolean => isWeak(value) || standsForNumber(value) || isFlag(value);
+
+/** Arithmetic on what stands for plain numbers stands for one too, and follows JavaScript. */
+function applyToStandIns(operator: Operator, operands: unknown[], mayDefer: boolean): unknown {
+  const name = operator === '%' ? 'fmod' : FUNCTIONS[operator];
+  const definition = definitionOf(all[name])!;
+  if (/^[<>]=?$|^[=!]=/.test(operator) || (/^[&|^]$/.test(operator) && operands.every(isFlag)))
+    return invoke(name, definition, 'operands', operands, mayDefer);
+  const numbers = operands.map((operand) =>
+    isFlag(operand) ? (operand as NDArray).astype('int64') : typeof operand === 'boolean' ? Number(operand) : operand,
+  );
+  return standForNumber(invoke(name, definition, 'operands', numbers, false) as NDArray);
+}
+
 export function applyOperator(operator: Operator, operands: unknown[], mayDefer: boolean): unknown {
   const stranger = operands.findIndex((operand) => !isOperand(operand));
   if (stranger >= 0) {
@@ -73,6 +93,8 @@ export function applyOperator(operator: Operator, operands: unknown[], mayDefer:
   }
   if (operands.some((operand) => !(operand instanceof NDArray) && isComposite(operand)))
     return invoke(FUNCTIONS[operator], DELEGATION, 'operands', [operator, ...operands], mayDefer);
+  if (isRecording() && operands.every(isNumberElsewhere) && !operands.every(isWeak))
+    return applyToStandIns(operator, operands, mayDefer);
   const isPlain = operands.every(isWeak);
   if (isPlain && /^[<>]/.test(operator))
     throw new TypeError(`complex numbers take no '${operator}'; compare cp.abs or .real`);

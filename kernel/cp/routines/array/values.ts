@@ -2,6 +2,7 @@
 import { HOST_ID } from '../../backend/backend.js';
 import { type NumberLike, type Order, toInteger } from '../../core/arguments.js';
 import { Device, type DeviceLike } from '../../core/device.js';
+import { dispatch } from '../../core/dispatch.js';
 import { basicView } from '../../core/indexing.js';
 import type { NDArray } from '../../core/ndarray.js';
 import { settleHeld } from '../../core/pending.js';
@@ -64,6 +65,7 @@ export const toTypedArray = routine(['@a'], (a: NDArray): TypedArray => {
     throw new TypeError('only a host array can show its memory; use a.get().toTypedArray()');
   if (!isPacked) throw new ValueError('the array is not contiguous; use a.copy("C").toTypedArray()');
   settleHeld();
+  dispatch(a.backend, 'expose', { source: a.node, to: 'a typed array' });
   const [buffer, start] = memory.expose();
   return new dtype.Typed(buffer, a.size > 0 ? start + offset : 0, a.nbytes / dtype.Typed.BYTES_PER_ELEMENT);
 });

@@ -5,13 +5,14 @@ import { type Lazy, force } from '../../core/convert.js';
 import { copyOf } from '../../core/elementwise.js';
 import { emptyArray } from '../../core/layout.js';
 import type { NDArray } from '../../core/ndarray.js';
-import { readValues, truthOf } from '../../core/read.js';
+import { isFaulty, readValues, truthOf } from '../../core/read.js';
 import { type DType, dtypes, isInexact, promote, realOf } from '../../ir/dtype.js';
 import { LinAlgError, ValueError } from '../../ir/errors.js';
 import { formatOf } from '../../ir/limits.js';
 import { type Shape, formatShape } from '../../ir/shape.js';
 import { zeros } from '../creation/from-shape.js';
 import { swapaxes } from '../manipulation/axes.js';
+import { logical_not } from '../math/bits.js';
 import { isfinite } from '../math/comparison.js';
 import { conjugate } from '../math/complex.js';
 import { all, any } from '../statistics/reductions.js';
@@ -69,7 +70,7 @@ export const isAllFinite = (a: Lazy): boolean => truthOf(force(all(isfinite(a)))
 
 /** Throws for the first matrix whose status is not zero. `describe` gets words for that matrix. */
 export function checkInfo(info: NDArray, describe: (matrix: string) => string): void {
-  if (info.size === 1 ? !readValues(info)[0] : !holdsAnywhere(info)) return;
+  if (!isFaulty(info.size === 1 ? info : force(any(info)))) return;
   let place = readValues(info).findIndex(Boolean);
   const index = info.node.shape.toReversed().map((length) => {
     const along = place % length;
@@ -81,7 +82,8 @@ export function checkInfo(info: NDArray, describe: (matrix: string) => string): 
 
 /** The iterative routines may never end on such values. */
 export function requireFinite(a: Lazy): void {
-  if (!isAllFinite(a)) throw new LinAlgError('the array holds NaN or infinity; find them with cp.isfinite');
+  if (isFaulty(force(any(logical_not(isfinite(a))))))
+    throw new LinAlgError('the array holds NaN or infinity; find them with cp.isfinite');
 }
 
 export const unconverged = (matrix: string): string =>

@@ -1,7 +1,7 @@
 /** Arithmetic. */
 import { type Lazy, type Operand, force, isLazy, valueOfWeak } from '../../core/convert.js';
 import { applyAs, castTo, copyOf, resultType } from '../../core/elementwise.js';
-import { truthOf } from '../../core/read.js';
+import { isFaulty } from '../../core/read.js';
 import { reduce } from '../../core/reduce.js';
 import { type Kernel, binary, binaryPair, tableKernel, unary } from '../../core/ufunc.js';
 import { type DType, dtypes, isInexact, promote } from '../../ir/dtype.js';
@@ -19,7 +19,7 @@ function refusingBooleans(kernel: Kernel, instead: string): Kernel {
 function hasNegative(exponent: Operand): boolean {
   if (!isLazy(exponent)) return Number(valueOfWeak(exponent)) < 0;
   const signs = applyAs('less', exponent.dtype, [exponent, 0]);
-  return truthOf(force(reduce('logical_or', signs, [...signs.shape.keys()], dtypes.bool, false)));
+  return isFaulty(force(reduce('logical_or', signs, [...signs.shape.keys()], dtypes.bool, false)));
 }
 
 /** The commonest exponents have exact forms that cost far less than `pow`. */

@@ -7,7 +7,7 @@ import { definitionOf } from '../../core/routine.js';
 import { ValueError, describeValue } from '../../ir/errors.js';
 import * as legacy from './legacy.js';
 import * as modern from './modern.js';
-import { type Seed, Stream } from './stream.js';
+import type { Seed, Stream } from './stream.js';
 
 export type Methods<Routines> = { [Name in keyof Routines]: Method<Routines[Name]> };
 
@@ -85,7 +85,7 @@ export class RandomState extends sourceWith(legacy) {
    * @example cp.random.RandomState().seed(42)
    */
   seed(seed: SeedArgument = null): void {
-    this.stream = new Stream(seedOf(seed));
+    this.stream.seed(seedOf(seed));
   }
 }
 

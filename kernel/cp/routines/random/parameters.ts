@@ -5,7 +5,7 @@ import { host } from '../../core/devices.js';
 import { broadcastAll, castTo, dtypeOf } from '../../core/elementwise.js';
 import type { NDArray } from '../../core/ndarray.js';
 import { here, on } from '../../core/placement.js';
-import { truthOf } from '../../core/read.js';
+import { isFaulty } from '../../core/read.js';
 import { type DType, type DTypeLike, dtypes, toDType } from '../../ir/dtype.js';
 import { ValueError } from '../../ir/errors.js';
 import { FloatLiteral } from '../../ir/scalar.js';
@@ -29,7 +29,7 @@ export function anywhere(parameters: readonly Parameter[], condition: (...values
   const values = parameters.map((value) => (typeof value === 'number' ? new FloatLiteral(value) : value));
   return on(parameters.some(isLazy) ? here() : host, () => {
     const found = condition(...values);
-    return truthOf(force(found.node.shape.length === 0 ? found : any(found)));
+    return isFaulty(force(found.node.shape.length === 0 ? found : any(found)));
   });
 }
 

@@ -5,7 +5,7 @@ import { type Lazy, type Operand, force, isLazy } from '../../core/convert.js';
 import { copyOf } from '../../core/elementwise.js';
 import { getItem, setItem } from '../../core/indexing.js';
 import type { NDArray } from '../../core/ndarray.js';
-import { readScalar } from '../../core/read.js';
+import { isFaulty, readScalar } from '../../core/read.js';
 import { routine } from '../../core/routine.js';
 import { scan } from '../../core/scan.js';
 import { storeIn } from '../../core/ufunc.js';
@@ -15,7 +15,7 @@ import { type Shape, formatShape, sameShape, sizeOf } from '../../ir/shape.js';
 import { ones } from '../creation/from-shape.js';
 import { take, take_along_axis } from '../indexing/take.js';
 import { reshape } from '../manipulation/shape.js';
-import { divide, subtract } from '../math/arithmetic.js';
+import { absolute, divide, subtract } from '../math/arithmetic.js';
 import { greater, not_equal } from '../math/comparison.js';
 import { log } from '../math/exponents.js';
 import { argsort, searchsorted } from '../sorting/sort.js';
@@ -59,10 +59,10 @@ function toWeights(p: NDArray, population: number): NDArray {
       `p must have one value for each of the ${population} items, not shape ${formatShape(p.shape)}`,
     );
   const weights = parameter('p', p, PROBABILITY) as NDArray;
-  const total = read(sum(weights));
+  const total = force(sum(weights));
   const epsilon = p.dtype === dtypes.float16 ? 2 ** -10 : p.dtype === dtypes.float32 ? 2 ** -23 : Number.EPSILON;
-  if (Math.abs(total - 1) <= Math.sqrt(epsilon)) return weights;
-  throw new ValueError(`p must sum to 1, not ${total}; divide it by its sum`);
+  if (!isFaulty(force(greater(absolute(subtract(total, 1)), Math.sqrt(epsilon))))) return weights;
+  throw new ValueError(`p must sum to 1, not ${read(total)}; divide it by its sum`);
 }
 
 function weightedIndices(stream: Stream, weights: NDArray, count: number, replace: boolean): Lazy {

@@ -34,12 +34,31 @@ function keyOf(seed: unknown): bigint {
 }
 
 export class Stream {
-  private readonly key: bigint;
+  /** How many times any stream has been seeded. */
+  static seedings = 0;
+  /** What that count was when this one last was. */
+  seeding = 0;
+  private key = 0n;
   private position = 0n;
   private children = 0;
 
   constructor(seed: Seed) {
+    this.seed(seed);
+  }
+
+  /** Starts afresh, for all who hold this stream. */
+  seed(seed: Seed): void {
     this.key = keyOf(seed);
+    this.position = 0n;
+    this.children = 0;
+    this.seeding = Stream.seedings++;
+  }
+
+  /** Takes the next positions. A negative count gives some back. */
+  advance(count: number): { key: bigint; first: bigint } {
+    const first = this.position;
+    this.position += BigInt(count);
+    return { key: this.key, first };
   }
 
   /** An independent stream, which leaves this one's values as they are. */
@@ -55,12 +74,12 @@ export class Stream {
     const spread = (a: NDArray): NDArray => viewOf(a, shape, broadcastStrides(a.node.shape, a.node.strides, shape));
     dispatch(here(), 'sample', {
       sampler,
-      key: this.key,
-      first: this.position,
+      ...this.advance(0),
+      stream: this,
       parameters: parameters.map((value) => (typeof value === 'object' ? packed(spread(value)).node : value)),
       out: out.node,
     });
-    this.position += BigInt(out.size);
+    this.advance(out.size);
     return out;
   }
 }

@@ -3,7 +3,7 @@ import { type Axes, type NumberLike, toAxes, toNumber } from '../../core/argumen
 import { type Lazy, force } from '../../core/convert.js';
 import { applyAs, castTo, copyOf } from '../../core/elementwise.js';
 import { type NDArray, viewOf } from '../../core/ndarray.js';
-import { truthOf } from '../../core/read.js';
+import { isFaulty } from '../../core/read.js';
 import { countOver, reduce } from '../../core/reduce.js';
 import { routine } from '../../core/routine.js';
 import { tuple } from '../../core/tuple.js';
@@ -78,7 +78,8 @@ function alignWeights(weights: NDArray, a: NDArray, axes: number[] | null): NDAr
 function weightedMean(a: NDArray, weights: NDArray, axes: number[], keepdims: boolean): [mean: Lazy, total: Lazy] {
   const type = promote(meanType(a, null), weights.dtype);
   const total = force(reduce('add', weights, axes, type, keepdims));
-  if (!truthOf(force(all(total)))) throw new ZeroDivisionError('the weights sum to zero, so they cannot be normalized');
+  if (isFaulty(force(applyAs('logical_not', dtypes.bool, [all(total)]))))
+    throw new ZeroDivisionError('the weights sum to zero, so they cannot be normalized');
   return [divide(reduce('add', multiply(a, weights, { dtype: type }), axes, type, keepdims), total), total];
 }
 

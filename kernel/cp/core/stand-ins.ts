@@ -1,0 +1,13 @@
+/** 0-d arrays that take the place of plain numbers while a function is recorded, and promote as those do. */
+import { isRecording } from './dispatch.js';
+import type { NDArray } from './ndarray.js';
+
+const standIns = new WeakSet<object>();
+
+export const standsForNumber = (value: unknown): boolean => isRecording() && standIns.has(value as object);
+
+export function standForNumber(a: NDArray): NDArray {
+  a.isScalar = true;
+  standIns.add(a);
+  return a;
+}
