@@ -3,7 +3,7 @@ import globals from 'globals';
 import tseslint from 'typescript-eslint';
 
 /** Imports point one way. Each folder may import only from those in later rows of its list. */
-const KERNEL_LAYERS = [['cli'], ['jupyter', 'cells'], ['display', 'inspector'], ['cp']];
+const KERNEL_LAYERS = [['cli'], ['jupyter', 'cells'], ['display', 'inspector'], ['portable'], ['cp']];
 const CP_LAYERS = [['cuda', 'cupyx'], ['routines'], ['core'], ['backend'], ['ir']];
 
 function forbidden(layers, folder) {
@@ -35,7 +35,7 @@ export default tseslint.config(
     rules: { '@typescript-eslint/no-empty-object-type': ['error', { allowInterfaces: 'with-single-extends' }] },
   },
   { files: ['test/browser/**'], languageOptions: { globals: globals.browser } },
-  ['cells', 'display', 'inspector', 'cp'].map((folder) =>
+  ['cells', 'display', 'inspector', 'portable', 'cp'].map((folder) =>
     restrict(`kernel/${folder}/**`, forbidden(KERNEL_LAYERS, folder)),
   ),
   restrict(

@@ -9,3 +9,15 @@ export type { ArrayLike } from './cp/core/convert.js';
 export type { Device } from './cp/core/device.js';
 export type { DType, DTypeLike } from './cp/ir/dtype.js';
 export type { Complex } from './cp/ir/scalar.js';
+export { GPUBackend, gpu } from './portable/accelerator.js';
+export type { ArrayBackend } from './portable/array-backend.js';
+export {
+  get_backend,
+  jit,
+  register_backend,
+  requires_grad,
+  set_backend,
+  use_backend,
+  value_and_grad,
+} from './portable/backends.js';
+export { detach } from './portable/grad/index.js';

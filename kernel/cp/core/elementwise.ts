@@ -1,4 +1,5 @@
 /** Builds expression trees: promotion, broadcasting, and when a subtree is better computed first. */
+import type { Backend } from '../backend/backend.js';
 import { MAX_LEAVES, MAX_NODES } from '../backend/program.js';
 import { type DType, dtypes, promote, promoteWeak } from '../ir/dtype.js';
 import { ELEMENTWISE, type FunctionName, type Loop, loopOf, typeOfLetter } from '../ir/elementwise.js';
@@ -51,6 +52,10 @@ const FREE_COST_ON_GPU = 8;
 /** The repeated work that outweighs a pass of its own. */
 const WORTH_A_PASS = 20_000;
 
+/** Whether broadcasting a subtree to `size` elements would repeat too much of its work. */
+export const isWorthItsOwnPass = (node: Expression, size: number, device: Backend): boolean =>
+  node.cost * (size - sizeOf(node.shape)) > WORTH_A_PASS && (device.kind === 'cpu' || node.cost > FREE_COST_ON_GPU);
+
 /** Computes a subtree first if the tree would outgrow the back ends, or if broadcasting would repeat its work. */
 export function limitTree(operands: readonly Operand[], size: number): void {
   let leaves = 0;
@@ -58,8 +63,7 @@ export function limitTree(operands: readonly Operand[], size: number): void {
   for (const operand of operands) {
     if (operand instanceof NDArray || !(operand instanceof Pending) || operand.node.kind !== 'apply') continue;
     const { node } = operand;
-    const isRepeated =
-      node.cost * (size - sizeOf(node.shape)) > WORTH_A_PASS && (here().kind === 'cpu' || node.cost > FREE_COST_ON_GPU);
+    const isRepeated = isWorthItsOwnPass(node, size, here());
     // The margins leave room for the other operands and for casts.
     if (isRepeated || leaves + node.leaves > MAX_LEAVES - 6 || nodes + node.nodes > MAX_NODES - 24) operand.force();
     leaves += operand.node.leaves;

@@ -4,7 +4,10 @@ import type { NDArray } from './ndarray.js';
 
 const standIns = new WeakSet<object>();
 
-export const standsForNumber = (value: unknown): boolean => isRecording() && standIns.has(value as object);
+export const isStandIn = (value: unknown): boolean => standIns.has(value as object);
+
+/** Once the recording is over, a stand-in is an array like any other. */
+export const standsForNumber = (value: unknown): boolean => isRecording() && isStandIn(value);
 
 export function standForNumber(a: NDArray): NDArray {
   a.isScalar = true;

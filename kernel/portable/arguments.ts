@@ -1,0 +1,111 @@
+/** The arguments and results of a recorded function: arrays and numbers, alone or in lists and plain objects. */
+import { isTypedArray } from 'node:util/types';
+import type { Backend } from '../cp/backend/backend.js';
+import { isKeywords, refuseKeyword } from '../cp/core/arguments.js';
+import { borrow, fromNested } from '../cp/core/convert.js';
+import { host } from '../cp/core/devices.js';
+import { dispatch, isRecording } from '../cp/core/dispatch.js';
+import { NDArray, wrap } from '../cp/core/ndarray.js';
+import { moveTo, on } from '../cp/core/placement.js';
+import { allocate } from '../cp/core/scope.js';
+import { isStandIn, standForNumber } from '../cp/core/stand-ins.js';
+import { isTuple, tuple } from '../cp/core/tuple.js';
+import { type DType, dtypes } from '../cp/ir/dtype.js';
+import { ValueError, describeValue } from '../cp/ir/errors.js';
+import { cast } from '../cp/ir/expression.js';
+import { Complex } from '../cp/ir/scalar.js';
+
+const MAX_DEPTH = 64;
+
+const isNumber = (value: unknown): boolean =>
+  typeof value === 'number' || typeof value === 'bigint' || (!(value instanceof NDArray) && value instanceof Complex);
+
+/** Whether a value is a number, a typed array, or nested lists of numbers. Each becomes one array. */
+export const isPlainData = (value: unknown): boolean =>
+  isNumber(value) ||
+  isTypedArray(value) ||
+  (Array.isArray(value) &&
+    value.length > 0 &&
+    value.every((item) => (Array.isArray(item) ? isPlainData(item) : isNumber(item))));
+
+/** A copy of nested lists and plain objects, with all else replaced. Those that `isLeaf` accepts are replaced whole. */
+export function mapLeaves(
+  value: unknown,
+  change: (leaf: unknown) => unknown,
+  isLeaf?: (value: unknown) => boolean,
+  depth = 0,
+): unknown {
+  if (value instanceof NDArray || isLeaf?.(value)) return change(value);
+  if (depth > MAX_DEPTH) throw new ValueError(`lists and objects nest at most ${MAX_DEPTH} deep; is there a cycle?`);
+  const inner = (item: unknown): unknown => mapLeaves(item, change, isLeaf, depth + 1);
+  if (Array.isArray(value)) return isTuple(value) ? tuple(...value.map(inner)) : value.map(inner);
+  if (!isKeywords(value)) return change(value);
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, inner(item)]));
+}
+
+export function arraysIn(value: unknown): NDArray[] {
+  const arrays: NDArray[] = [];
+  mapLeaves(value, (leaf) => leaf instanceof NDArray && arrays.push(leaf), isPlainData);
+  return arrays;
+}
+
+/** Where plain data goes: to the device of the arrays beside it, if there are any. */
+export function deviceBeside(arrays: readonly NDArray[], otherwise: () => Backend): Backend {
+  if (arrays.length === 0) return otherwise();
+  return arrays.find((a) => a.backend !== host)?.backend ?? host;
+}
+
+const holds = (value: unknown, test: (item: unknown) => boolean): boolean => [value].flat(Infinity).some(test);
+
+/** Plain data as an array. With `asFloat`, whole numbers count as floats, and only a `bigint` as an integer. */
+export function fromPlainData(value: unknown, device: Backend, asFloat: boolean): NDArray {
+  if (isTypedArray(value)) return moveTo(borrow(value), device);
+  const isFloat = asFloat && !holds(value, (item) => typeof item !== 'number');
+  const array = on(device, () => fromNested(value, isFloat ? dtypes.float64 : undefined));
+  return array.ndim === 0 ? standForNumber(array) : array;
+}
+
+/** A packed copy in a block of its own, which acts as the original does. `marks` go to the recorders. */
+export function duplicate(a: NDArray, dtype: DType = a.dtype, marks?: object): NDArray {
+  const out = allocate(a.backend, dtype, a.node.shape);
+  if (out.size > 0) dispatch(a.backend, 'map', { source: cast(a.node, dtype), out, isNew: true, ...marks });
+  const copy = wrap(out);
+  copy.isScalar = a.isScalar;
+  return isStandIn(a) ? standForNumber(copy) : copy;
+}
+
+/** A result of a recording stands for a number only within an enclosing one. */
+export function release(a: NDArray): NDArray {
+  if (isRecording() || !isStandIn(a)) return a;
+  const plain = wrap(a.node);
+  plain.isScalar = true;
+  return plain;
+}
+
+export function checkFunction(caller: string, fn: unknown): void {
+  if (typeof fn !== 'function') throw new TypeError(`${caller}: expected a function, not ${describeValue(fn)}`);
+}
+
+export function refusePromise(caller: string, result: unknown): void {
+  if (result instanceof NDArray || !(result instanceof Promise)) return;
+  throw new TypeError(`${caller}: the function must be synchronous; await what it needs first, and pass that in`);
+}
+
+/** The one option of a function, which is given by position or as a keyword. */
+export function optionOf(given: unknown, name: string): unknown {
+  if (!isKeywords(given)) return given;
+  for (const key in given) if (key !== name) refuseKeyword(key, [name]);
+  return given[name];
+}
+
+/** One position among a function's arguments, or several. */
+export function toPositions(caller: string, name: string, given: unknown): number[] {
+  const positions = [given].flat();
+  if (!positions.every((each): each is number => Number.isInteger(each) && (each as number) >= 0)) {
+    const shown = Array.isArray(given) ? `[${given.join(', ')}]` : describeValue(given);
+    throw new TypeError(`${caller}: ${name} must be a position from 0 on, or a list of them, not ${shown}`);
+  }
+  if (new Set(positions).size < positions.length)
+    throw new ValueError(`${caller}: a position is repeated in ${name} [${positions.join(', ')}]`);
+  return positions;
+}

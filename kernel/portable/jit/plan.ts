@@ -1,0 +1,62 @@
+/** A traced function as a list of operations on slots, to which each call gives memory. */
+import type { Backend } from '../../cp/backend/backend.js';
+import type { Storage } from '../../cp/backend/storage.js';
+import type { Operation } from '../../cp/core/dispatch.js';
+import type { Memory, View } from '../../cp/ir/expression.js';
+import type { Stream } from '../../cp/routines/random/stream.js';
+import { type Args, inputsOf, outputsOf } from '../operations.js';
+
+/** What a block's contents depend on, from the least to the most changeable. */
+export const VARIES = { never: 0, withClosure: 1, withArguments: 2 };
+
+/** The place of a block. `outer` ones were there before the function ran, and it reached them through its closure. */
+export class Slot implements Memory {
+  varies: number;
+  isWritten = false;
+
+  constructor(
+    readonly kind: 'argument' | 'outer' | 'local',
+    readonly backend: Backend,
+    readonly bytes: number,
+    /** The block, if it is the same at every call. */
+    public fixed?: Storage,
+  ) {
+    this.varies = { argument: VARIES.withArguments, outer: VARIES.withClosure, local: VARIES.never }[kind];
+  }
+
+  get address(): number {
+    throw new TypeError('a slot has no address until a call binds it');
+  }
+}
+
+export const slotOf = (view: View): Slot => view.memory as Slot;
+
+export interface Instruction {
+  device: Backend;
+  /** A `read` is a guard: the plan holds only while it finds the data that the trace found. */
+  name: Operation;
+  args: Args;
+  /** Finds the stream of a random draw, given those among the call's arguments. */
+  stream?: (given: readonly Stream[]) => Stream;
+}
+
+export const readsOf = ({ name, args }: Instruction): Slot[] => inputsOf(name, args).map(slotOf);
+export const writesOf = ({ name, args }: Instruction): Slot[] => outputsOf(name, args).map(slotOf);
+
+/** An array among the function's results, which has its slot to itself. */
+export class Result {
+  constructor(
+    readonly view: View,
+    readonly isScalar: boolean,
+    readonly standsForNumber: boolean,
+  ) {}
+}
+
+export interface Trace {
+  instructions: Instruction[];
+  arguments: Slot[];
+  outer: Slot[];
+  results: Slot[];
+  /** What the function returned, with a `Result` for each array. */
+  returned: unknown;
+}

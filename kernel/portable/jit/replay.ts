@@ -1,0 +1,98 @@
+/** Runs a traced function's instructions on a call's arguments. */
+import type { Storage } from '../../cp/backend/storage.js';
+import { type Operations, dispatch } from '../../cp/core/dispatch.js';
+import { discard } from '../../cp/core/scope.js';
+import { RuntimeError } from '../../cp/ir/errors.js';
+import type { Stream } from '../../cp/routines/random/stream.js';
+import { changeViews, onMemory, workspace } from '../operations.js';
+import { type Instruction, type Slot, readsOf, slotOf, writesOf } from './plan.js';
+
+/** Each slot's block in one call. */
+export type Blocks = Map<Slot, Storage>;
+
+/** An instruction, and the local slots that it is the first or the last to touch. */
+export interface Scheduled extends Instruction {
+  begins: Slot[];
+  ends: Slot[];
+  writesOuter: boolean;
+}
+
+export function schedule(instructions: readonly Instruction[], results: readonly Slot[]): Scheduled[] {
+  const lasts = new Map<Slot, Scheduled>();
+  const steps = instructions.map((instruction) => {
+    const written = writesOf(instruction);
+    const writesOuter = written.some((slot) => slot.kind === 'outer');
+    const step: Scheduled = { ...instruction, begins: [], ends: [], writesOuter };
+    for (const slot of [...readsOf(instruction), ...written]) {
+      if (slot.kind !== 'local' || slot.fixed) continue;
+      if (!lasts.has(slot)) step.begins.push(slot);
+      lasts.set(slot, step);
+    }
+    return step;
+  });
+  for (const [slot, step] of lasts) if (!results.includes(slot)) step.ends.push(slot);
+  return steps;
+}
+
+const bytesOf = (data: NodeJS.TypedArray): Buffer => Buffer.from(data.buffer, data.byteOffset, data.byteLength);
+
+/** One call's progress. */
+export class Run {
+  private readonly draws: [Stream, number][] = [];
+  private hasWrittenOuter = false;
+
+  constructor(
+    readonly blocks: Blocks,
+    private readonly streams: readonly Stream[],
+  ) {}
+
+  /** Notes that steps have run, by whatever means. */
+  passed(steps: readonly Scheduled[]): void {
+    this.hasWrittenOuter ||= steps.some((step) => step.writesOuter);
+  }
+
+  /** Returns false if a guard fails. The call has then had no effect. */
+  perform(step: Scheduled): boolean {
+    const { device, name } = step;
+    const args = changeViews(step.args, (view) => onMemory(view, slotOf(view).fixed ?? this.blocks.get(slotOf(view))!));
+    if (name === 'read') {
+      const read = args as Operations['read'];
+      const data = read.data.slice();
+      dispatch(device, name, { ...read, data });
+      return bytesOf(data).equals(bytesOf(read.data)) || this.undo();
+    }
+    if (step.stream) {
+      const stream = step.stream(this.streams);
+      const { size } = (args as Operations['sample']).out;
+      Object.assign(args, stream.advance(size), { stream });
+      this.draws.push([stream, size]);
+    }
+    dispatch(device, name, args);
+    this.hasWrittenOuter ||= step.writesOuter;
+    return true;
+  }
+
+  private undo(): false {
+    if (this.hasWrittenOuter) {
+      throw new RuntimeError(
+        'jit: a check of the data failed, or a value that the function reads has changed, after the function had ' +
+          'written to an array outside it; pass that array as an argument, or call the function without jit',
+      );
+    }
+    for (const [stream, count] of this.draws) stream.advance(-count);
+    return false;
+  }
+}
+
+/** Gives each intermediate memory for just as long as it is needed. Returns false if a guard fails. */
+export function runStepByStep(steps: readonly Scheduled[], run: Run): boolean {
+  for (const step of steps) {
+    for (const slot of step.begins) run.blocks.set(slot, workspace(slot.backend, slot.bytes));
+    if (!run.perform(step)) return false;
+    for (const slot of step.ends) {
+      discard(run.blocks.get(slot)!);
+      run.blocks.delete(slot);
+    }
+  }
+  return true;
+}
