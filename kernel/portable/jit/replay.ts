@@ -1,6 +1,6 @@
 /** Runs a traced function's instructions on a call's arguments. */
 import type { Storage } from '../../cp/backend/storage.js';
-import { type Operations, dispatch } from '../../cp/core/dispatch.js';
+import { type Operation, type Operations, dispatch } from '../../cp/core/dispatch.js';
 import { discard } from '../../cp/core/scope.js';
 import { RuntimeError } from '../../cp/ir/errors.js';
 import type { Stream } from '../../cp/routines/random/stream.js';
@@ -67,7 +67,7 @@ export class Run {
       Object.assign(args, stream.advance(size), { stream });
       this.draws.push([stream, size]);
     }
-    dispatch(device, name, args);
+    dispatch<Operation>(device, name, args);
     this.hasWrittenOuter ||= step.writesOuter;
     return true;
   }

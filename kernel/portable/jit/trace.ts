@@ -24,6 +24,8 @@ export class Tracer {
   private readonly slots = new WeakMap<Memory, Slot>();
   private readonly outer: Slot[] = [];
   private readonly results: Slot[] = [];
+  /** A routine whose check has failed reads the values that its error names. */
+  private hasFault = false;
   private readonly seedings = Stream.seedings;
 
   /** The arrays have blocks of their own. */
@@ -98,7 +100,8 @@ export class Tracer {
     }
     const inputs = inputsOf(name, args).map((view) => this.slotFor(view));
     const varies = Math.max(name === 'sample' ? VARIES.withArguments : 0, ...inputs.map((slot) => slot.varies));
-    if (name === 'read' && varies === VARIES.withArguments && !(args as Operations['read']).isCheck) {
+    const read = name === 'read' ? (args as Operations['read']) : undefined;
+    if (read && varies === VARIES.withArguments && !read.isCheck && !this.hasFault) {
       throw new RuntimeError(
         'jit cannot read a traced value, nor make a shape or take a branch that depends on one, as a[mask] and nonzero ' +
           'do; use cp.where to choose and cp functions for those of Math, return the value and read it outside, or ' +
@@ -107,7 +110,8 @@ export class Tracer {
     }
     const stream = name === 'sample' ? this.finderOf((args as Operations['sample']).stream as Stream) : undefined;
     execute();
-    if (name === 'read' && varies === VARIES.never) return;
+    if (read?.isCheck) this.hasFault ||= [...read.data].some(Boolean);
+    if (read && varies === VARIES.never) return;
     for (const view of outputsOf(name, args)) {
       const slot = this.slotFor(view, fillsNew(name, args));
       slot.varies = Math.max(slot.varies, varies);
