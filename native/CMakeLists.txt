@@ -63,7 +63,13 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
   add_loops(avx512 -mavx512f -mavx512dq -mavx512bw -mavx512vl -mprefer-vector-width=512)
 endif()
 
-add_library(runner STATIC EXCLUDE_FROM_ALL cpu/runner/compile.cc cpu/runner/run.cc)
+add_library(runner STATIC cpu/runner/compile.cc cpu/runner/image.cc cpu/runner/run.cc)
+target_sources(cupola_core PRIVATE cpu/runner/bindings.cc cpu/runner/process/child.cc)
+target_link_libraries(cupola_core PRIVATE runner)
+add_executable(cupola_runner cpu/runner/process/main.cc)
+set_target_properties(cupola_runner PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/Release")
+# Kernels link to nothing, and find the math library in the process that loads them.
+target_link_libraries(cupola_runner PRIVATE runner Threads::Threads ${CMAKE_DL_LIBS} -Wl,--no-as-needed m)
 
 if(CUPOLA_CUDA_INCLUDE)
   file(GLOB cuda_sources CONFIGURE_DEPENDS cuda/*.cc)

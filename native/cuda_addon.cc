@@ -1,10 +1,12 @@
 // Thin bindings to NVIDIA's libraries. It links to none of them, and is built where their headers are.
 #include "cuda/driver.h"
+#include "cuda/modules.h"
 
 static Napi::Object init(Napi::Env, Napi::Object exports) {
   cuda::defineDriver(exports);
   cuda::defineProperties(exports);
   cuda::defineNvrtc(exports);
+  cuda::defineModules(exports);
   cuda::defineCublas(exports);
   cuda::defineCusolver(exports);
   cuda::defineCufft(exports);

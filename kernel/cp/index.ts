@@ -6,6 +6,7 @@ import { config } from './core/placement.js';
 import { publish } from './core/publish.js';
 import type { Namespace } from './core/routine-types.js';
 import * as cuda from './cuda/index.js';
+import * as kernels from './cuda/kernels/index.js';
 import { get_default_memory_pool, get_default_pinned_memory_pool } from './cuda/memory-pool.js';
 import { show_config } from './cuda/show-config.js';
 import * as extras from './cupyx/index.js';
@@ -31,7 +32,7 @@ export interface ArrayModule extends Namespace<typeof routines> {
 const get_array_module = (...values: unknown[]): ArrayModule =>
   values.some((value) => value instanceof DeviceArray || (isComposite(value) && value.backend !== host)) ? cp : np;
 
-const deviceMembers = { cuda, config, get_default_memory_pool, get_default_pinned_memory_pool, show_config, is_available: cuda.is_available };
+const deviceMembers = { ...kernels, cuda, config, get_default_memory_pool, get_default_pinned_memory_pool, show_config, is_available: cuda.is_available };
 
 export interface DeviceModule extends ArrayModule, Namespace<typeof deviceMembers> {}
 

@@ -26,7 +26,9 @@ class Program {
   Program(const Program&) = delete;
   ~Program() { destroy_(&handle_); }
 
-  Napi::Buffer<char> compile(Napi::Env env, const std::vector<std::string>& options) {
+  // Gives the cubin, and the symbol that each of `names` stands for in it.
+  Napi::Object compile(Napi::Env env, const std::vector<std::string>& options, const std::vector<std::string>& names) {
+    for (const std::string& name : names) NVRTC(nvrtcAddNameExpression, handle_, name.c_str());
     std::vector<const char*> words;
     for (const std::string& option : options) words.push_back(option.c_str());
     const auto status = CUPOLA_SYMBOL(library.value(), nvrtcCompileProgram)(handle_, int(words.size()), words.data());
@@ -35,7 +37,16 @@ class Program {
     NVRTC(nvrtcGetCUBINSize, handle_, &size);
     auto cubin = Napi::Buffer<char>::New(env, size);
     NVRTC(nvrtcGetCUBIN, handle_, cubin.Data());
-    return cubin;
+    std::vector<std::string> symbols;
+    for (const std::string& name : names) {
+      const char* symbol = nullptr;
+      NVRTC(nvrtcGetLoweredName, handle_, name.c_str(), &symbol);
+      symbols.push_back(symbol);
+    }
+    auto result = Napi::Object::New(env);
+    result.Set("cubin", cubin);
+    result.Set("symbols", binding::toJs(env, symbols));
+    return result;
   }
 
  private:
@@ -63,8 +74,8 @@ void defineNvrtc(Napi::Object exports) {
     return major * 1000 + minor * 10;
   });
   define(exports, "compile",
-         [](Napi::Env env, const std::string& source, const std::string& name,
-            const std::vector<std::string>& options) { return Program(source, name).compile(env, options); });
+         [](Napi::Env env, const std::string& source, const std::string& name, const std::vector<std::string>& options,
+            const std::vector<std::string>& names) { return Program(source, name).compile(env, options, names); });
 }
 
 }  // namespace cuda

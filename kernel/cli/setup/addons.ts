@@ -6,8 +6,8 @@ import { delimiter, join } from 'node:path';
 import { run, step } from '../../../scripts/steps.js';
 import { generateLoopTable } from '../../cp/backend/cpu/loop-table.js';
 import { headerFolders } from '../../cp/backend/cuda/locate.js';
-import { addonPath, buildDir, nativeBuildDir, nativeSourceDir, packageDir, vendorDir } from '../../cp/backend/paths.js';
-import { compilerCommand, hasBuildTool, hasCmake } from './prerequisites.js';
+import { addonPath, buildDir, compilerCommand, nativeBuildDir, nativeSourceDir, packageDir, vendorDir } from '../../cp/backend/paths.js';
+import { hasBuildTool, hasCmake } from './prerequisites.js';
 import { installRequirements, pythonBin } from './python.js';
 
 const generatedDir = join(buildDir, 'generated');

@@ -1,13 +1,12 @@
 /** What the machine itself has to provide, and how to get it. */
 import { spawnSync } from 'node:child_process';
+import { compilerCommand } from '../../cp/backend/paths.js';
 
 /** A command's standard output, if it can be run and succeeds. */
 export function outputOf(command: string, args: string[]): string | undefined {
   const { status, stdout } = spawnSync(command, args, { encoding: 'utf8' });
   return status === 0 ? stdout.trim() : undefined;
 }
-
-export const compilerCommand = (): string => process.env.CXX || 'c++';
 
 /** Returns the compiler's version line. */
 export function requireCompiler(): string {

@@ -4,6 +4,7 @@ import type { Loop } from '../ir/elementwise.js';
 import type { Expression, View } from '../ir/expression.js';
 import type { Pool } from './pool.js';
 import type { FftPrimitives } from './primitives/fft.js';
+import type { KernelPrimitives } from './primitives/kernel.js';
 import type { LinalgPrimitives } from './primitives/linalg.js';
 import type { RandomPrimitives } from './primitives/random.js';
 import type { SparsePrimitives } from './primitives/sparse.js';
@@ -32,7 +33,7 @@ export interface ArrayPrimitives {
   matmul: { a: View; b: View; out: View };
 }
 
-export type Primitives = ArrayPrimitives & LinalgPrimitives & FftPrimitives & RandomPrimitives & SparsePrimitives;
+export type Primitives = ArrayPrimitives & LinalgPrimitives & FftPrimitives & RandomPrimitives & SparsePrimitives & KernelPrimitives;
 
 /** A back end's table for a group of primitives. One that is left out fails to compile. */
 export type Implementations<Group, Device> = { [Name in keyof Group]: (device: Device, args: Group[Name]) => void };

@@ -18,6 +18,11 @@ export const vendorDir = join(buildDir, 'vendor');
 
 export const addonPath = (name: 'core' | 'cuda'): string => join(nativeBuildDir, 'Release', `cupola_${name}.node`);
 
+/** The program that runs users' kernels for a virtual device. */
+export const runnerPath = join(nativeBuildDir, 'Release', 'cupola_runner');
+
+export const compilerCommand = (): string => process.env.CXX || 'c++';
+
 export function cacheDir(): string {
   return process.env.CUPOLA_CACHE_DIR || join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'cupola');
 }

@@ -7,9 +7,9 @@ import { KeyboardInterrupt } from './errors.js';
 export const interruptFlag = new Int32Array(new SharedArrayBuffer(8));
 
 /** Lowers the flag, so that `catch` and `finally` blocks can do their work, and throws. */
-export function raiseInterrupt(): never {
+export function raiseInterrupt(message = 'stopped by the user'): never {
   interruptFlag[0] = 0;
-  throw new KeyboardInterrupt('stopped by the user');
+  throw new KeyboardInterrupt(message);
 }
 
 export function checkInterrupt(): void {

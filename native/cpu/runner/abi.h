@@ -7,12 +7,24 @@ struct Dim3 {
   unsigned x, y, z;
 };
 
+// What the lanes of a warp offered one another.
+struct Exchange {
+  unsigned present;
+  unsigned long long values[32];
+};
+
+enum class FaultKind { failed, assertion, illegalAddress, misaligned };
+
 // The running thread's view of its launch.
 struct Context {
   Dim3 thread, block, blockSize, gridSize;
-  void (*barrier)();
-  // Waits for the warp's lanes in `mask`, and returns the 32 values that they offered.
-  const unsigned long long* (*exchange)(unsigned mask, unsigned long long value);
+  void* dynamicShared;
+  // Waits for the block, whose threads must all come to the same `site`. Returns how many of them voted.
+  int (*barrier)(int site, bool vote);
+  // Waits for the warp's lanes in `mask`. With no mask, it gathers those that come to offer the same value.
+  const Exchange* (*exchange)(unsigned mask, unsigned long long value);
+  // Ends the launch, and does not return.
+  void (*fault)(FaultKind kind, const char* message);
 };
 
 struct Entry {

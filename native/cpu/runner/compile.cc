@@ -1,5 +1,7 @@
+// Turns CUDA C into a shared library, through a cache on disk.
 #include <fcntl.h>
 #include <spawn.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -7,7 +9,6 @@
 #include <fstream>
 #include <sstream>
 
-#include "common/library.h"
 #include "cpu/runner/runner.h"
 
 namespace runner {
@@ -28,8 +29,13 @@ bool succeeds(std::vector<std::string> command, const fs::path& log) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, log.c_str(), O_WRONLY | O_CREAT | O_TRUNC, 0600);
+  // Messages are parsed, so they must not be translated.
+  std::string locale = "LC_ALL=C";
+  std::vector<char*> environment = {locale.data()};
+  for (char** variable = environ; *variable; variable++) environment.push_back(*variable);
+  environment.push_back(nullptr);
   pid_t child;
-  const int failure = posix_spawnp(&child, words[0], &actions, nullptr, words.data(), environ);
+  const int failure = posix_spawnp(&child, words[0], &actions, nullptr, words.data(), environment.data());
   posix_spawn_file_actions_destroy(&actions);
   if (failure) throw std::runtime_error("cannot run the C++ compiler '" + command[0] + "'; install g++ or set CXX");
   int status = -1;
@@ -37,49 +43,109 @@ bool succeeds(std::vector<std::string> command, const fs::path& log) {
   return status == 0;
 }
 
+// C++ has no thread's own array of unknown size, so `extern __shared__ T name[];` becomes a reference to a pointer.
+std::string bindDynamicShared(std::string source) {
+  const std::string shared = "__shared__", external = "extern", spaces = " \t\r\n";
+  for (size_t at = 0; (at = source.find(shared, at)) != source.npos; at += shared.size()) {
+    const size_t start = source.find_last_of(";{}\n/", at) + 1, end = source.find(';', at);
+    const size_t keyword = source.find(external, start), open = source.find('[', at);
+    if (end == source.npos || open > end || keyword > open) continue;
+    const size_t close = source.find_first_not_of(spaces, open + 1);
+    if (source[close] != ']') continue;
+    const size_t nameEnd = source.find_last_not_of(spaces, open - 1) + 1;
+    const size_t nameStart = source.find_last_of(spaces + "*", nameEnd - 1) + 1;
+    source.insert(end, " __asm__(CUPOLA_OWN_NAME(__COUNTER__)) = runner::DynamicShared{}");
+    source.replace(open, close + 1 - open, ")");
+    source.insert(nameStart, "(*&");
+    source.replace(keyword, external.size(), "static");
+  }
+  return source;
+}
+
+// A private folder in the cache, which goes away with its files.
+class Workshop {
+ public:
+  explicit Workshop(const fs::path& cache) {
+    std::error_code ignored;
+    fs::create_directories(cache.parent_path(), ignored);
+    mkdir(cache.c_str(), 0700);
+    std::string pattern = cache / "draft-XXXXXX";
+    if (!mkdtemp(pattern.data())) {
+      throw std::runtime_error("cannot write kernels to " + cache.string() + "; set CUPOLA_CACHE_DIR");
+    }
+    folder_ = pattern;
+  }
+  Workshop(const Workshop&) = delete;
+  ~Workshop() {
+    std::error_code ignored;
+    fs::remove_all(folder_, ignored);
+  }
+
+  fs::path run(std::vector<std::string> command, const std::string& unit) const {
+    const fs::path input = folder_ / "unit.cc", output = folder_ / "output", log = folder_ / "log";
+    std::ofstream(input) << unit;
+    command.insert(command.end(), {input, "-o", output});
+    if (!succeeds(command, log)) throw CompileError(contents(log));
+    return output;
+  }
+
+ private:
+  fs::path folder_;
+};
+
 }  // namespace
 
-const Entry& compile(const Toolchain& toolchain, const std::string& source, const std::string& kernel) {
-  const std::string unit =
-      "#include \"cpu/runner/prelude.h\"\n#line 1 \"kernel.cu\"\n" + source +
-      "\nextern \"C\" __attribute__((visibility(\"default\"))) const runner::Entry* cupolaEntry() {\n"
-      "  return &runner::Adapter<&" +
-      kernel + ">::entry;\n}\n";
+Image compile(const Toolchain& toolchain, const std::string& source, const std::string& kernel) {
+  const fs::path native = toolchain.includeDir;
+  std::string unit = "#include \"cpu/runner/prelude.h\"\n#line 1 \"kernel.cu\"\n" + bindDynamicShared(source) + "\n";
   std::vector<std::string> command = {toolchain.compiler,
                                       "-std=c++17",
                                       "-shared",
                                       "-fPIC",
                                       "-w",
                                       "-nostdlib",
+                                      "-nostdinc",
                                       "-fvisibility=hidden",
                                       "-fno-exceptions",
                                       "-fno-strict-aliasing",
                                       "-fno-math-errno",
-                                      "-I" + toolchain.includeDir};
+                                      "-Wno-narrowing",
+                                      "-I" + native.string(),
+                                      "-I" + (native / "cpu/runner/include").string()};
+  if (!kernel.empty()) {
+    unit +=
+        "#line 1 \"kernel name\"\nextern \"C\" CUPOLA_EXPORT const runner::Entry* cupolaEntry() { return "
+        "&runner::Adapter<&" +
+        kernel + ">::entry; }\n";
+    command.insert(command.end(), {"-ffunction-sections", "-fdata-sections", "-Wl,--gc-sections"});
+  }
   command.insert(command.end(), toolchain.flags.begin(), toolchain.flags.end());
 
-  std::string identity = unit;
-  for (const std::string& word : command) identity += word;
-  for (const char* header : {"cpu/libm.h", "cpu/runner/abi.h", "cpu/runner/prelude.h"}) {
-    identity += contents(fs::path(toolchain.includeDir) / header);
+  std::string identity;
+  for (const std::string& word : command) identity += word + '\n';
+  if (source.find("include ") != source.npos || source.find("#include") != source.npos ||
+      identity.find("\n-include") != identity.npos) {
+    // Any header may have changed, and only the preprocessor knows which ones count.
+    std::vector<std::string> preprocess = command;
+    preprocess.insert(preprocess.end(), {"-E", "-P"});
+    identity += contents(Workshop(toolchain.cacheDir).run(preprocess, unit));
   }
-  const std::string stem = fs::path(toolchain.cacheDir) / std::to_string(std::hash<std::string>{}(identity));
-  const std::string library = stem + ".so";
+  identity += unit + contents(native / "cpu/libm.h");
+  for (const char* header : {"abi.h", "prelude.h", "device_math.h", "device_sync.h", "device_vectors.h"}) {
+    identity += contents(native / "cpu/runner" / header);
+  }
+  const std::string library =
+      fs::path(toolchain.cacheDir) / (std::to_string(std::hash<std::string>{}(identity)) + ".so");
 
-  if (!fs::exists(library)) {
-    fs::create_directories(toolchain.cacheDir);
-    // Another process may be compiling the same kernel, so the result appears by a rename.
-    const std::string own = stem + "-" + std::to_string(getpid());
-    std::ofstream(own + ".cc") << unit;
-    command.insert(command.end(), {own + ".cc", "-o", own + ".so"});
-    const bool compiled = succeeds(command, own + ".log");
-    const std::string messages = contents(own + ".log");
-    fs::remove(own + ".cc");
-    fs::remove(own + ".log");
-    if (!compiled) throw std::runtime_error(messages);
-    fs::rename(own + ".so", library);
+  try {
+    return readImage(library);
+  } catch (const std::exception&) {
+    // It is missing or damaged. Another process may be compiling it too, so the result appears by a rename.
+    fs::rename(Workshop(toolchain.cacheDir).run(command, unit), library);
+    Image image = readImage(library);
+    image.wasCached = false;
+    return image;
   }
-  return *Library(library).get<const Entry*()>("cupolaEntry")();
 }
 
 }  // namespace runner

@@ -1,90 +1,70 @@
 // Lets the host's C++ compiler take unmodified CUDA C.
 #pragma once
 
-#include "cpu/libm.h"
 #include "cpu/runner/abi.h"
 
+#define __CUDACC__ 1
+#define __CUDACC_RTC__ 1
 #define __global__
 #define __device__
 #define __host__
 #define __constant__
+#define __managed__
+#define __grid_constant__
 #define __forceinline__ inline
 #define __noinline__
 #define __launch_bounds__(...)
 #define __align__(n) __attribute__((aligned(n)))
+#define __builtin_assume(condition) void(0)
 // A block runs on one host thread.
 #define __shared__ thread_local
+#define NULL __null
+
+#define CUPOLA_EXPORT __attribute__((visibility("default")))
+#define CUPOLA_OWN_NAME(number) CUPOLA_OWN_NAME_OF(number)
+#define CUPOLA_OWN_NAME_OF(number) "cupola_own_" #number
 
 using size_t = unsigned long;
-using uint3 = runner::Dim3;
+using ptrdiff_t = long;
+using clock_t = long;
 constexpr int warpSize = 32;
-
-namespace runner {
-static thread_local Context here;
-}
-
-#define threadIdx (runner::here.thread)
-#define blockIdx (runner::here.block)
-#define blockDim (runner::here.blockSize)
-#define gridDim (runner::here.gridSize)
 
 extern "C" {
 int printf(const char*, ...);
 void* memcpy(void*, const void*, size_t) noexcept;
 void* memset(void*, int, size_t) noexcept;
+void* malloc(size_t) noexcept;
+void free(void*) noexcept;
 }
-
-#define CUPOLA_OVERLOAD1(name, vector) \
-  inline float name(float x) { return name##f(x); }
-#define CUPOLA_OVERLOAD2(name, vector) \
-  inline float name(float x, float y) { return name##f(x, y); }
-CUPOLA_LIBM(CUPOLA_OVERLOAD1, CUPOLA_OVERLOAD2)
-
-template <class A, class B>
-inline auto min(A a, B b) {
-  return b < a || a != a ? b : a;
-}
-template <class A, class B>
-inline auto max(A a, B b) {
-  return b > a || a != a ? b : a;
-}
-
-inline int __popc(unsigned x) { return __builtin_popcount(x); }
-inline int __popcll(unsigned long long x) { return __builtin_popcountll(x); }
-inline unsigned __umulhi(unsigned a, unsigned b) { return static_cast<unsigned long long>(a) * b >> 32; }
-
-inline void __syncthreads() { runner::here.barrier(); }
-inline void __syncwarp(unsigned mask = ~0u) { runner::here.exchange(mask, 0); }
-inline void __threadfence() { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
 
 namespace runner {
 
-inline int lane() {
-  return ((here.thread.z * here.blockSize.y + here.thread.y) * here.blockSize.x + here.thread.x) % warpSize;
+static thread_local Context here __asm__("cupola_own_context");
+
+// Initialises the reference that an `extern __shared__` array is rewritten to.
+struct DynamicShared {
+  template <class T>
+  operator T*&() const {
+    return reinterpret_cast<T*&>(here.dynamicShared);
+  }
+};
+
+template <class... Values>
+[[noreturn]] __attribute__((cold, noinline)) void fail(FaultKind kind, const char* format, Values... values) {
+  char message[768];
+  __builtin_snprintf(message, sizeof message, format, values...);
+  here.fault(kind, message);
+  __builtin_unreachable();
 }
 
-// `source` counts from the start of this lane's group of `width`. Outside it, a lane keeps its value.
-template <class T>
-inline T shuffle(unsigned mask, T value, int source, int width) {
-  unsigned long long bits = 0;
-  static_assert(sizeof(T) <= sizeof bits);
-  memcpy(&bits, &value, sizeof value);
-  const unsigned long long* offered = here.exchange(mask, bits);
-  if (source >= 0 && source < width) memcpy(&value, &offered[lane() / width * width + source], sizeof value);
-  return value;
-}
-
-template <class T, class Change>
-inline T update(T* address, Change change) {
-  T before = *address, after;
-  do after = change(before);
-  while (!__atomic_compare_exchange(address, &before, &after, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED));
-  return before;
-}
-
-template <class T>
-struct Exactly {
-  using type = T;
+// What the compiler's checks of indices and alignment pass to their handlers.
+struct CheckSite {
+  const char* file;
+  unsigned line, column;
+  const struct {
+    unsigned short kind, info;
+    char name[1];
+  }* type;
 };
 
 template <int... I>
@@ -113,44 +93,40 @@ struct Adapter<Kernel> {
 
 }  // namespace runner
 
-template <class T>
-inline T __shfl_sync(unsigned mask, T value, int source, int width = warpSize) {
-  return runner::shuffle(mask, value, source & (width - 1), width);
-}
-template <class T>
-inline T __shfl_down_sync(unsigned mask, T value, unsigned delta, int width = warpSize) {
-  return runner::shuffle(mask, value, runner::lane() % width + int(delta), width);
-}
-template <class T>
-inline T __shfl_up_sync(unsigned mask, T value, unsigned delta, int width = warpSize) {
-  return runner::shuffle(mask, value, runner::lane() % width - int(delta), width);
-}
-template <class T>
-inline T __shfl_xor_sync(unsigned mask, T value, int flip, int width = warpSize) {
-  return runner::shuffle(mask, value, (runner::lane() % width) ^ flip, width);
-}
-inline unsigned __ballot_sync(unsigned mask, int predicate) {
-  const unsigned long long* offered = runner::here.exchange(mask, predicate != 0);
-  unsigned votes = 0;
-  for (int i = 0; i < warpSize; i++) votes |= unsigned(offered[i] == 1) << i;
-  return votes & mask;
+#define threadIdx (runner::here.thread)
+#define blockIdx (runner::here.block)
+#define blockDim (runner::here.blockSize)
+#define gridDim (runner::here.gridSize)
+
+#ifdef NDEBUG
+#define assert(...) void(0)
+#else
+#define assert(...)                                                                                               \
+  ((__VA_ARGS__) ? void(0)                                                                                        \
+                 : runner::fail(runner::FaultKind::assertion, "the assertion `%s` failed at %s:%d", #__VA_ARGS__, \
+                                __FILE__, __LINE__))
+#endif
+
+[[noreturn]] inline void __trap() { runner::fail(runner::FaultKind::failed, "%s", "__trap() was called"); }
+
+#ifdef __CUPOLA_VIRTUAL__
+[[noreturn]] inline void __cupola_fault(const char* format, long long a = 0, long long b = 0, long long c = 0) {
+  runner::fail(runner::FaultKind::illegalAddress, format, a, b, c);
 }
 
-#define CUPOLA_ATOMIC(name, result)                                                    \
-  template <class T>                                                                   \
-  inline T name(T* address, typename runner::Exactly<T>::type value) {                 \
-    return runner::update(address, [&]([[maybe_unused]] T old) { return T(result); }); \
-  }
-CUPOLA_ATOMIC(atomicAdd, old + value)
-CUPOLA_ATOMIC(atomicSub, old - value)
-CUPOLA_ATOMIC(atomicExch, value)
-CUPOLA_ATOMIC(atomicMin, min(old, value))
-CUPOLA_ATOMIC(atomicMax, max(old, value))
-CUPOLA_ATOMIC(atomicAnd, (old & value))
-CUPOLA_ATOMIC(atomicOr, old | value)
-CUPOLA_ATOMIC(atomicXor, old ^ value)
-
-template <class T>
-inline T atomicCAS(T* address, typename runner::Exactly<T>::type expected, typename runner::Exactly<T>::type value) {
-  return runner::update(address, [&](T old) { return old == expected ? value : old; });
+extern "C" void __ubsan_handle_out_of_bounds_abort(void* data, void* index) {
+  const auto* site = static_cast<runner::CheckSite*>(data);
+  runner::fail(runner::FaultKind::illegalAddress, "index %d is out of bounds for %s at %s:%u", int(long(index)),
+               site->type->name, site->file, site->line);
 }
+
+extern "C" void __ubsan_handle_type_mismatch_v1_abort(void* data, void*) {
+  const auto* site = static_cast<runner::CheckSite*>(data);
+  runner::fail(runner::FaultKind::misaligned, "misaligned address for %s at %s:%u", site->type->name, site->file,
+               site->line);
+}
+#endif
+
+#include "cpu/runner/device_math.h"
+#include "cpu/runner/device_sync.h"
+#include "cpu/runner/device_vectors.h"

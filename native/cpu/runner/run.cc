@@ -1,7 +1,9 @@
 // Runs a grid block by block. One fiber runs threads back to back until one of them has to wait, so a
 // kernel with no barrier and no shuffle costs no switches.
 #include <algorithm>
+#include <cstring>
 #include <deque>
+#include <optional>
 
 #include "cpu/runner/fiber.h"
 #include "cpu/runner/runner.h"
@@ -11,22 +13,57 @@ namespace {
 
 constexpr unsigned warpSize = 32;
 
+// Dynamic shared memory ends at a guard. It starts out poisoned, because a GPU does not clear it.
+class DynamicShared {
+ public:
+  DynamicShared()
+      : start_(static_cast<char*>(mmap(nullptr, room + guard, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0))) {
+    if (start_ == MAP_FAILED || mprotect(start_, room, PROT_READ | PROT_WRITE) != 0) throw std::bad_alloc();
+  }
+  DynamicShared(const DynamicShared&) = delete;
+  ~DynamicShared() { munmap(start_, room + guard); }
+
+  void* prepare(size_t bytes) {
+    const size_t aligned = (bytes + 15) / 16 * 16;
+    margin_ = aligned - bytes;
+    return std::memset(start_ + room - aligned, poison, aligned);
+  }
+  bool isMarginIntact() const {
+    return std::all_of(start_ + room - margin_, start_ + room, [](char byte) { return byte == poison; });
+  }
+  bool guards(const void* address) const { return uintptr_t(address) - uintptr_t(start_ + room) < guard; }
+
+ private:
+  static constexpr size_t room = 256 << 10, guard = 16 << 20;
+  static_assert(room >= maxSharedBytes);
+  static constexpr char poison = char(0xff);
+  char* start_;
+  size_t margin_ = 0;
+};
+
+std::string describe(Dim3 d) {
+  return "(" + std::to_string(d.x) + ", " + std::to_string(d.y) + ", " + std::to_string(d.z) + ")";
+}
+
 class BlockRunner {
  public:
+  DynamicShared shared;
+
   void run(const Entry& entry, Context& context, void** arguments) {
     entry_ = &entry;
     context_ = &context;
     arguments_ = arguments;
-    context.barrier = [] { instance().wait(State::atBarrier); };
+    context.barrier = [](int site, bool vote) { return instance().barrier(site, vote); };
+    context.fault = [](FaultKind kind, const char* message) { instance().fault(kind, message); };
     context.exchange = [](unsigned mask, unsigned long long value) { return instance().exchange(mask, value); };
     const Dim3 size = context.blockSize;
     threads_.resize(size.x * size.y * size.z);
-    received_.resize((threads_.size() + warpSize - 1) / warpSize * warpSize);
     unstarted_ = finished_ = 0;
     for (size_t used = 0; unstarted_ < threads_.size(); used++) {
       if (used == fibers_.size()) fibers_.emplace_back();
       fiber_ = &fibers_[used];
       fiber_->start([] { instance().startThreads(); });
+      raiseFault();
     }
     while (finished_ < threads_.size()) {
       if (!releaseWarps()) releaseBarrier();
@@ -44,6 +81,7 @@ class BlockRunner {
   struct Thread {
     State state;
     Fiber* fiber;
+    // At a barrier, these hold the vote and the site.
     unsigned mask;
     unsigned long long offer;
   };
@@ -67,16 +105,32 @@ class BlockRunner {
     fiber_->suspend();
   }
 
-  void wait(State state) {
-    threads_[current_].state = state;
+  void wait(State state, unsigned mask, unsigned long long offer) {
+    threads_[current_] = {state, fiber_, mask, offer};
     fiber_->suspend();
   }
 
-  const unsigned long long* exchange(unsigned mask, unsigned long long value) {
-    threads_[current_].mask = mask;
-    threads_[current_].offer = value;
-    wait(State::atExchange);
-    return &received_[current_ / warpSize * warpSize];
+  int barrier(int site, bool vote) {
+    wait(State::atBarrier, vote, site);
+    return votes_;
+  }
+
+  const Exchange* exchange(unsigned mask, unsigned long long value) {
+    wait(State::atExchange, mask, value);
+    return &received_;
+  }
+
+  // An exception cannot pass through a kernel's frames, so the fiber is abandoned and the scheduler throws.
+  void fault(FaultKind kind, const char* message) {
+    fault_.emplace(kind, describePosition(*context_) + ": " + message);
+    fiber_->suspend();
+  }
+
+  void raiseFault() {
+    if (!fault_) return;
+    const Fault fault = *fault_;
+    fault_.reset();
+    throw fault;
   }
 
   void resume(unsigned index) {
@@ -84,6 +138,7 @@ class BlockRunner {
     threads_[index].state = State::running;
     fiber_ = threads_[index].fiber;
     fiber_->resume();
+    raiseFault();
   }
 
   // Lets each group of lanes that has gathered go on. Lanes that have exited need not arrive.
@@ -96,12 +151,14 @@ class BlockRunner {
       unsigned present = 0, missing = 0;
       for (unsigned lane = 0; lane < lanes; lane++) {
         const Thread& other = threads_[first + lane];
-        if (!(mask >> lane & 1) || other.state == State::finished) continue;
-        (other.state == State::atExchange && other.mask == mask ? present : missing) |= 1u << lane;
+        const bool hasCome = other.state == State::atExchange && other.mask == mask;
+        if (mask == 0) present |= unsigned(hasCome && other.offer == threads_[index].offer) << lane;
+        else if (mask >> lane & 1 && other.state != State::finished) (hasCome ? present : missing) |= 1u << lane;
       }
       if (missing || !(present >> (index - first) & 1)) continue;
+      received_.present = present;
       for (unsigned lane = 0; lane < warpSize; lane++) {
-        received_[first + lane] = present >> lane & 1 ? threads_[first + lane].offer : ~0ull;
+        received_.values[lane] = present >> lane & 1 ? threads_[first + lane].offer : ~0ull;
       }
       for (unsigned lane = 0; lane < lanes; lane++) {
         if (present >> lane & 1) resume(first + lane);
@@ -111,15 +168,24 @@ class BlockRunner {
     return released;
   }
 
+  template <class Test>
+  void refuseAny(Test isWrong, const char* complaint) {
+    const auto found = std::find_if(threads_.begin(), threads_.end(), isWrong);
+    if (found == threads_.end()) return;
+    enter(found - threads_.begin());
+    throw Fault(FaultKind::failed, describePosition(*context_) + complaint);
+  }
+
   void releaseBarrier() {
-    for (unsigned index = 0; index < threads_.size(); index++) {
-      if (threads_[index].state == State::atBarrier) continue;
-      enter(index);
-      throw Divergence(describePosition(*context_) +
-                       (threads_[index].state == State::finished
-                            ? " ended without reaching a barrier at which other threads wait"
-                            : " waits in a warp function that not all lanes of its mask reach"));
-    }
+    refuseAny([](const Thread& thread) { return thread.state == State::atExchange; },
+              " waits in a warp function that not all lanes of its mask reach");
+    refuseAny([](const Thread& thread) { return thread.state == State::finished; },
+              " ended without reaching a barrier at which other threads wait; every thread of a block must call the "
+              "same __syncthreads()");
+    refuseAny(
+        [&](const Thread& thread) { return thread.offer != threads_[0].offer; },
+        " waits at another barrier than thread (0, 0, 0); every thread of a block must call the same __syncthreads()");
+    votes_ = std::count_if(threads_.begin(), threads_.end(), [](const Thread& thread) { return thread.mask != 0; });
     // The order differs from the first one, which shows up some missing barriers.
     for (unsigned index = threads_.size(); index-- > 0;) resume(index);
   }
@@ -128,15 +194,13 @@ class BlockRunner {
   Context* context_ = nullptr;
   void** arguments_ = nullptr;
   std::vector<Thread> threads_;
-  std::vector<unsigned long long> received_;
+  Exchange received_ = {};
+  int votes_ = 0;
+  std::optional<Fault> fault_;
   std::deque<Fiber> fibers_;
   Fiber* fiber_ = nullptr;
   unsigned unstarted_ = 0, finished_ = 0, current_ = 0;
 };
-
-std::string describe(Dim3 d) {
-  return "(" + std::to_string(d.x) + ", " + std::to_string(d.y) + ", " + std::to_string(d.z) + ")";
-}
 
 }  // namespace
 
@@ -144,18 +208,21 @@ std::string describePosition(const Context& context) {
   return "thread " + describe(context.thread) + " of block " + describe(context.block);
 }
 
-void run(const Entry& entry, Dim3 grid, Dim3 block, void** arguments) {
+bool isBeyondShared(const void* address) { return BlockRunner::instance().shared.guards(address); }
+
+void runBlock(const Entry& entry, const Geometry& geometry, uint64_t block, void** arguments) {
+  BlockRunner& runner = BlockRunner::instance();
   Context& context = *entry.context();
+  const Dim3 grid = geometry.grid;
   context.gridSize = grid;
-  context.blockSize = block;
-  // Hardware promises no order of blocks, so none is run in the obvious one.
-  for (unsigned z = grid.z; z-- > 0;) {
-    for (unsigned y = grid.y; y-- > 0;) {
-      for (unsigned x = grid.x; x-- > 0;) {
-        context.block = {x, y, z};
-        BlockRunner::instance().run(entry, context, arguments);
-      }
-    }
+  context.blockSize = geometry.block;
+  context.block = {unsigned(block % grid.x), unsigned(block / grid.x % grid.y), unsigned(block / grid.x / grid.y)};
+  context.dynamicShared = runner.shared.prepare(geometry.sharedBytes);
+  runner.run(entry, context, arguments);
+  if (!runner.shared.isMarginIntact()) {
+    throw Fault(FaultKind::illegalAddress,
+                "block " + describe(context.block) +
+                    " wrote out of bounds of its dynamic shared memory; raise shared_mem, which counts bytes");
   }
 }
 

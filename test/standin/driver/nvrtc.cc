@@ -39,6 +39,13 @@ nvrtcResult nvrtcGetProgramLogSize(nvrtcProgram program, size_t* size) {
   return REAL(nvrtcGetProgramLogSize)(program, size);
 }
 
+nvrtcResult nvrtcAddNameExpression(nvrtcProgram program, const char* name) {
+  return REAL(nvrtcAddNameExpression)(program, name);
+}
+nvrtcResult nvrtcGetLoweredName(nvrtcProgram program, const char* name, const char** symbol) {
+  return REAL(nvrtcGetLoweredName)(program, name, symbol);
+}
+
 nvrtcResult nvrtcCreateProgram(nvrtcProgram* program, const char* source, const char* name, int headerCount,
                                const char* const* headers, const char* const* includeNames) {
   const nvrtcResult result = REAL(nvrtcCreateProgram)(program, source, name, headerCount, headers, includeNames);
@@ -52,9 +59,15 @@ nvrtcResult nvrtcDestroyProgram(nvrtcProgram* program) {
 }
 
 nvrtcResult nvrtcCompileProgram(nvrtcProgram program, int optionCount, const char* const* options) {
+  // The options that shape the source go in front of it, a comment each.
+  std::string comments;
   for (int i = 0; i < optionCount; i++) {
+    for (const char* start : {"-D", "-U", "-I", "--std=c++20"}) {
+      if (std::strstr(options[i], start) == options[i]) comments += "//option " + std::string(options[i]) + "\n";
+    }
     if (const char* target = std::strstr(options[i], "=sm_")) programs.at(program).architecture = std::atoi(target + 4);
   }
+  if (!comments.empty()) programs.at(program).source.insert(0, comments + "#line 1\n");
   return REAL(nvrtcCompileProgram)(program, optionCount, options);
 }
 

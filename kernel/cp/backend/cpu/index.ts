@@ -15,12 +15,13 @@ import { Pool, roomOnHost } from '../pool.js';
 import { threadCount } from '../settings.js';
 import { arrays } from './arrays.js';
 import { fft } from './fft.js';
+import { kernels } from './kernels.js';
 import { linalg } from './linalg.js';
 import { CpuQueues } from './queues.js';
 import { random } from './random.js';
 import { sparse } from './sparse.js';
 
-const PRIMITIVES: Implementations<Primitives, CpuBackend> = { ...arrays, ...linalg, ...fft, ...random, ...sparse };
+const PRIMITIVES: Implementations<Primitives, CpuBackend> = { ...arrays, ...linalg, ...fft, ...random, ...sparse, ...kernels };
 
 export class CpuBackend implements Backend {
   readonly kind = 'cpu';

@@ -31,7 +31,7 @@ export interface CudaAddon {
   launch(device: number, stream: number, kernel: number, description: number): void;
 
   openNvrtc(path: string): number;
-  compile(source: string, name: string, options: string[]): Buffer;
+  compile(source: string, name: string, options: string[], names: string[]): { cubin: Buffer; symbols: string[] };
 
   openCublas(path: string): void;
   gemm(

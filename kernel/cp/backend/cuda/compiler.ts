@@ -19,12 +19,12 @@ export const nvrtc = lazyLibrary(
 const DIGEST_BYTES = 32;
 const digestOf = (data: string | Buffer): Buffer => createHash('sha256').update(data).digest();
 
-/** An entry is a digest and then the cubin. One that is missing or damaged is compiled again. */
+/** An entry is a digest and then its contents. One that is missing or damaged is compiled again. */
 function readEntry(path: string): Buffer | undefined {
   try {
     const entry = readFileSync(path);
-    const cubin = entry.subarray(DIGEST_BYTES);
-    return digestOf(cubin).equals(entry.subarray(0, DIGEST_BYTES)) ? cubin : undefined;
+    const contents = entry.subarray(DIGEST_BYTES);
+    return digestOf(contents).equals(entry.subarray(0, DIGEST_BYTES)) ? contents : undefined;
   } catch {
     return undefined;
   }
@@ -32,11 +32,11 @@ function readEntry(path: string): Buffer | undefined {
 
 let hasWarned = false;
 
-function writeEntry(folder: string, path: string, cubin: Buffer): void {
+function writeEntry(folder: string, path: string, contents: Buffer): void {
   try {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
     const draft = join(folder, randomUUID());
-    writeFileSync(draft, Buffer.concat([digestOf(cubin), cubin]), { mode: 0o600 });
+    writeFileSync(draft, Buffer.concat([digestOf(contents), contents]), { mode: 0o600 });
     renameSync(draft, path);
   } catch (error) {
     if (!hasWarned) console.warn(`Cupola cannot cache kernels (${messageOf(error)}); set CUPOLA_CACHE_DIR`);
@@ -44,12 +44,39 @@ function writeEntry(folder: string, path: string, cubin: Buffer): void {
   }
 }
 
-export function compile(source: string, options: string[]): { cubin: Buffer; wasCached: boolean } {
+function throughCache(key: unknown[], make: () => Buffer): { contents: Buffer; wasCached: boolean } {
   const folder = join(cacheDir(), 'kernels');
-  const path = join(folder, digestOf(JSON.stringify([nvrtc(), options, source])).toString('hex'));
+  const path = join(folder, digestOf(JSON.stringify([nvrtc(), ...key])).toString('hex'));
   const cached = readEntry(path);
-  if (cached) return { cubin: cached, wasCached: true };
-  const cubin = cuda().compile(source, 'kernel.cu', options);
-  writeEntry(folder, path, cubin);
-  return { cubin, wasCached: false };
+  if (cached) return { contents: cached, wasCached: true };
+  const contents = make();
+  writeEntry(folder, path, contents);
+  return { contents, wasCached: false };
+}
+
+export function compile(source: string, options: string[]): { cubin: Buffer; wasCached: boolean } {
+  const { contents, wasCached } = throughCache([options, source], () => cuda().compile(source, 'kernel.cu', options, []).cubin);
+  return { cubin: contents, wasCached };
+}
+
+/**
+ * Also gives the symbol of each name expression. `headers` is the text of the files that the source may include;
+ * where that is unknown, nothing is cached.
+ */
+export function compileNamed(
+  source: string,
+  options: string[],
+  names: string[],
+  headers: string | undefined,
+): { cubin: Buffer; symbols: string[]; wasCached: boolean } {
+  const make = (): Buffer => {
+    nvrtc();
+    const { cubin, symbols } = cuda().compile(source, 'kernel.cu', options, names);
+    return Buffer.concat([Buffer.from(`${symbols.join(' ')}\n`), cubin]);
+  };
+  const { contents, wasCached } =
+    headers === undefined ? { contents: make(), wasCached: false } : throughCache([options, source, names, headers], make);
+  const end = contents.indexOf('\n');
+  // The copy aligns the cubin.
+  return { cubin: Buffer.from(contents.subarray(end + 1)), symbols: contents.toString('utf8', 0, end).split(' '), wasCached };
 }

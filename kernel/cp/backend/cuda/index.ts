@@ -20,6 +20,7 @@ import { map } from './map.js';
 import { CudaQueues } from './queues.js';
 import { reduce } from './reduce.js';
 import { fft } from './fft.js';
+import { kernels } from './kernels.js';
 import { linalg } from './linalg.js';
 import { random } from './random.js';
 import { sparse } from './sparse.js';
@@ -41,6 +42,7 @@ const PRIMITIVES: Implementations<Primitives, Gpu> = {
   ...fft,
   ...random,
   ...sparse,
+  ...kernels,
 };
 
 export class CudaBackend implements Backend {

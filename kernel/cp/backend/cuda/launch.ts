@@ -45,6 +45,12 @@ export class Launch {
     return this;
   }
 
+  /** A value of any type, by its bytes. */
+  value(data: Uint8Array): this {
+    new Uint8Array(words.buffer).set(data, this.reserve(data.length, 16));
+    return this;
+  }
+
   /** A struct of 32-bit or 64-bit integers. */
   integers(values: readonly number[], isWide: boolean): this {
     const size = isWide ? 8 : 4;

@@ -1,0 +1,64 @@
+/** Compiles users' CUDA C for a virtual device, with the host's C++ compiler. */
+import { join } from 'node:path';
+import { CompileException } from '../../ir/errors.js';
+import { checkInterrupt } from '../../ir/interrupt.js';
+import { compileError } from '../kernels/diagnostics.js';
+import { type Program, headerDir } from '../kernels/program.js';
+import { NAME_SECTION, PROBE, withProbe } from '../kernels/signature.js';
+import { native } from '../native.js';
+import { cacheDir, compilerCommand, nativeSourceDir } from '../paths.js';
+
+/** `Image` in native/cpu/runner/runner.h. */
+export interface Image {
+  path: string;
+  wasCached: boolean;
+  globals: { name: string; offset: number; initial: Buffer }[];
+  functions: string[];
+  staticSharedBytes: number;
+}
+
+declare module '../native.js' {
+  interface CoreAddon {
+    buildKernel(compiler: string, sources: string, cache: string, flags: string[], source: string, kernel: string): Image | { log: string };
+  }
+}
+
+const FLAGS = [
+  '-O2',
+  '-D__CUPOLA_VIRTUAL__',
+  `-I${headerDir}`,
+  '-ffp-contract=off',
+  // A faulty kernel has to fail as it is written, and not be optimised into something else.
+  '-fwrapv',
+  '-fno-finite-loops',
+  '-fno-delete-null-pointer-checks',
+  // The prelude has the handlers.
+  '-fsanitize=bounds,alignment',
+  '-fno-sanitize-recover=all',
+];
+
+/** NVRTC's options that only permit something, or tune a GPU's code. The exact results here satisfy them all. */
+const FOR_GPUS_ONLY =
+  /^--?(use_fast_math|fmad|ftz|prec-div|prec-sqrt|maxrregcount|gpu-architecture|lineinfo|generate-line-info|G|device-debug|dopt|w|disable-warnings|diag-suppress|restrict|extra-device-vectorization|default-device|device-as-default-execution-space|Xptxas|ptxas-options|std=c\+\+(03|11|14|17))(=|$)/;
+
+function flagsOf(option: string): string[] {
+  if (/^-[DUI]./.test(option) || option === '--std=c++20') return [option];
+  if (FOR_GPUS_ONLY.test(option)) return [];
+  throw new CompileException(
+    `a virtual device does not know the option '${option}'; it takes NVRTC's -D, -U, -I and --std, and those that tune a GPU's code, such as --use_fast_math`,
+  );
+}
+
+/** Builds one kernel with its signature, or with no name, the module's variables. */
+export function buildImage({ source, options, names }: Program, name?: string): Image {
+  const unit =
+    name === undefined
+      ? source + names.map((other, i) => `\n#line 1 "${NAME_SECTION}"\nconstexpr auto cupola_name_${i} = &${other};`).join('')
+      : `${withProbe(source, name)}extern "C" CUPOLA_EXPORT auto cupolaProbe() { return &${PROBE}; }`;
+  const flags = [...FLAGS, ...options.flatMap(flagsOf)];
+  const result = native.buildKernel(compilerCommand(), nativeSourceDir, join(cacheDir(), 'runner'), flags, unit, name ?? '');
+  // Stop also ends the compiler, which then looks as if it had failed.
+  checkInterrupt();
+  if ('log' in result) throw compileError(result.log, source, name);
+  return result;
+}

@@ -1,0 +1,5 @@
+#pragma once
+
+#include "common/binding.h"
+
+void defineRunner(Napi::Object exports);
