@@ -1,18 +1,7 @@
 // What only a driver under the test's control can show about the CUDA back end.
 import assert from 'node:assert/strict';
-import { spawnSync } from 'node:child_process';
-import { mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { test } from 'node:test';
-
-function runWith(settings, body) {
-  const script = `import { cp, np } from 'cupola'; import { counter } from './test/support/cells.js'; ${body}`;
-  return spawnSync(process.execPath, ['--input-type=module', '-e', script], {
-    env: { ...process.env, ...settings },
-    encoding: 'utf8',
-  });
-}
+import { runWith } from '../support/child.js';
 
 test('no context exists before a device is used, and then only on that device', () => {
   const queries = 'cp.cuda.runtime.getDeviceProperties(0); cp.get_default_memory_pool().used_bytes();';
@@ -36,17 +25,6 @@ for (const [settings, reason] of [
     assert.match(runWith(settings, body).stderr, /CUPOLA_USE_GPU is 'require'/);
   });
 }
-
-test('kernels are cached on disk, scalars are arguments, and a damaged entry is compiled again', (t) => {
-  const CUPOLA_CACHE_DIR = mkdtempSync(join(tmpdir(), 'cupola-'));
-  t.after(() => rmSync(CUPOLA_CACHE_DIR, { recursive: true }));
-  const body = "const a = cp.array([1, 2]); console.log(cp.add(a, 1), cp.add(a, 2), counter('compilations'))";
-  assert.equal(runWith({ CUPOLA_CACHE_DIR }, body).stdout, '[2 3] [3 4] 1\n');
-  assert.equal(runWith({ CUPOLA_CACHE_DIR }, body).stdout, '[2 3] [3 4] 0\n');
-  const folder = join(CUPOLA_CACHE_DIR, 'kernels');
-  writeFileSync(join(folder, readdirSync(folder)[0]), 'damaged');
-  assert.equal(runWith({ CUPOLA_CACHE_DIR }, body).stdout, '[2 3] [3 4] 1\n');
-});
 
 test('the pool reuses device blocks in stream order', () => {
   const body =

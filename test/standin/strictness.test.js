@@ -20,6 +20,10 @@ const OUTCOMES = {
   'divergent-barrier': 'CUDA_ERROR_LAUNCH_FAILED',
   'grid-limit': 'CUDA_ERROR_INVALID_VALUE',
   'leading-dimension': 'CUBLAS_STATUS_INVALID_VALUE',
+  'capture-allocation': 'CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED',
+  'capture-wait': 'CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED',
+  'capture-pageable': 'CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED',
+  'capture-null-stream': 'CUDA_ERROR_STREAM_CAPTURE_IMPLICIT',
   'no-synchronise': 'ffffffff ffffffff',
   'new-memory': 'fbfbfbfb fbfbfbfb',
 };

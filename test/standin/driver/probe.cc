@@ -74,6 +74,15 @@ int main(int, char** argv) {
   if (mistake != "new-memory") {
     expect(cuLaunchKernel(fill, 1, mistake == "grid-limit" ? 65536 : 1, 1, 32, 1, 1, 0, nullptr, arguments, nullptr));
   }
+  if (mistake.rfind("capture", 0) == 0) {
+    CUstream stream;
+    expect(cuStreamCreateWithPriority(&stream, CU_STREAM_DEFAULT, 0));
+    expect(cuStreamBeginCapture(stream, CU_STREAM_CAPTURE_MODE_GLOBAL));
+    expect(mistake == "capture-allocation" ? cuMemAlloc(&foreign, 128)
+           : mistake == "capture-wait"     ? cuCtxSynchronize()
+           : mistake == "capture-pageable" ? cuMemcpyHtoDAsync(memory, &early, sizeof early, stream)
+                                           : cuMemcpyHtoDAsync(memory, &early, sizeof early, nullptr));
+  }
   int host[32] = {-1, -1};
   expect(cuMemcpyDtoHAsync(host, memory, sizeof host, nullptr));
   if (mistake == "early-free") expect(cuMemFree(memory));
