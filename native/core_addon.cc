@@ -1,9 +1,11 @@
 // The addon that every machine builds: the memory pools and the CPU back end.
 #include "cpu/bindings.h"
 #include "cpu/runner/bindings.h"
+#include "process/bindings.h"
 
 static Napi::Object init(Napi::Env, Napi::Object exports) {
   defineMemory(exports);
+  definePipes(exports);
   defineCpu(exports);
   defineRunner(exports);
   defineScan(exports);

@@ -1,19 +1,26 @@
 /** `cupola kernel`: joins the Jupyter protocol to the cells and the inspector. */
 import { readFileSync } from 'node:fs';
+import { abortCallback, reportUncaught, runCallback } from '../cells/callbacks.js';
 import { loadCompiler } from '../cells/evaluate.js';
 import { Session } from '../cells/session.js';
-import { describeFailure } from '../cells/traces.js';
 import { describeDevice } from '../cp/backend/backend.js';
 import { native } from '../cp/backend/native.js';
 import { devices, noGpuReason } from '../cp/core/devices.js';
-import { KeyboardInterrupt, messageOf } from '../cp/ir/errors.js';
+import { messageOf } from '../cp/ir/errors.js';
 import { interruptFlag } from '../cp/ir/interrupt.js';
+import { commHub } from '../display/comms.js';
 import { terminal } from '../display/output.js';
 import { shareDevices } from '../inspector/source.js';
+import type { PipeCalls } from '../jupyter/diversion.js';
 import { IoClient, TERMINATING } from '../jupyter/io-client.js';
+import { Publisher } from '../jupyter/publisher.js';
 import { Server } from '../jupyter/server.js';
 import type { Connection } from '../jupyter/sockets.js';
 import { typescriptVersion, version } from './version.js';
+
+declare module '../cp/backend/native.js' {
+  interface CoreAddon extends PipeCalls {}
+}
 
 function readConnection(path: string): Connection {
   try {
@@ -59,15 +66,13 @@ export function runKernel(connectionFile: string): void {
       pygments_lexer: 'typescript',
     },
   };
-  const io = new IoClient(new URL('./io-entry.js', import.meta.url), connection, interruptFlag);
+  const io = new IoClient(new URL('./io-entry.js', import.meta.url), connection, interruptFlag, native);
   native.raiseInterruptOnSigint();
   shareDevices((data) => io.post({ kind: 'service', data }));
 
   const session = new Session(terminal);
-  const report = (thrown: unknown): void => {
-    if (thrown === TERMINATING || thrown instanceof KeyboardInterrupt) return;
-    session.output.stream('stderr', `${describeFailure(thrown).traceback.join('\n')}\n`);
-  };
+  io.followChildren(() => (session.output instanceof Publisher ? session.output.owner : undefined));
+  const report = (thrown: unknown): void => void (thrown === TERMINATING || reportUncaught(thrown));
   process.on('uncaughtException', report);
   process.on('unhandledRejection', report);
 
@@ -80,7 +85,16 @@ export function runKernel(connectionFile: string): void {
       const label = count === undefined ? `~${++uncounted}` : String(count);
       return session.run(code, label, output).finally(() => (idleSweep = setTimeout(sweepDevices, IDLE_MILLISECONDS)));
     },
-    interrupt: () => session.interrupt(),
+    comms: {
+      ...commHub,
+      receive: ({ header, content, metadata, buffers }, output, hasMore) =>
+        runCallback(() => commHub.receive(header.msg_type, content, { metadata, buffers }, hasMore), output),
+    },
+    interrupt() {
+      commHub.reset();
+      abortCallback();
+      session.interrupt();
+    },
   });
   void loadCompiler();
 }

@@ -1,4 +1,5 @@
 /** Where `console`, `print` and `display` write. */
+import { AsyncLocalStorage } from 'node:async_hooks';
 import { randomUUID } from 'node:crypto';
 import { StringDecoder } from 'node:string_decoder';
 import { isKeywords, refuseKeyword } from '../cp/core/arguments.js';
@@ -13,7 +14,22 @@ export interface DisplayOptions {
   metadata?: Record<string, unknown>;
 }
 
+/** What a Jupyter front end offers beyond showing output. */
+export interface FrontEnd {
+  /** Why the user cannot be asked for input, if that is so. */
+  readonly noInputReason: string | undefined;
+  /** Blocks until the user answers. Returns undefined if there is a request to stop first. */
+  ask(prompt: string, password: boolean): string | undefined;
+  /** Sends a comm's message. A later one with the same `subject` may take its place. */
+  send(
+    type: 'comm_open' | 'comm_msg' | 'comm_close',
+    content: Record<string, unknown>,
+    extras: { metadata?: Record<string, unknown>; buffers?: Uint8Array[]; subject?: string },
+  ): void;
+}
+
 export interface Output {
+  readonly frontEnd?: FrontEnd;
   /** Whether only text is shown, so that an update adds a line and nothing can be cleared. */
   readonly isTerminal: boolean;
   stream(name: 'stdout' | 'stderr', text: string): void;
@@ -36,8 +52,11 @@ export const terminal: Output = {
 
 let current = (): Output => terminal;
 
+/** Takes the output of some code, and of its timers and promises, away from its cell. */
+export const redirections = new AsyncLocalStorage<Output | undefined>();
+
 /** Where the running code's output belongs. */
-export const currentOutput = (): Output => current();
+export const currentOutput = (): Output => redirections.getStore() ?? current();
 
 /** Sends all later output, that of `process.stdout` and `process.stderr` too, to wherever `choose` says. */
 export function routeOutput(choose: () => Output): void {
@@ -45,7 +64,7 @@ export function routeOutput(choose: () => Output): void {
   for (const name of ['stdout', 'stderr'] as const) {
     const decoder = new StringDecoder();
     process[name].write = (chunk: string | Uint8Array, ...rest: unknown[]): boolean => {
-      choose().stream(name, typeof chunk === 'string' ? chunk : decoder.write(chunk));
+      currentOutput().stream(name, typeof chunk === 'string' ? chunk : decoder.write(chunk));
       const done = rest.at(-1);
       if (typeof done === 'function') process.nextTick(done);
       return true;
@@ -69,7 +88,7 @@ export const displaysOn = (output: Output): Promise<void> | undefined => renderi
 
 /** Displays keep their order, also behind one that is not ready. */
 function show(bundle: Bundle | Promise<Bundle>, options: DisplayOptions): void {
-  const output = current();
+  const output = currentOutput();
   const earlier = rendering.get(output);
   if (!earlier && !(bundle instanceof Promise)) return output.display(bundle, options);
   const shown = Promise.all([bundle, earlier])
@@ -120,7 +139,10 @@ export function display(value: unknown, options?: DisplayKeywords): void;
 export function display(
   value: unknown,
   options: DisplayKeywords & { display_id?: string | boolean; update?: boolean } = {},
+  ...list: unknown[]
 ): DisplayHandle | void {
+  // `values.forEach(display)` passes an index and the list.
+  if (typeof options === 'number' && list.length === 1) return display(value);
   if (!isKeywords(options as unknown))
     throw new TypeError('display takes one value and then its options; call it once for each value');
   const { raw = false, display_id = false, update = false, metadata, ...others } = options;
@@ -140,5 +162,5 @@ export function display(
 display.clear = (options: { wait?: boolean } | boolean = {}): void => {
   const { wait = false, ...others } = typeof options === 'boolean' ? { wait: options } : options;
   for (const key in others) refuseKeyword(key, ['wait']);
-  current().clear(wait);
+  currentOutput().clear(wait);
 };

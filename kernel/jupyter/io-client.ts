@@ -1,9 +1,10 @@
 /** The main thread's end of the I/O thread. */
-import { Worker } from 'node:worker_threads';
-import { ANSWERED, BUSY, CLOSED, type IoSetup, PREPARE_TERMINATION, type ToIo, type ToMain } from './link.js';
+import { MessageChannel, Worker, receiveMessageOnPort } from 'node:worker_threads';
+import { type PipeCalls, divertChildren } from './diversion.js';
+import { ANSWERED, type Answer, BACKLOG, BUSY, CLOSED, type IoSetup, PREPARE_TERMINATION, type Question, READING, RESPONSES, STATE_LENGTH, type Text, type ToIo, type ToMain, weightOf } from './link.js';
+import { log, logTo } from './log.js';
 import type { Connection } from './sockets.js';
-import type { Header, Json, Message } from './wire.js';
-import { replyTo } from './wire.js';
+import { type Header, type Json, type Message, type Outgoing, replyTo } from './wire.js';
 
 export interface IoListener {
   request(message: Message): void;
@@ -14,22 +15,35 @@ export interface IoListener {
 export const TERMINATING = Symbol('terminating');
 
 const CLOSE_MILLISECONDS = 2000;
+/** How often a wait for the user looks for a request to stop. */
+const STOP_POLL_MILLISECONDS = 20;
+/** Code that prints faster than the I/O thread can follow waits here, so that the queue between them stays small. */
+const MAX_BACKLOG = 8192;
 
 export class IoClient {
-  private readonly state = new Int32Array(new SharedArrayBuffer(12));
+  /** The target of each comm that the I/O thread serves, by its id, as of the last `comm_info_request`. */
+  serviceComms = new Map<string, string>();
+  private readonly state = new Int32Array(new SharedArrayBuffer(4 * STATE_LENGTH));
+  private readonly answers = new MessageChannel();
   private readonly worker: Worker;
+  private questionCount = 0;
 
   /** `entry` is a module that calls `runIoThread`. */
   constructor(
     entry: URL,
     connection: Connection,
     private readonly interrupt: Int32Array,
+    private readonly pipes: PipeCalls,
   ) {
-    const workerData: IoSetup = { connection, interrupt, state: this.state };
-    this.worker = new Worker(entry, { workerData, execArgv: [] });
-    const report = process.stderr.write.bind(process.stderr);
+    const [stdout, stderr, logDescriptor] = pipes.divertStandardStreams();
+    logTo(logDescriptor);
+    const answers = this.answers.port2;
+    const workerData: IoSetup = { connection, interrupt, state: this.state, answers, logDescriptor };
+    this.worker = new Worker(entry, { workerData, transferList: [answers], execArgv: [], trackUnmanagedFds: false });
+    this.post({ kind: 'pipe', pipe: { descriptor: stdout, name: 'stdout' } });
+    this.post({ kind: 'pipe', pipe: { descriptor: stderr, name: 'stderr' } });
     this.worker.on('error', (error) => {
-      report(`cupola: the kernel's sockets failed: ${error.message}\n`);
+      log(`the kernel's sockets failed: ${error.message}`);
       this.state[CLOSED] = 1;
       process.exit(1);
     });
@@ -44,6 +58,7 @@ export class IoClient {
   listen(listener: IoListener): void {
     this.worker.on('message', (message: ToMain) => {
       if (message.kind === 'request') listener.request(message.message);
+      else if (message.kind === 'comms') this.serviceComms = message.targets;
       else if (message.kind === 'shutdown') process.exit(0);
       else if (this.answerInterrupts()) listener.interrupt();
     });
@@ -68,21 +83,56 @@ export class IoClient {
     Atomics.store(this.state, BUSY, Number(value));
   }
 
+  /** Sends the output of each later child process to the request that `owner` names when it starts. */
+  followChildren(owner: () => Header | undefined): void {
+    divertChildren(this.pipes, owner, (pipe) => this.post({ kind: 'pipe', pipe }));
+  }
+
   post(order: ToIo): void {
     this.worker.postMessage(order);
+    Atomics.add(this.state, BACKLOG, weightOf(order));
+  }
+
+  /** Posts an order behind all that has been written to the pipes. */
+  private postInTurn(order: ToIo): void {
+    if (this.pipes.hasUnreadOutput() || Atomics.load(this.state, READING) || this.state[BACKLOG] > MAX_BACKLOG) {
+      const responses = Atomics.load(this.state, RESPONSES);
+      this.post({ kind: 'drain' });
+      if (!this.state[CLOSED]) Atomics.wait(this.state, RESPONSES, responses, CLOSE_MILLISECONDS);
+    }
+    this.post(order);
+  }
+
+  write(text: Text): void {
+    this.postInTurn({ kind: 'stream', ...text });
   }
 
   /** Content must survive JSON, and fails here, in the code that made it, if it cannot. */
-  publish(type: string, content: Json, parent: Header | undefined): void {
-    this.post({
-      kind: 'send',
-      channel: 'iopub',
-      message: { type, content: JSON.parse(JSON.stringify(content)) as Json, parent },
-    });
+  publish(message: Outgoing, subject?: string): void {
+    this.postInTurn({ kind: 'publish', message: { ...message, content: JSON.stringify(message.content) }, subject });
   }
 
   reply(request: Message, content: Json): void {
-    this.post({ kind: 'send', channel: 'shell', message: replyTo(request, content) });
+    this.postInTurn({ kind: 'reply', message: { ...replyTo(request, content), content: JSON.stringify(content) } });
+  }
+
+  /** Names the request that gets what native code writes from now on. Without one, the server's log does. */
+  focus(parent: Header | undefined): void {
+    this.postInTurn({ kind: 'focus', parent });
+  }
+
+  /** Blocks until the user answers. Returns undefined if there is a request to stop first. */
+  ask(question: Omit<Question, 'id'>): string | undefined {
+    const id = ++this.questionCount;
+    this.postInTurn({ kind: 'ask', question: { ...question, id } });
+    while (Atomics.load(this.interrupt, 0) === 0) {
+      const responses = Atomics.load(this.state, RESPONSES);
+      const answer = receiveMessageOnPort(this.answers.port1)?.message as Answer | undefined;
+      if (answer?.id === id) return answer.value;
+      Atomics.wait(this.state, RESPONSES, responses, STOP_POLL_MILLISECONDS);
+    }
+    this.post({ kind: 'ask' });
+    return undefined;
   }
 }
 

@@ -1,10 +1,13 @@
 /** The I/O thread. It keeps heartbeat, control, output and its comm services alive while code runs. */
-import type { MessagePort } from 'node:worker_threads';
-import { BUSY, CLOSED, type IoSetup, type ToIo, type ToMain } from './link.js';
+import { type MessagePort, receiveMessageOnPort } from 'node:worker_threads';
+import { BACKLOG, BUSY, CLOSED, type IoSetup, RESPONSES, type ToIo, type ToMain, weightOf } from './link.js';
+import { log, logTo } from './log.js';
+import { Outbox } from './outbox.js';
+import { PipeReader } from './pipes.js';
 import { Sockets } from './sockets.js';
-import { StreamBatcher } from './streams.js';
+import { Questions } from './stdin.js';
 import { Watchdog } from './watchdog.js';
-import { type Json, type Message, type Outgoing, replyTo } from './wire.js';
+import { type Json, type Message, replyTo } from './wire.js';
 
 /** A comm target that is answered on this thread, with no busy or idle status. */
 export interface CommService {
@@ -29,10 +32,13 @@ function isAlive(pid: number): boolean {
 
 class IoThread {
   private readonly sockets: Sockets;
-  private readonly streams = new StreamBatcher((message) => this.sockets.send('iopub', message));
+  private readonly outbox = new Outbox((message) => void this.sockets.send('iopub', message));
+  private readonly pipes: PipeReader;
+  private readonly questions: Questions;
   private readonly watchdog: Watchdog;
   private readonly comms = new Map<unknown, () => void>();
-  private readonly info: Promise<Json>;
+  private setInfo!: (info: Json) => void;
+  private readonly info = new Promise<Json>((resolve) => (this.setInfo = resolve));
 
   constructor(
     private readonly main: MessagePort,
@@ -41,15 +47,23 @@ class IoThread {
   ) {
     this.sockets = new Sockets(setup.connection);
     this.watchdog = new Watchdog(setup, () => this.tell({ kind: 'interrupt' }));
-    this.info = new Promise((resolve) =>
-      main.on('message', (order: ToIo) => (order.kind === 'info' ? resolve(order.info) : this.obey(order))),
+    this.pipes = new PipeReader(
+      setup.state,
+      () => this.catchUp(),
+      (text) => (text.parent ? this.outbox.write(text) : log(text.text.trimEnd())),
     );
+    this.questions = new Questions(this.sockets, (answer) => {
+      setup.answers.postMessage(answer);
+      this.respond();
+    });
+    main.on('message', (order: ToIo) => this.take(order));
   }
 
   async start(): Promise<void> {
     await this.sockets.open((channel, message) => {
-      if (channel === 'control') void this.control(message);
-      else if (channel === 'shell' && !this.serveComm(message)) this.tell({ kind: 'request', message });
+      if (channel === 'control') this.control(message).catch((error: Error) => log(`control failed: ${error.message}`));
+      else if (channel === 'stdin') this.questions.receive(message);
+      else if (!this.serveComm(message)) this.forward(message);
     });
     const parent = Number(process.env.JPY_PARENT_PID);
     const isChild = parent === process.ppid;
@@ -64,17 +78,50 @@ class IoThread {
     this.main.postMessage(message);
   }
 
-  private publish(message: Outgoing): void {
-    this.streams.flush();
-    this.sockets.send('iopub', message);
+  private forward(message: Message): void {
+    if (message.header.msg_type === 'comm_info_request')
+      this.tell({ kind: 'comms', targets: new Map([...this.comms.keys()].map((id) => [String(id), this.service.target])) });
+    this.tell({ kind: 'request', message });
   }
 
-  private obey(order: Exclude<ToIo, { kind: 'info' }>): void {
-    if (order.kind === 'stream') return this.streams.write(order.name, order.text, order.parent);
-    if (order.kind === 'service') return this.service.update(order.data);
-    this.streams.flush();
-    if (order.kind === 'send') this.sockets.send(order.channel, order.message);
-    else void this.close();
+  /** Wakes the main thread from a wait. */
+  private respond(): void {
+    Atomics.add(this.setup.state, RESPONSES, 1);
+    Atomics.notify(this.setup.state, RESPONSES);
+  }
+
+  private catchUp(): void {
+    for (let next; (next = receiveMessageOnPort(this.main)); ) this.take(next.message as ToIo);
+  }
+
+  private take(order: ToIo): void {
+    Atomics.sub(this.setup.state, BACKLOG, weightOf(order));
+    switch (order.kind) {
+      case 'stream':
+        return this.outbox.write(order);
+      case 'publish':
+        return this.outbox.publish(order.message, order.subject);
+      case 'reply':
+        this.outbox.settle(order.message.parent);
+        return void this.sockets.send('shell', order.message);
+      case 'pipe':
+        return this.pipes.add(order.pipe);
+      case 'focus':
+        return void (this.pipes.focus = order.parent);
+      case 'drain':
+        this.pipes.drain();
+        return this.respond();
+      case 'ask':
+        if (!order.question) return this.questions.withdraw();
+        this.outbox.settle(order.question.request.header);
+        return void this.questions.ask(order.question);
+      case 'info':
+        return this.setInfo(order.info);
+      case 'service':
+        return this.service.update(order.data);
+      case 'close':
+        return void this.close();
+    }
   }
 
   private serveComm({ header, content }: Message): boolean {
@@ -83,7 +130,7 @@ class IoThread {
       this.comms.get(comm_id)?.();
       this.comms.set(
         comm_id,
-        this.service.open((data) => this.publish({ type: 'comm_msg', content: { comm_id, data } })),
+        this.service.open((data) => this.outbox.publish({ type: 'comm_msg', content: { comm_id, data } })),
       );
       return true;
     }
@@ -101,8 +148,8 @@ class IoThread {
     // An idle status in the middle of a cell would switch off the front end's busy indicator.
     const isQuiet = Atomics.load(this.setup.state, BUSY) === 1;
     const status = (execution_state: string): void =>
-      void (isQuiet || this.publish({ type: 'status', content: { execution_state }, parent: header }));
-    const reply = (fields: Json): void => this.sockets.send('control', replyTo(message, { status: 'ok', ...fields }));
+      void (isQuiet || this.outbox.publish({ type: 'status', content: { execution_state }, parent: header }));
+    const reply = (fields: Json): void => void this.sockets.send('control', replyTo(message, { status: 'ok', ...fields }));
 
     status('busy');
     if (info) {
@@ -126,6 +173,10 @@ class IoThread {
   }
 
   private async close(): Promise<void> {
+    this.pipes.drain();
+    this.pipes.close();
+    this.outbox.flush();
+    this.questions.withdraw();
     this.watchdog.close();
     for (const close of this.comms.values()) close();
     await this.sockets.close();
@@ -135,5 +186,6 @@ class IoThread {
 }
 
 export function runIoThread(main: MessagePort, setup: IoSetup, service: CommService): Promise<void> {
+  logTo(setup.logDescriptor);
   return new IoThread(main, setup, service).start();
 }

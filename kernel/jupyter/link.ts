@@ -1,5 +1,6 @@
 /** What passes between the main thread, which runs code, and the I/O thread, which owns the sockets. */
-import type { Channel, Connection } from './sockets.js';
+import type { MessagePort } from 'node:worker_threads';
+import type { Connection } from './sockets.js';
 import type { Header, Json, Message, Outgoing } from './wire.js';
 
 export interface IoSetup {
@@ -7,6 +8,10 @@ export interface IoSetup {
   /** Element 0 is the flag that running code polls, and element 1 counts the requests to stop. */
   interrupt: Int32Array;
   state: Int32Array;
+  /** Carries what the user types, which the main thread reads while it is blocked. */
+  answers: MessagePort;
+  /** The process's original standard error, which is the server's log. */
+  logDescriptor: number;
 }
 
 /** In `state`: how many requests to stop the main thread has dealt with. */
@@ -15,15 +20,70 @@ export const ANSWERED = 0;
 export const CLOSED = 1;
 /** In `state`: 1 while a shell request is being handled. */
 export const BUSY = 2;
+/** In `state`: the weight of the orders that the I/O thread has yet to take. */
+export const BACKLOG = 3;
+/** In `state`: 1 while the I/O thread may hold text that it has read from a pipe and not yet put in line. */
+export const READING = 4;
+/** In `state`: counts the I/O thread's responses to orders that the main thread waits for. */
+export const RESPONSES = 5;
+export const STATE_LENGTH = 6;
+
+export type StreamName = 'stdout' | 'stderr';
+
+export interface Text {
+  name: StreamName;
+  text: string;
+  parent: Header | undefined;
+}
+
+export interface Pipe {
+  descriptor: number;
+  name: StreamName;
+  /** Without one, its text goes to the request that has the focus. */
+  parent?: Header;
+}
+
+export interface Question {
+  id: number;
+  request: Pick<Message, 'header' | 'identities'>;
+  prompt: string;
+  password: boolean;
+}
+
+export interface Answer {
+  id: number;
+  value: string;
+}
 
 export type ToIo =
-  | { kind: 'send'; channel: Channel; message: Outgoing }
-  | { kind: 'stream'; name: string; text: string; parent: Header | undefined }
+  | { kind: 'reply'; message: Outgoing }
+  /** A later message with the same `subject` makes this one needless. */
+  | { kind: 'publish'; message: Outgoing; subject?: string }
+  | ({ kind: 'stream' } & Text)
+  | { kind: 'pipe'; pipe: Pipe }
+  | { kind: 'focus'; parent: Header | undefined }
+  | { kind: 'drain' }
+  /** Without a question, withdraws the last one. */
+  | { kind: 'ask'; question?: Question }
   | { kind: 'info'; info: Json }
   | { kind: 'service'; data: unknown }
   | { kind: 'close' };
 
-export type ToMain = { kind: 'request'; message: Message } | { kind: 'interrupt' } | { kind: 'shutdown' };
+/** An order weighs 1, and 1 more for each kilobyte. */
+export function weightOf(order: ToIo): number {
+  if (order.kind === 'stream') return 1 + (order.text.length >> 10);
+  if (order.kind !== 'publish') return 1;
+  const { content, buffers = [] } = order.message;
+  const bytes = buffers.reduce((sum, { length }) => sum + length, typeof content === 'string' ? content.length : 0);
+  return 1 + Math.floor(bytes / 1024);
+}
+
+export type ToMain =
+  | { kind: 'request'; message: Message }
+  /** The target of each comm that is open on the I/O thread, by its id. */
+  | { kind: 'comms'; targets: Map<string, string> }
+  | { kind: 'interrupt' }
+  | { kind: 'shutdown' };
 
 /** The global through which the I/O thread readies the main thread for termination. */
 export const PREPARE_TERMINATION = 'cupola.prepareTermination';

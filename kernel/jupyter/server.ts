@@ -1,77 +1,31 @@
 /** Handles shell requests, one at a time, for any interpreter. */
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { History } from './history.js';
+import type { Interpreter } from './interpreter.js';
 import type { IoClient } from './io-client.js';
-import { type Header, type Json, type Message, PROTOCOL_VERSION } from './wire.js';
+import { Publisher, transientOf } from './publisher.js';
+import { type Header, type Json, type Message, PROTOCOL_VERSION, isObject } from './wire.js';
 
-/** Publishes a request's output, also after the request has ended. */
-export interface Publisher {
-  readonly isTerminal: false;
-  stream(name: 'stdout' | 'stderr', text: string): void;
-  display(bundle: Json, options?: { id?: string; update?: boolean; metadata?: Json }): void;
-  clear(wait: boolean): void;
-}
-
-export interface Failure {
-  ename: string;
-  evalue: string;
-  traceback: string[];
-}
-
-export interface Outcome {
-  result?: Json;
-  failure?: Failure;
-  /** A MIME bundle for the front end's pager. */
-  page?: Json;
-}
-
-/** `start` and `end` bound the text that a match replaces. `type` and `signature` are shown beside it. */
-export interface Completions {
-  start: number;
-  end: number;
-  matches: { text: string; type?: string; signature?: string }[];
-}
-
-export interface Completeness {
-  status: 'complete' | 'incomplete' | 'invalid' | 'unknown';
-  indent?: string;
-}
-
-/** Positions in code count UTF-16 units, as JavaScript's strings do. */
-export interface Interpreter {
-  /** The fields of `kernel_info_reply` that describe the implementation and the language. */
-  readonly info: Json;
-  /** `count` is undefined for code that is kept out of the history. Never rejects. */
-  execute(code: string, count: number | undefined, output: Publisher): Promise<Outcome>;
-  complete?(code: string, cursor: number): Completions | Promise<Completions>;
-  /** A MIME bundle that describes what is at the cursor, if anything does. `detail` is 0 or 1. */
-  inspect?(code: string, cursor: number, detail: number): Json | undefined | Promise<Json | undefined>;
-  isComplete?(code: string): Completeness | Promise<Completeness>;
-  /** Ends a wait. Code that is computing has been stopped through the shared flag. */
-  interrupt(): void;
-}
-
-type Handler = (message: Message) => Json | undefined | Promise<Json>;
+type Handler = (message: Message) => Json | undefined | Promise<Json | undefined>;
 
 /** Requests that a client sent along with a failing one may still be on their way. */
 const ABORT_MILLISECONDS = 20;
 
-function codeOf({ header, content }: Message): string {
-  if (typeof content.code === 'string') return content.code;
-  throw new TypeError(`${header.msg_type} needs its code as a string`);
+const MAX_CELL_CHARACTERS = 4_000_000;
+
+function codeOf({ header, content: { code } }: Message): string {
+  if (typeof code !== 'string') throw new TypeError(`${header.msg_type} needs its code as a string`);
+  if (code.length <= MAX_CELL_CHARACTERS) return code;
+  const [size, limit] = [code.length, MAX_CELL_CHARACTERS].map((count) => count.toLocaleString('en'));
+  throw new RangeError(`this cell has ${size} characters, and the limit is ${limit}; load its data from a file`);
 }
+
+const isCommMessage = (message: Message | undefined): boolean => message?.header.msg_type === 'comm_msg';
 
 /** The protocol counts code points. */
 function cursorOf(message: Message): number {
   const { cursor_pos } = message.content;
   return [...codeOf(message)].slice(0, typeof cursor_pos === 'number' ? cursor_pos : undefined).join('').length;
-}
-
-/** A bundle that is replaced later, as a plot is, learns its display's id through this method, or gives one. */
-const IDENTIFY = Symbol.for('cupola.identify');
-
-function transientOf(bundle: Json, id?: string): Json {
-  const identify = (bundle as { [IDENTIFY]?: (id?: string) => string })[IDENTIFY];
-  return { display_id: identify?.(id) ?? id };
 }
 
 export class Server {
@@ -80,16 +34,23 @@ export class Server {
   private executionCount = 0;
   private readonly aborted = new WeakSet<Message>();
   private readonly info: Json;
+  private readonly history = new History();
+  /** The request whose cell is running, and the last one that could show output. */
+  private running: Header | undefined;
+  private shown: Header | undefined;
+  private overtaking: Promise<void> | undefined;
 
   private readonly handlers: Record<string, Handler | undefined> = {
     kernel_info_request: () => this.info,
     execute_request: (message) => this.execute(message),
-    comm_info_request: () => ({ comms: {} }),
-    // No target lives on this thread, and the protocol answers an unknown one by closing.
-    comm_open: ({ content, header }) =>
-      void this.io.publish('comm_close', { comm_id: content.comm_id, data: {} }, header),
-    comm_msg: () => undefined,
-    comm_close: () => undefined,
+    comm_info_request: ({ content }) => {
+      const open = [...this.io.serviceComms, ...this.interpreter.comms.targets()];
+      const wanted = open.filter(([, target]) => target === (content.target_name ?? target));
+      return { comms: Object.fromEntries(wanted.map(([id, target_name]) => [id, { target_name }])) };
+    },
+    comm_open: (message) => this.deliver(message),
+    comm_msg: (message) => this.deliver(message),
+    comm_close: (message) => this.deliver(message),
     complete_request: (message) => this.complete(message),
     inspect_request: async (message) => {
       const detail = Number(message.content.detail_level ?? 0);
@@ -100,7 +61,7 @@ export class Server {
       const { status = 'unknown', indent = '' } = (await this.interpreter.isComplete?.(codeOf(message))) ?? {};
       return status === 'incomplete' ? { status, indent } : { status };
     },
-    history_request: () => ({ history: [] }),
+    history_request: ({ content }) => ({ history: this.history.answer(content) }),
     shutdown_request: ({ content }) => {
       setImmediate(() => process.exit(0));
       return { restart: content.restart === true };
@@ -118,15 +79,37 @@ export class Server {
 
   private async enqueue(message: Message): Promise<void> {
     this.queue.push(message);
-    if (this.isServing) return;
+    if (this.isServing) return this.letCommsOvertake();
     this.isServing = this.io.isBusy = true;
     for (let next = this.queue.shift(); next; next = this.queue.shift()) await this.serve(next);
     this.isServing = this.io.isBusy = false;
   }
 
+  /** The first message for a comm that has a listener, unless an earlier one for that comm still waits. */
+  private takeOvertaker(): Message | undefined {
+    const position = this.queue.findIndex(({ content }) => this.interpreter.comms.isHeard(content.comm_id));
+    return isCommMessage(this.queue[position]) ? this.queue.splice(position, 1)[0] : undefined;
+  }
+
+  /** A cell that awaits may be waiting for a widget, so comm messages do not queue behind it. */
+  private letCommsOvertake(): void {
+    if (!this.running || this.overtaking) return;
+    this.overtaking = (async () => {
+      for (let next; this.running && (next = this.takeOvertaker()); ) {
+        await this.serve(next);
+        // The front end follows the last status, and the comm's was idle.
+        if (this.running) this.status('busy', this.running);
+      }
+    })().finally(() => (this.overtaking = undefined));
+  }
+
+  private status(execution_state: 'busy' | 'idle', parent: Header): void {
+    this.io.publish({ type: 'status', content: { execution_state }, parent });
+  }
+
   private async serve(message: Message): Promise<void> {
     const { header } = message;
-    this.io.publish('status', { execution_state: 'busy' }, header);
+    this.status('busy', header);
     let reply: Json | undefined;
     try {
       const handler = Object.hasOwn(this.handlers, header.msg_type) ? this.handlers[header.msg_type] : undefined;
@@ -135,9 +118,13 @@ export class Server {
     } catch (error) {
       const { name, message: evalue } = error as Error;
       reply = { status: 'error', ename: name, evalue, traceback: [`${name}: ${evalue}`] };
+      if (header.msg_type === 'execute_request') {
+        this.io.publish({ type: 'error', content: { ...reply, status: undefined }, parent: header });
+        reply.execution_count = this.executionCount;
+      }
     }
     if (reply && header.msg_type.endsWith('_request')) this.io.reply(message, { status: 'ok', ...reply });
-    this.io.publish('status', { execution_state: 'idle' }, header);
+    this.status('idle', header);
   }
 
   private async complete(message: Message): Promise<Json> {
@@ -152,46 +139,65 @@ export class Server {
     };
   }
 
-  private publisherFor(parent: Header, isSilent: boolean): Publisher {
-    const publish = (type: string, content: Json): void => void (isSilent || this.io.publish(type, content, parent));
-    return {
-      isTerminal: false,
-      stream: (name, text) => void (isSilent || this.io.post({ kind: 'stream', name, text, parent })),
-      display: (data, { id, update, metadata = {} } = {}) =>
-        publish(update ? 'update_display_data' : 'display_data', { data, metadata, transient: transientOf(data, id) }),
-      clear: (wait) => publish('clear_output', { wait }),
-    };
+  private async deliver(message: Message): Promise<undefined> {
+    if (!this.running) this.io.answerInterrupts();
+    const output = new Publisher(this.io, message);
+    output.noInputReason = 'only a running cell can ask, and this code answers a widget or a comm';
+    await this.interpreter.comms.receive(message, output, () => isCommMessage(this.queue[0]));
+    await nextTurn();
+  }
+
+  private async evaluateAll(expressions: unknown, message: Message): Promise<Json> {
+    const results: [string, Json][] = [];
+    for (const [name, code] of Object.entries(isObject(expressions) ? expressions : {})) {
+      const output = new Publisher(this.io, message, true);
+      const { result: data = { 'text/plain': 'undefined' }, failure } = await this.interpreter.execute(String(code), undefined, output);
+      results.push([name, failure ? { status: 'error', ...failure } : { status: 'ok', data, metadata: {} }]);
+    }
+    return Object.fromEntries(results);
   }
 
   private async execute(message: Message): Promise<Json> {
     if (this.aborted.has(message)) return { status: 'aborted', execution_count: this.executionCount };
     const { header, content } = message;
-    const { silent = false, store_history = true, stop_on_error = true } = content;
+    const { silent = false, store_history = true, stop_on_error = true, allow_stdin = false } = content;
     const code = codeOf(message);
-    const isCounted = !silent && !!store_history;
-    const execution_count = isCounted ? ++this.executionCount : this.executionCount;
-    const publish = (type: string, fields: Json): void => void (silent || this.io.publish(type, fields, header));
+    const entry = !silent && store_history ? this.history.add(++this.executionCount, code) : undefined;
+    const execution_count = this.executionCount;
+    const output = new Publisher(this.io, message, !!silent);
+    const { noInputReason } = output;
+    output.noInputReason = allow_stdin ? undefined : 'this front end does not take input (allow_stdin is false)';
 
     this.io.answerInterrupts();
-    publish('execute_input', { code, execution_count });
-    const { result, failure, page } = await this.interpreter.execute(
-      code,
-      isCounted ? execution_count : undefined,
-      this.publisherFor(header, !!silent),
-    );
+    this.io.focus(output.owner);
+    output.show('execute_input', { code, execution_count });
+    const outcome = this.interpreter.execute(code, entry?.line, output);
+    this.running = header;
+    this.letCommsOvertake();
+    const { result, failure, page } = await outcome;
+    this.running = undefined;
+    await this.overtaking;
+    output.noInputReason = noInputReason;
     this.io.answerInterrupts();
     // Promise callbacks and unhandled rejections that the cell left behind still belong before its end.
     await nextTurn();
-    if (!failure) {
-      if (result)
-        publish('execute_result', { data: result, metadata: {}, transient: transientOf(result), execution_count });
-      return { execution_count, payload: page ? [{ source: 'page', data: page, start: 0 }] : [], user_expressions: {} };
+    if (silent) this.io.focus(this.shown);
+    else this.shown = header;
+
+    if (failure) {
+      output.show('error', { ...failure });
+      if (stop_on_error && !silent) {
+        await sleep(ABORT_MILLISECONDS);
+        for (const waiting of this.queue) this.aborted.add(waiting);
+      }
+      return { status: 'error', execution_count, ...failure };
     }
-    publish('error', { ...failure });
-    if (stop_on_error && !silent) {
-      await sleep(ABORT_MILLISECONDS);
-      for (const waiting of this.queue) this.aborted.add(waiting);
-    }
-    return { status: 'error', execution_count, ...failure };
+    if (result) output.show('execute_result', { data: result, metadata: {}, transient: transientOf(result), execution_count });
+    if (result && entry) entry.output = String(result['text/plain']);
+    return {
+      execution_count,
+      payload: page ? [{ source: 'page', data: page, start: 0 }] : [],
+      user_expressions: await this.evaluateAll(content.user_expressions, message),
+    };
   }
 }

@@ -1,7 +1,7 @@
 /** The kernel's five ZeroMQ sockets. They live on the I/O thread. */
-import { writeSync } from 'node:fs';
-import { Publisher, Reply, Router } from 'zeromq';
-import { type Message, type Outgoing, Wire } from './wire.js';
+import { Reply, Router, XPublisher, capability } from 'zeromq';
+import { log } from './log.js';
+import { MAX_MESSAGE_BYTES, type Message, type Outgoing, Wire } from './wire.js';
 
 export type Channel = 'shell' | 'control' | 'stdin' | 'iopub';
 
@@ -10,28 +10,39 @@ export type Connection = Record<`${Channel | 'hb'}_port`, number> & {
   ip: string;
   key: string;
   signature_scheme?: string;
+  curve_publickey?: string | null;
+  curve_secretkey?: string | null;
 };
-
-/** Writes to the server's log. A worker's console would wait for the main thread. */
-export const log = (text: string): void => void writeSync(2, `cupola: ${text}\n`);
 
 const LINGER_MILLISECONDS = 300;
 
+/** The options that encrypt a socket with CurveZMQ, if the connection file has keys. */
+function encryption({ curve_publickey: curvePublicKey, curve_secretkey: curveSecretKey }: Connection): object {
+  if (!curvePublicKey && !curveSecretKey) return {};
+  if (curvePublicKey?.length !== 40 || curveSecretKey?.length !== 40)
+    throw new Error('CurveZMQ needs curve_publickey and curve_secretkey, each 40 characters of Z85');
+  if (!capability.curve) throw new Error('the connection file asks for CurveZMQ, which this build of zeromq lacks');
+  return { curveServer: true, curvePublicKey, curveSecretKey };
+}
+
 export class Sockets {
   private readonly wire: Wire;
-  private readonly sockets = {
-    shell: new Router({ linger: LINGER_MILLISECONDS, handover: true }),
-    control: new Router({ linger: LINGER_MILLISECONDS, handover: true }),
-    stdin: new Router({ linger: LINGER_MILLISECONDS, handover: true }),
-    iopub: new Publisher({ linger: LINGER_MILLISECONDS, sendHighWaterMark: 100_000 }),
-    hb: new Reply({ linger: 0 }),
-  };
+  private readonly sockets: Record<Exclude<Channel, 'iopub'>, Router> & { iopub: XPublisher; hb: Reply };
   /** zeromq refuses overlapping sends, so they wait in line. */
-  private sending: Promise<void> = Promise.resolve();
+  private sending: Promise<unknown> = Promise.resolve();
   private readonly loops: Promise<void>[] = [];
 
   constructor(private readonly connection: Connection) {
     this.wire = new Wire(connection.key, connection.signature_scheme);
+    // ZeroMQ hangs up on a frame that is too large, before it takes any memory.
+    const common = { linger: LINGER_MILLISECONDS, maxMessageSize: MAX_MESSAGE_BYTES, ...encryption(connection) };
+    this.sockets = {
+      shell: new Router({ ...common, handover: true }),
+      control: new Router({ ...common, handover: true }),
+      stdin: new Router({ ...common, handover: true, mandatory: true, sendTimeout: 0 }),
+      iopub: new XPublisher({ ...common, sendHighWaterMark: 100_000, verbosity: 'allSubs' }),
+      hb: new Reply({ ...common, linger: 0 }),
+    };
   }
 
   async open(receive: (channel: Exclude<Channel, 'iopub'>, message: Message) => void): Promise<void> {
@@ -42,12 +53,23 @@ export class Sockets {
     }
     this.loops.push(
       this.echo(),
+      this.welcome(),
       ...(['shell', 'control', 'stdin'] as const).map((channel) => this.listen(channel, receive)),
     );
   }
 
   private async echo(): Promise<void> {
     for await (const frames of this.sockets.hb) await this.sockets.hb.send(frames);
+  }
+
+  /** Tells each subscriber that it now misses nothing. */
+  private async welcome(): Promise<void> {
+    for await (const [event] of this.sockets.iopub) {
+      if (event[0] !== 1) continue;
+      const topic = event.subarray(1);
+      const content = { subscription: topic.toString() };
+      void this.send('iopub', { type: 'iopub_welcome', content, identities: topic.length > 0 ? [topic] : undefined });
+    }
   }
 
   private async listen<Name extends Exclude<Channel, 'iopub'>>(
@@ -63,10 +85,15 @@ export class Sockets {
     }
   }
 
-  send(channel: Channel, message: Outgoing): void {
-    this.sending = this.sending
+  /** Resolves to whether the message left. Only on stdin does it matter that nobody is there to take it. */
+  send(channel: Channel, message: Outgoing): Promise<boolean> {
+    const sent = this.sending
       .then(() => this.sockets[channel].send(this.wire.encode(message)))
-      .catch((error: Error) => log(`could not send ${message.type}: ${error.message}`));
+      .then(
+        () => true,
+        (error: Error) => (channel === 'stdin' || log(`could not send ${message.type}: ${error.message}`), false),
+      );
+    return (this.sending = sent);
   }
 
   async close(): Promise<void> {

@@ -3,6 +3,8 @@ import { createHmac, randomUUID, timingSafeEqual } from 'node:crypto';
 
 export const PROTOCOL_VERSION = '5.3';
 
+export const MAX_MESSAGE_BYTES = 128 * 2 ** 20;
+
 export type Json = Record<string, unknown>;
 
 export interface Header extends Json {
@@ -14,13 +16,17 @@ export interface Message {
   /** The routing prefix, which a reply has to repeat. */
   identities: Uint8Array[];
   header: Header;
+  parent: Json;
+  metadata: Json;
   content: Json;
   buffers: Uint8Array[];
 }
 
 export interface Outgoing {
+  id?: string;
   type: string;
-  content: Json;
+  /** A string is JSON already. */
+  content: Json | string;
   parent?: Header;
   identities?: Uint8Array[];
   metadata?: Json;
@@ -30,7 +36,7 @@ export interface Outgoing {
 const DELIMITER = Buffer.from('<IDS|MSG>');
 const REMEMBERED_SIGNATURES = 65536;
 
-const isObject = (value: unknown): value is Json =>
+export const isObject = (value: unknown): value is Json =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 
 export class Wire {
@@ -52,33 +58,39 @@ export class Wire {
     return frames.reduce((hmac, frame) => hmac.update(frame), createHmac(this.algorithm, this.key)).digest('hex');
   }
 
-  encode({ type, content, parent, identities, metadata, buffers }: Outgoing): (Uint8Array | string)[] {
+  encode({ id = randomUUID(), type, content, parent, identities, metadata, buffers }: Outgoing): (Uint8Array | string)[] {
     const header = {
-      msg_id: randomUUID(),
+      msg_id: id,
       msg_type: type,
       session: this.session,
       username: 'kernel',
       date: new Date().toISOString(),
       version: PROTOCOL_VERSION,
     };
-    const frames = [header, parent ?? {}, metadata ?? {}, content].map((part) => JSON.stringify(part));
+    const frames = [header, parent ?? {}, metadata ?? {}, content].map((part) =>
+      typeof part === 'string' ? part : JSON.stringify(part),
+    );
     return [...(identities ?? [type]), DELIMITER, this.sign(frames), ...frames, ...(buffers ?? [])];
   }
 
-  /** Throws on a message that is malformed, wrongly signed or replayed. */
+  /** Throws on a message that is oversized, malformed, wrongly signed or replayed. */
   decode(frames: Buffer[]): Message {
+    if (frames.reduce((sum, { length }) => sum + length, 0) > MAX_MESSAGE_BYTES)
+      throw new Error(`it is larger than ${MAX_MESSAGE_BYTES / 2 ** 20} MiB`);
     const start = frames.findIndex((frame) => frame.equals(DELIMITER));
     if (start < 0 || frames.length < start + 6) throw new Error('it has too few frames');
     const parts = frames.slice(start + 2, start + 6);
     if (this.key) this.verify(frames[start + 1], this.sign(parts));
-    const [header, , , content] = parts.map((part): unknown => JSON.parse(part.toString()));
-    if (!isObject(header) || typeof header.msg_type !== 'string' || !isObject(content))
+    const [header, parent, metadata, content] = parts.map((part): unknown => JSON.parse(part.toString()));
+    if (!isObject(header) || typeof header.msg_type !== 'string' || typeof header.msg_id !== 'string' || !isObject(content))
       throw new Error('its header or content is malformed');
     // Copies, because a frame may be a window on a larger buffer, which passing it to a thread would clone whole.
     const own = (list: Buffer[]): Uint8Array[] => list.map((frame) => new Uint8Array(frame));
     return {
       identities: own(frames.slice(0, start)),
       header: header as Header,
+      parent: isObject(parent) ? parent : {},
+      metadata: isObject(metadata) ? metadata : {},
       content,
       buffers: own(frames.slice(start + 6)),
     };

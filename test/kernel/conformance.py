@@ -17,6 +17,14 @@ class CupolaKernelTests(jupyter_kernel_test.KernelTests):
         {"code": "display({ 'text/html': '<b>x</b>' }, { raw: true })", "mime": "text/html"},
         {"code": "display(plot.line([1, 2], [3, 4]))", "mime": "application/vnd.vegalite.v5+json"},
     ]
+    code_clear_output = "display.clear()"
+    code_history_pattern = "1 +*"
+    supported_history_operations = ("tail", "range", "search")
+
+
+class CupolaWelcomeTests(jupyter_kernel_test.IopubWelcomeTests):
+    kernel_name = "cupola"
+    support_iopub_welcome = True
 
 
 if __name__ == "__main__":

@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { after, before, test } from 'node:test';
+import { once } from 'node:events';
+import { Dealer, curveKeyPair } from 'zeromq';
 import { KernelClient } from '../support/kernel.js';
 
 let kernel;
@@ -101,12 +103,86 @@ test('a comm to an unknown target is closed', async () => {
   );
 });
 
-test('wrongly signed, replayed and malformed messages are dropped', async () => {
+test('unsigned, wrongly signed, replayed and malformed messages are dropped', async () => {
   await kernel.execute('let runs = 0');
-  kernel.send('shell', 'execute_request', { code: 'runs += 10' }, { key: 'wrong' });
+  const header = (msg_id) => JSON.stringify({ msg_id, msg_type: 'execute_request' });
+  const content = JSON.stringify({ code: 'runs += 10' });
+  for (const channel of ['shell', 'control', 'stdin']) {
+    kernel.send(channel, 'execute_request', { code: 'runs += 10' }, { key: 'wrong' });
+    kernel.sendFrames(channel, ['<IDS|MSG>', '', header('unsigned'), '{}', '{}', content]);
+    kernel.sendFrames(channel, ['<IDS|MSG>', 'short']);
+    kernel.sendFrames(channel, ['no delimiter']);
+    kernel.sendSigned(channel, [header('text'), '{}', '{}', 'not JSON']);
+    kernel.sendSigned(channel, [header('null'), '{}', '{}', 'null']);
+    kernel.sendSigned(channel, [header(7), '{}', '{}', content]);
+    kernel.sendSigned(channel, ['[]', '{}', '{}', content]);
+    kernel.sendSigned(channel, [header(channel), '{}', '{}', `{"code":${'['.repeat(1e5)}${']'.repeat(1e5)}}`]);
+  }
   for (let i = 0; i < 2; i++) kernel.send('shell', 'execute_request', { code: 'runs += 1' }, { id: 'twice' });
-  kernel.sendFrames('shell', ['<IDS|MSG>', 'short']);
   assert.equal((await kernel.execute('runs')).text, '1');
+  assert.match(kernel.log, /dropped a message on shell: it is a replay/);
+  assert.equal((await kernel.finish(kernel.send('shell', 'execute_request', { code: 7 }))).reply.status, 'error');
+  assert.equal((await kernel.finish(kernel.send('shell', 'nonsense_request'))).reply.status, 'error');
+});
+
+test('oversized messages are dropped, and an oversized cell is refused', async () => {
+  const half = Buffer.alloc(65 * 2 ** 20);
+  kernel.send('shell', 'execute_request', { code: 'runs += 10' }, { buffers: [half, half] });
+  assert.equal((await kernel.execute('runs')).text, '1');
+  assert.match(kernel.log, /larger than 128 MiB/);
+
+  const other = new Dealer({ linger: 0 });
+  const hungUp = new Promise((resolve) => other.events.on('disconnect', resolve));
+  other.connect(`tcp://127.0.0.1:${kernel.connection.shell_port}`);
+  await other.send(Buffer.alloc(129 * 2 ** 20));
+  await hungUp;
+  other.close();
+
+  const { reply, ofType } = await kernel.execute(`runs += 10 //${' '.repeat(4e6)}`);
+  assert.match(reply.evalue, /the limit is 4,000,000/);
+  assert.deepEqual([ofType('error').length, (await kernel.execute('runs')).text], [1, '1']);
+});
+
+test('history', async () => {
+  const { execution_count: line } = (await kernel.execute('40 + 2')).reply;
+  await kernel.execute('40 + 3', { store_history: false });
+  await kernel.execute('void 40');
+  await kernel.execute('40 + 2');
+  const history = async (content) => (await kernel.finish(kernel.send('shell', 'history_request', content))).reply.history;
+  assert.deepEqual(await history({ hist_access_type: 'tail', n: 2, output: true }), [
+    [1, line + 1, ['void 40', null]],
+    [1, line + 2, ['40 + 2', '42']],
+  ]);
+  assert.deepEqual(await history({ hist_access_type: 'range', session: 0, start: line, stop: line + 1 }), [[1, line, '40 + 2']]);
+  assert.deepEqual(await history({ hist_access_type: 'search', pattern: '4? +*', unique: true }), [[1, line + 2, '40 + 2']]);
+});
+
+test('user_expressions', async () => {
+  const user_expressions = { good: 'cp.arange(given) * 2', bad: 'missing' };
+  const { reply, published } = await kernel.execute('const given = 2', { user_expressions });
+  const { good, bad } = reply.user_expressions;
+  assert.deepEqual([good.status, good.data['text/plain'], bad.status, bad.ename], ['ok', 'array([0, 2])', 'error', 'ReferenceError']);
+  assert.equal(published.length, 3);
+});
+
+test('CurveZMQ serves a client with the keys, and no other', async (t) => {
+  const own = await started(t, { curve: curveKeyPair() });
+  assert.equal((await own.execute('6 * 7')).text, '42');
+  const plain = new Dealer({ linger: 0 });
+  const outcome = new Promise((resolve) => {
+    for (const event of ['handshake', 'disconnect']) plain.events.on(event, () => resolve(event));
+  });
+  plain.connect(`tcp://127.0.0.1:${own.connection.shell_port}`);
+  assert.equal(await outcome, 'disconnect');
+  plain.close();
+});
+
+test("the reason for an abort reaches the server's log or the cell", async (t) => {
+  const own = await started(t);
+  const closed = once(own.process, 'close');
+  own.submit("require('node:fs').writeSync(2, 'last' + ' words'); process.kill(process.pid, 'SIGABRT'); for (;;) {}");
+  assert.deepEqual(await closed, [null, 'SIGABRT']);
+  assert.match(own.log + JSON.stringify(own.messages), /last words/);
 });
 
 test('ipc, and a clean shutdown with a timer running', async (t) => {

@@ -28,12 +28,14 @@ export class KernelClient {
   #events = new EventEmitter().setMaxListeners(0);
   #sending = Promise.resolve();
 
-  static async start({ transport = 'tcp', env = {} } = {}) {
+  static async start({ transport = 'tcp', env = {}, curve } = {}) {
     const client = new KernelClient();
     const folder = (client.folder = mkdtempSync(join(tmpdir(), 'cupola-kernel-')));
     const ports = await freePorts(CHANNELS.length);
     const ip = transport === 'tcp' ? '127.0.0.1' : join(folder, 'socket');
     const connection = { transport, ip, key: (client.key = randomUUID()), signature_scheme: 'hmac-sha256' };
+    if (curve) Object.assign(connection, { curve_publickey: curve.publicKey, curve_secretkey: curve.secretKey });
+    client.connection = connection;
     CHANNELS.forEach((name, i) => (connection[`${name}_port`] = ports[i]));
     writeFileSync(join(folder, 'connection.json'), JSON.stringify(connection));
     client.process = spawn(process.execPath, [CLI, 'kernel', '-f', 'connection.json'], {
@@ -43,7 +45,7 @@ export class KernelClient {
     client.exited = once(client.process, 'exit');
     client.process.stderr.on('data', (text) => (client.log += text));
 
-    const options = { linger: 0, reconnectInterval: 20 };
+    const options = { linger: 0, reconnectInterval: 20, ...(curve && { curveServerKey: curve.publicKey, curvePublicKey: curve.publicKey, curveSecretKey: curve.secretKey }) };
     const identified = { ...options, routingId: randomUUID() };
     client.sockets = {
       shell: new Dealer(identified),
@@ -57,12 +59,9 @@ export class KernelClient {
       socket.connect(`${transport}://${ip}${transport === 'tcp' ? ':' : '-'}${connection[`${name}_port`]}`);
       if (name !== 'hb') void client.#listen(name, socket);
     }
-    // A subscription takes a moment to arrive, and what is published before it is lost.
-    while (!client.messages.some(({ channel }) => channel === 'iopub')) {
-      const id = client.send('shell', 'kernel_info_request');
-      await client.next((message) => message.parent === id);
-      await sleep(20);
-    }
+    // What is published before the subscription arrives is lost.
+    await client.next(({ type }) => type === 'iopub_welcome');
+    await client.finish(client.send('shell', 'kernel_info_request'));
     return client;
   }
 
@@ -73,22 +72,26 @@ export class KernelClient {
     for await (const frames of socket) {
       const [signature, ...parts] = frames.slice(frames.findIndex((frame) => String(frame) === '<IDS|MSG>') + 1);
       if (String(signature) !== this.#sign(parts.slice(0, 4))) throw new Error('the kernel signed a message wrongly');
-      const [header, parent, , content] = parts.slice(0, 4).map((part) => JSON.parse(part));
-      this.messages.push({ channel, type: header.msg_type, parent: parent.msg_id, content, buffers: parts.slice(4) });
+      const [header, parent, metadata, content] = parts.slice(0, 4).map((part) => JSON.parse(part));
+      this.messages.push({ channel, type: header.msg_type, header, parent: parent.msg_id, metadata, content, buffers: parts.slice(4) });
       this.#events.emit('message');
     }
   }
 
   /** Returns the message's id. */
-  send(channel, type, content = {}, { key, id = randomUUID(), buffers = [] } = {}) {
+  send(channel, type, content = {}, { key, id = randomUUID(), buffers = [], parent = {} } = {}) {
     const frames = [
       { msg_id: id, msg_type: type, session: 'test', username: 'test', version: '5.3' },
-      {},
+      parent,
       {},
       content,
     ].map((part) => JSON.stringify(part));
-    this.sendFrames(channel, ['<IDS|MSG>', this.#sign(frames, key), ...frames, ...buffers]);
+    this.sendSigned(channel, frames, buffers, key);
     return id;
+  }
+
+  sendSigned(channel, frames, buffers = [], key = this.key) {
+    this.sendFrames(channel, ['<IDS|MSG>', this.#sign(frames, key), ...frames, ...buffers]);
   }
 
   sendFrames(channel, frames) {
@@ -109,6 +112,11 @@ export class KernelClient {
   /** Waits for a shell request's reply and its idle status. */
   async finish(id) {
     const { content: reply } = await this.next(({ channel, parent }) => channel === 'shell' && parent === id);
+    return { reply, ...(await this.idle(id)) };
+  }
+
+  /** Waits for a message's idle status, and returns what has been published under it. */
+  async idle(id) {
     await this.next(({ parent, content }) => parent === id && content.execution_state === 'idle');
     const published = this.messages.filter(({ channel, parent }) => channel === 'iopub' && parent === id);
     const ofType = (name) => published.filter(({ type }) => type === name).map(({ content }) => content);
@@ -117,7 +125,6 @@ export class KernelClient {
         .flatMap((content) => (content.name === name ? content.text : []))
         .join('');
     return {
-      reply,
       published,
       ofType,
       stdout: streamed('stdout'),

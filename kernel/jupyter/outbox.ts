@@ -1,0 +1,113 @@
+/** Everything published passes through here, in order. Output is gathered into few messages, and floods are cut. */
+import { Allowance } from './allowance.js';
+import type { StreamName, Text } from './link.js';
+import type { Header, Outgoing } from './wire.js';
+
+/** The server drops output beyond a thousand messages a second. */
+const BATCH_MILLISECONDS = 25;
+/** Once a batch is this long, what a later message replaces or clears is not sent. */
+const CROWD = 16;
+/** How often a flood that goes on is reported. */
+const SUMMARY_MILLISECONDS = 5000;
+const REMEMBERED_REQUESTS = 1000;
+
+type Item = Text | (Outgoing & { subject?: string });
+
+const isText = (item: Item): item is Text => 'text' in item;
+const isCleared = (item: Item): boolean => isText(item) || item.type === 'display_data' || item.type === 'clear_output';
+
+interface Account {
+  allowance: Allowance;
+  stream: StreamName;
+  timer?: NodeJS.Timeout;
+}
+
+export class Outbox {
+  private batch: Item[] = [];
+  private timer: NodeJS.Timeout | undefined;
+  private readonly accounts = new Map<string | undefined, Account>();
+
+  constructor(private readonly send: (message: Outgoing) => void) {}
+
+  write(piece: Text): void {
+    const account = this.accountOf(piece.parent);
+    const text = account.allowance.takeText(piece);
+    account.stream = piece.name;
+    this.addText({ name: piece.name, text, parent: piece.parent });
+    this.watch(account, piece.parent);
+  }
+
+  /** A later message with the same `subject` makes this one needless. */
+  publish(message: Outgoing, subject?: string): void {
+    const { type, parent } = message;
+    if (type === 'display_data') {
+      const account = this.accountOf(parent);
+      if (account.allowance.takeDisplay()) this.add(message);
+      this.watch(account, parent);
+    } else if (type === 'clear_output') {
+      clearTimeout(this.accounts.get(parent?.msg_id)?.timer);
+      this.accounts.delete(parent?.msg_id);
+      this.add(message, (item) => item.parent?.msg_id === parent?.msg_id && isCleared(item));
+    } else if (subject !== undefined) {
+      this.add({ ...message, subject }, (item) => !isText(item) && item.subject === subject);
+    } else {
+      if (type.startsWith('comm_')) this.flush();
+      else this.settle(parent);
+      this.send(message);
+    }
+  }
+
+  /** Sends all that a request has produced so far, and says what was left out. */
+  settle(parent: Header | undefined): void {
+    const account = this.accounts.get(parent?.msg_id);
+    if (account) this.summarize(account, parent);
+    this.flush();
+  }
+
+  flush(): void {
+    clearTimeout(this.timer);
+    this.timer = undefined;
+    for (const item of this.batch.splice(0))
+      this.send(
+        isText(item) ? { type: 'stream', content: { name: item.name, text: item.text }, parent: item.parent } : item,
+      );
+  }
+
+  private accountOf(parent: Header | undefined): Account {
+    let account = this.accounts.get(parent?.msg_id);
+    if (!account) {
+      if (this.accounts.size >= REMEMBERED_REQUESTS) this.accounts.delete(this.accounts.keys().next().value);
+      this.accounts.set(parent?.msg_id, (account = { allowance: new Allowance(), stream: 'stdout' }));
+    }
+    return account;
+  }
+
+  private watch(account: Account, parent: Header | undefined): void {
+    if (account.allowance.isOmitting)
+      account.timer ??= setTimeout(() => this.summarize(account, parent), SUMMARY_MILLISECONDS);
+  }
+
+  private summarize(account: Account, parent: Header | undefined): void {
+    clearTimeout(account.timer);
+    account.timer = undefined;
+    const summary = account.allowance.summarize();
+    if (!summary) return;
+    this.addText({ name: 'stderr', text: summary.notice, parent });
+    this.addText({ name: account.stream, text: summary.tail, parent });
+  }
+
+  private addText(piece: Text): void {
+    if (!piece.text) return;
+    const last = this.batch.at(-1);
+    if (last && isText(last) && last.name === piece.name && last.parent?.msg_id === piece.parent?.msg_id)
+      last.text += piece.text;
+    else this.add(piece);
+  }
+
+  private add(item: Item, replaces?: (earlier: Item) => boolean): void {
+    if (replaces && this.batch.length >= CROWD)
+      this.batch = this.batch.filter((earlier, position) => position < CROWD || !replaces(earlier));
+    this.batch.push(item);
+    this.timer ??= setTimeout(() => this.flush(), BATCH_MILLISECONDS);
+  }
+}
