@@ -33,7 +33,8 @@ export function runCallback(task: () => void, output: Output): Promise<void> {
           reportUncaught(thrown);
         }
       });
-      resolve();
+      // Rejections that it left unhandled are reported first.
+      setImmediate(resolve);
     });
   }).finally(() => {
     abort = undefined;

@@ -8,6 +8,9 @@ export type Bundle = Record<string, unknown>;
 /** An object's method under this symbol gives its bundle. */
 export const DISPLAY = Symbol.for('Jupyter.display');
 
+/** Whatever shows a bundle calls its method under this symbol, if it has one, to settle the display's id. */
+export const IDENTIFY = Symbol.for('cupola.identify');
+
 function completed(value: unknown, rich: unknown): Bundle {
   if (rich !== undefined && (typeof rich !== 'object' || Array.isArray(rich)))
     throw new TypeError(`a Jupyter.display method must return a MIME bundle such as { 'text/html': '…' }`);

@@ -3,15 +3,13 @@ import { randomUUID } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { extname } from 'node:path';
 import { ValueError } from '../../cp/ir/errors.js';
-import { type Bundle, DISPLAY } from '../bundle.js';
+import { type Bundle, DISPLAY, IDENTIFY } from '../bundle.js';
 import { currentOutput, display } from '../output.js';
 import { Pacer } from '../pacer.js';
 import { type Job, paint } from './painter.js';
 import type { Spec } from './vega-lite.js';
 
 const VEGA_LITE = 'application/vnd.vegalite.v5+json';
-/** The server calls a bundle's method under this symbol as it publishes it; see `transientOf` there. */
-const IDENTIFY = Symbol.for('cupola.identify');
 
 /** A plot's content at one time. It holds no array, and is written out only if it is shown. */
 export interface Drawing {

@@ -1,6 +1,6 @@
 /** An area that shows what some code prints and displays. It is kept here, so it survives a reload of the page. */
 import { refuseKeyword } from '../../cp/core/arguments.js';
-import type { Bundle } from '../bundle.js';
+import { type Bundle, IDENTIFY } from '../bundle.js';
 import { checkCallback } from '../comms.js';
 import { type DisplayOptions, type Output as Sink, currentOutput, display, redirections } from '../output.js';
 import { type Instance, type Options, VISIBLE } from './appearance.js';
@@ -93,7 +93,8 @@ export class OutputArea extends Widget {
   }
 
   #display(bundle: Bundle, options: DisplayOptions = {}, outer: Sink): void {
-    const { id, update, metadata = {} } = options;
+    const { update, metadata = {} } = options;
+    const id = (bundle as { [IDENTIFY]?: (id?: string) => string })[IDENTIFY]?.(options.id) ?? options.id;
     const shown = JSON.parse(JSON.stringify({ output_type: 'display_data', data: bundle, metadata })) as Shown;
     if (!update) return this.#change(() => this.#items.push({ shown, id }));
     const targets = this.#items.filter((item) => item.id === id);
