@@ -74,7 +74,11 @@ export class Channel implements Comm {
     if (!isKeywords(data)) throw new TypeError(`a comm's data must be a plain object, not ${describeValue(data)}`);
     if (!Array.isArray(buffers)) throw new TypeError(`buffers must be a list, not ${describeValue(buffers)}`);
     const content = { comm_id: this.comm_id, data, target_name: kind === 'comm_open' ? this.target_name : undefined };
-    const extras = { buffers: buffers.map(bytesOf), metadata: JSON.parse(JSON.stringify(metadata ?? {})) as CommData, subject };
+    const extras = {
+      buffers: buffers.map(bytesOf),
+      metadata: JSON.parse(JSON.stringify(metadata ?? {})) as CommData,
+      subject,
+    };
     currentOutput().frontEnd?.send(kind, content, extras);
   }
 
@@ -169,7 +173,12 @@ export const commHub = {
   isHeard: (id: unknown): boolean => channels.get(id)?.isHeard ?? false,
 
   /** `hasMore` says whether another message comes next. */
-  receive(kind: string, { comm_id, target_name, data }: CommData, extras: Omit<CommMessage, 'data'>, hasMore: () => boolean): void {
+  receive(
+    kind: string,
+    { comm_id, target_name, data }: CommData,
+    extras: Omit<CommMessage, 'data'>,
+    hasMore: () => boolean,
+  ): void {
     const message = { data: isKeywords(data) ? data : {}, ...extras };
     isReceiving = true;
     try {

@@ -30,7 +30,8 @@ function readLine(): string | null {
 }
 
 function askTerminal(question: string, password: boolean): string | null {
-  const setEcho = (mode: string): unknown => password && isatty(0) && execFileSync('stty', [mode], { stdio: 'inherit' });
+  const setEcho = (mode: string): unknown =>
+    password && isatty(0) && execFileSync('stty', [mode], { stdio: 'inherit' });
   process.stdout.write(/\S$/.test(question) ? `${question} ` : question);
   setEcho('-echo');
   try {

@@ -113,7 +113,9 @@ export interface DisplayHandle {
 function toBundle(value: unknown, raw: boolean): Bundle | Promise<Bundle> {
   if (!raw) return bundleOf(value);
   if (isKeywords(value)) return value;
-  throw new TypeError(`with raw, display takes a MIME bundle such as { 'text/html': '…' }, not ${describeValue(value)}`);
+  throw new TypeError(
+    `with raw, display takes a MIME bundle such as { 'text/html': '…' }, not ${describeValue(value)}`,
+  );
 }
 
 function handleFor(id: string, wasRaw: boolean): DisplayHandle {
@@ -149,7 +151,8 @@ export function display(
   for (const key in others) refuseKeyword(key, ['raw', 'display_id', 'update', 'metadata']);
   if (typeof display_id !== 'string' && typeof display_id !== 'boolean')
     throw new TypeError(`display_id must be a string, or true for a new one, not ${describeValue(display_id)}`);
-  if (update && typeof display_id !== 'string') throw new TypeError('update needs the display_id of an earlier display');
+  if (update && typeof display_id !== 'string')
+    throw new TypeError('update needs the display_id of an earlier display');
   const id = display_id === true ? randomUUID() : display_id || undefined;
   show(toBundle(value, raw), { id, update, metadata });
   if (id !== undefined && !update) return handleFor(id, raw);

@@ -76,7 +76,8 @@ export class Allowance {
     if (!this.omitted) return undefined;
     const { characters, lines, displays, tail: end } = this.omitted;
     this.omitted = this.lastStream = undefined;
-    const tail = end.length === characters ? end : end.slice(end.slice(0, -1).indexOf('\n') + 1).replace(/^[\udc00-\udfff]/, '');
+    const tail =
+      end.length === characters ? end : end.slice(end.slice(0, -1).indexOf('\n') + 1).replace(/^[\udc00-\udfff]/, '');
     const parts = [
       characters > tail.length &&
         `${counted(lines - countLines(tail), 'line')} (${counted(characters - tail.length, 'character')})`,

@@ -1,7 +1,23 @@
 /** The main thread's end of the I/O thread. */
 import { MessageChannel, Worker, receiveMessageOnPort } from 'node:worker_threads';
 import { type PipeCalls, divertChildren } from './diversion.js';
-import { ANSWERED, type Answer, BACKLOG, BUSY, CLOSED, type IoSetup, PREPARE_TERMINATION, type Question, READING, RESPONSES, STATE_LENGTH, type Text, type ToIo, type ToMain, weightOf } from './link.js';
+import {
+  ANSWERED,
+  type Answer,
+  BACKLOG,
+  BUSY,
+  CLOSED,
+  type IoSetup,
+  PREPARE_TERMINATION,
+  type Question,
+  READING,
+  RESPONSES,
+  STATE_LENGTH,
+  type Text,
+  type ToIo,
+  type ToMain,
+  weightOf,
+} from './link.js';
 import { log, logTo } from './log.js';
 import type { Connection } from './sockets.js';
 import { type Header, type Json, type Message, type Outgoing, replyTo } from './wire.js';

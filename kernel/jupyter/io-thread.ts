@@ -80,7 +80,10 @@ class IoThread {
 
   private forward(message: Message): void {
     if (message.header.msg_type === 'comm_info_request')
-      this.tell({ kind: 'comms', targets: new Map([...this.comms.keys()].map((id) => [String(id), this.service.target])) });
+      this.tell({
+        kind: 'comms',
+        targets: new Map([...this.comms.keys()].map((id) => [String(id), this.service.target])),
+      });
     this.tell({ kind: 'request', message });
   }
 
@@ -91,7 +94,7 @@ class IoThread {
   }
 
   private catchUp(): void {
-    for (let next; (next = receiveMessageOnPort(this.main)); ) this.take(next.message as ToIo);
+    for (let next; (next = receiveMessageOnPort(this.main));) this.take(next.message as ToIo);
   }
 
   private take(order: ToIo): void {
@@ -149,7 +152,8 @@ class IoThread {
     const isQuiet = Atomics.load(this.setup.state, BUSY) === 1;
     const status = (execution_state: string): void =>
       void (isQuiet || this.outbox.publish({ type: 'status', content: { execution_state }, parent: header }));
-    const reply = (fields: Json): void => void this.sockets.send('control', replyTo(message, { status: 'ok', ...fields }));
+    const reply = (fields: Json): void =>
+      void this.sockets.send('control', replyTo(message, { status: 'ok', ...fields }));
 
     status('busy');
     if (info) {

@@ -95,7 +95,7 @@ export class Server {
   private letCommsOvertake(): void {
     if (!this.running || this.overtaking) return;
     this.overtaking = (async () => {
-      for (let next; this.running && (next = this.takeOvertaker()); ) {
+      for (let next; this.running && (next = this.takeOvertaker());) {
         await this.serve(next);
         // The front end follows the last status, and the comm's was idle.
         if (this.running) this.status('busy', this.running);
@@ -151,7 +151,11 @@ export class Server {
     const results: [string, Json][] = [];
     for (const [name, code] of Object.entries(isObject(expressions) ? expressions : {})) {
       const output = new Publisher(this.io, message, true);
-      const { result: data = { 'text/plain': 'undefined' }, failure } = await this.interpreter.execute(String(code), undefined, output);
+      const { result: data = { 'text/plain': 'undefined' }, failure } = await this.interpreter.execute(
+        String(code),
+        undefined,
+        output,
+      );
       results.push([name, failure ? { status: 'error', ...failure } : { status: 'ok', data, metadata: {} }]);
     }
     return Object.fromEntries(results);
@@ -192,7 +196,8 @@ export class Server {
       }
       return { status: 'error', execution_count, ...failure };
     }
-    if (result) output.show('execute_result', { data: result, metadata: {}, transient: transientOf(result), execution_count });
+    if (result)
+      output.show('execute_result', { data: result, metadata: {}, transient: transientOf(result), execution_count });
     if (result && entry) entry.output = String(result['text/plain']);
     return {
       execution_count,

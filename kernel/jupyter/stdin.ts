@@ -18,7 +18,13 @@ export class Questions {
 
   async ask({ id, request: { header, identities }, prompt, password }: Question): Promise<void> {
     const open = (this.open = { id, messageId: randomUUID() });
-    const message = { id: open.messageId, type: 'input_request', content: { prompt, password }, parent: header, identities };
+    const message = {
+      id: open.messageId,
+      type: 'input_request',
+      content: { prompt, password },
+      parent: header,
+      identities,
+    };
     // A client's stdin socket may connect later than its shell socket.
     while (this.open === open && !(await this.sockets.send('stdin', message))) await sleep(RETRY_MILLISECONDS);
   }

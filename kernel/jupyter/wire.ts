@@ -58,7 +58,15 @@ export class Wire {
     return frames.reduce((hmac, frame) => hmac.update(frame), createHmac(this.algorithm, this.key)).digest('hex');
   }
 
-  encode({ id = randomUUID(), type, content, parent, identities, metadata, buffers }: Outgoing): (Uint8Array | string)[] {
+  encode({
+    id = randomUUID(),
+    type,
+    content,
+    parent,
+    identities,
+    metadata,
+    buffers,
+  }: Outgoing): (Uint8Array | string)[] {
     const header = {
       msg_id: id,
       msg_type: type,
@@ -82,7 +90,12 @@ export class Wire {
     const parts = frames.slice(start + 2, start + 6);
     if (this.key) this.verify(frames[start + 1], this.sign(parts));
     const [header, parent, metadata, content] = parts.map((part): unknown => JSON.parse(part.toString()));
-    if (!isObject(header) || typeof header.msg_type !== 'string' || typeof header.msg_id !== 'string' || !isObject(content))
+    if (
+      !isObject(header) ||
+      typeof header.msg_type !== 'string' ||
+      typeof header.msg_id !== 'string' ||
+      !isObject(content)
+    )
       throw new Error('its header or content is malformed');
     // Copies, because a frame may be a window on a larger buffer, which passing it to a thread would clone whole.
     const own = (list: Buffer[]): Uint8Array[] => list.map((frame) => new Uint8Array(frame));

@@ -45,7 +45,9 @@ test('Stop ends a prompt, whose late answer is not taken for the next one', asyn
 
 test('prompt says why it cannot ask', async () => {
   assert.match((await kernel.execute("prompt('n?')", { allow_stdin: false })).reply.evalue, /allow_stdin is false/);
-  const id = kernel.submit("void new Promise((r) => (globalThis.wake = r)).then(() => confirm('x'))", { allow_stdin: true });
+  const id = kernel.submit("void new Promise((r) => (globalThis.wake = r)).then(() => confirm('x'))", {
+    allow_stdin: true,
+  });
   await kernel.execute('globalThis.wake()');
   assert.match((await kernel.finish(id)).stderr, /confirm: stdin is not available.*after its cell has ended/);
 });
@@ -70,7 +72,9 @@ test('a display is updated by its id, also from a later cell, and cleared', asyn
   const first = await kernel.execute("const shown = display('a', { display_id: true, metadata: { k: 1 } })");
   const [{ transient, metadata }] = first.ofType('display_data');
   assert.deepEqual([typeof transient.display_id, metadata], ['string', { k: 1 }]);
-  const second = await kernel.execute('shown.update(2); shown.update(3); display.clear({ wait: true }); [4].forEach(display)');
+  const second = await kernel.execute(
+    'shown.update(2); shown.update(3); display.clear({ wait: true }); [4].forEach(display)',
+  );
   assert.deepEqual(
     second.published.slice(2, -1).map(({ type, content }) => [type, content]),
     [
@@ -136,9 +140,14 @@ test('a flood is cut, its end is shown, and the notice counts what is missing', 
     for (let i = 0; i < 100_000; i++) console.log(line);
     console.log('end');
     const growth = process.memoryUsage.rss() - before`);
-  const omitted = [...stderr.matchAll(/\(([\d,]+) characters\)/g)].map(([, count]) => Number(count.replaceAll(',', '')));
+  const omitted = [...stderr.matchAll(/\(([\d,]+) characters\)/g)].map(([, count]) =>
+    Number(count.replaceAll(',', '')),
+  );
   assert.ok(stdout.length < 3e6 && stdout.endsWith('end\n'));
-  assert.equal(omitted.reduce((sum, count) => sum + count, stdout.length), 1e9 + 4);
+  assert.equal(
+    omitted.reduce((sum, count) => sum + count, stdout.length),
+    1e9 + 4,
+  );
   assert.ok(Number((await kernel.execute('growth')).text) < 3e8);
 });
 
@@ -158,6 +167,9 @@ test('of a burst of updates or frames, the last always arrives', async () => {
   const updates = await kernel.execute('for (let i = 1; i <= 20_000; i++) shown.update(i)');
   assert.equal(updates.ofType('update_display_data').at(-1).data['text/plain'], '20000');
   const frames = await kernel.execute('for (let i = 1; i <= 20_000; i++) { display.clear({ wait: true }); print(i) }');
-  assert.deepEqual(frames.published.slice(-3, -1).map(({ content }) => content.text ?? content.wait), [true, '20000\n']);
+  assert.deepEqual(
+    frames.published.slice(-3, -1).map(({ content }) => content.text ?? content.wait),
+    [true, '20000\n'],
+  );
   assert.ok(updates.published.length < 10_000 && frames.published.length < 20_000);
 });

@@ -148,20 +148,28 @@ test('history', async () => {
   await kernel.execute('40 + 3', { store_history: false });
   await kernel.execute('void 40');
   await kernel.execute('40 + 2');
-  const history = async (content) => (await kernel.finish(kernel.send('shell', 'history_request', content))).reply.history;
+  const history = async (content) =>
+    (await kernel.finish(kernel.send('shell', 'history_request', content))).reply.history;
   assert.deepEqual(await history({ hist_access_type: 'tail', n: 2, output: true }), [
     [1, line + 1, ['void 40', null]],
     [1, line + 2, ['40 + 2', '42']],
   ]);
-  assert.deepEqual(await history({ hist_access_type: 'range', session: 0, start: line, stop: line + 1 }), [[1, line, '40 + 2']]);
-  assert.deepEqual(await history({ hist_access_type: 'search', pattern: '4? +*', unique: true }), [[1, line + 2, '40 + 2']]);
+  assert.deepEqual(await history({ hist_access_type: 'range', session: 0, start: line, stop: line + 1 }), [
+    [1, line, '40 + 2'],
+  ]);
+  assert.deepEqual(await history({ hist_access_type: 'search', pattern: '4? +*', unique: true }), [
+    [1, line + 2, '40 + 2'],
+  ]);
 });
 
 test('user_expressions', async () => {
   const user_expressions = { good: 'cp.arange(given) * 2', bad: 'missing' };
   const { reply, published } = await kernel.execute('const given = 2', { user_expressions });
   const { good, bad } = reply.user_expressions;
-  assert.deepEqual([good.status, good.data['text/plain'], bad.status, bad.ename], ['ok', 'array([0, 2])', 'error', 'ReferenceError']);
+  assert.deepEqual(
+    [good.status, good.data['text/plain'], bad.status, bad.ename],
+    ['ok', 'array([0, 2])', 'error', 'ReferenceError'],
+  );
   assert.equal(published.length, 3);
 });
 

@@ -13,14 +13,19 @@ const value = async (code) => (await kernel.execute(code)).text;
 
 /** A model's state, as a front end would hold it by now. */
 const stateOf = (id) =>
-  Object.assign({}, ...kernel.messages.filter(({ content }) => content.comm_id === id).map(({ content }) => content.data.state));
+  Object.assign(
+    {},
+    ...kernel.messages.filter(({ content }) => content.comm_id === id).map(({ content }) => content.data.state),
+  );
 
 /** Runs a cell, and gives the id of the last model of each kind that it opened. */
 async function create(code) {
   const id = kernel.submit(code);
   const run = await kernel.finish(id);
   assert.equal(run.reply.status, 'ok', run.reply.evalue);
-  const models = run.ofType('comm_open').map(({ comm_id, data }) => [data.state._model_name.replace(/Model$/, ''), comm_id]);
+  const models = run
+    .ofType('comm_open')
+    .map(({ comm_id, data }) => [data.state._model_name.replace(/Model$/, ''), comm_id]);
   return { ...run, id, ...Object.fromEntries(models) };
 }
 
@@ -37,7 +42,8 @@ test('the front end opens a comm, and buffers travel both ways', async () => {
   const { published } = await kernel.idle(tell('e', { b: 2 }, [Buffer.from([0, 255, 7])]));
   assert.deepEqual([published[1].content.data, published[1].buffers], [{ a: 1, b: 2 }, [Buffer.from([255, 7])]]);
 
-  const listed = async (content) => (await kernel.finish(kernel.send('shell', 'comm_info_request', content))).reply.comms;
+  const listed = async (content) =>
+    (await kernel.finish(kernel.send('shell', 'comm_info_request', content))).reply.comms;
   assert.deepEqual(await listed({ target_name: 'echo' }), { e: { target_name: 'echo' } });
   assert.deepEqual(await listed({ target_name: 'other' }), {});
   kernel.send('shell', 'comm_close', { comm_id: 'e', data: { bye: 1 } });
@@ -47,7 +53,10 @@ test('the front end opens a comm, and buffers travel both ways', async () => {
 test('a cell opens a comm, also when silent, and cannot send once it is closed', async () => {
   const code = "const c = comms.open('view', { n: 1 }, [new Float32Array([1.5])]); c.close({ why: 2 })";
   const [, opened, closed] = (await kernel.execute(code, { silent: true })).published;
-  assert.deepEqual([opened.content.target_name, opened.buffers[0].readFloatLE(), closed.content.data], ['view', 1.5, { why: 2 }]);
+  assert.deepEqual(
+    [opened.content.target_name, opened.buffers[0].readFloatLE(), closed.content.data],
+    ['view', 1.5, { why: 2 }],
+  );
   assert.match((await kernel.execute('c.send({})')).reply.evalue, /is closed/);
 });
 
@@ -58,7 +67,10 @@ test('a slider follows the browser and the code, and prints under the cell that 
   assert.equal(ofType('execute_result')[0].data['application/vnd.jupyter.widget-view+json'].model_id, IntSlider);
   assert.equal(published.find(({ type }) => type === 'comm_open').metadata.version, '2.1.0');
   const moved = await kernel.idle(move(IntSlider, { value: 7 }));
-  assert.deepEqual(moved.ofType('comm_msg').map(({ data }) => [data.method, data.state]), [['echo_update', { value: 7 }]]);
+  assert.deepEqual(
+    moved.ofType('comm_msg').map(({ data }) => [data.method, data.state]),
+    [['echo_update', { value: 7 }]],
+  );
   assert.equal((await kernel.idle(id)).stdout, '3 7\n');
   assert.equal((await kernel.execute('s.max = 5')).stdout, '7 5\n');
   assert.deepEqual([stateOf(IntSlider).value, stateOf(IntSlider).max], [5, 5]);
@@ -74,7 +86,10 @@ test('dropdown, checkbox, text, label, button and boxes', async () => {
     b.on_click((button) => (l.value = button.description));
     widgets.VBox([widgets.HBox([d, c]), t, b, l])`);
   assert.deepEqual(stateOf(models.Dropdown)._options_labels, ['sine', 'cosine']);
-  assert.deepEqual(stateOf(models.HBox).children, [models.Dropdown, models.Checkbox].map((id) => `IPY_MODEL_${id}`));
+  assert.deepEqual(
+    stateOf(models.HBox).children,
+    [models.Dropdown, models.Checkbox].map((id) => `IPY_MODEL_${id}`),
+  );
   assert.equal(stateOf(stateOf(models.Button).layout.replace('IPY_MODEL_', '')).width, '9em');
   move(models.Dropdown, { index: 1 });
   move(models.Checkbox, { value: true });
@@ -110,10 +125,10 @@ test('an Output takes what its code prints, also later, and stays small', async 
     print('outside')`);
   assert.deepEqual([shownIn(Output), stdout], [['a\n', '2', 'b\n'], 'outside\n']);
   await kernel.execute("out.clear_output(); out.run(() => { for (let i = 0; i < 1000; i++) print('x'.repeat(999)) })");
-  assert.deepEqual(shownIn(Output).map((text) => (text.length > 100 ? text.length : text)), [
-    '[Too much output: left out the first 900000 characters and 0 displays.]\n',
-    100_000,
-  ]);
+  assert.deepEqual(
+    shownIn(Output).map((text) => (text.length > 100 ? text.length : text)),
+    ['[Too much output: left out the first 900000 characters and 0 displays.]\n', 100_000],
+  );
 });
 
 test('interact makes a control for each argument, and draws again', async () => {
@@ -167,7 +182,9 @@ test('an error in a draw is shown in its place, a draw can be stopped, and the n
 
 test('a cell can await a click, and stays busy meanwhile', async () => {
   const { Button } = await create('const go = widgets.Button()');
-  const id = await kernel.begin("print('waiting'); await new Promise((r) => go.on_click(r)); await new Promise((r) => go.on_click(r)); 1");
+  const id = await kernel.begin(
+    "print('waiting'); await new Promise((r) => go.on_click(r)); await new Promise((r) => go.on_click(r)); 1",
+  );
   const click = () => kernel.idle(tell(Button, { method: 'custom', content: { event: 'click' } }));
   await click();
   await kernel.next(() => kernel.messages.findLast(({ type }) => type === 'status').parent === id);
@@ -179,7 +196,10 @@ test('a reloaded page gets the state of every open widget', async () => {
   const { Text, Label } = await create("widgets.Text('kept'); widgets.Label().close()");
   kernel.send('shell', 'comm_open', { comm_id: 'all', target_name: 'jupyter.widget.control', data: {} });
   const [{ data }] = (await kernel.idle(tell('all', { method: 'request_states' }))).ofType('comm_msg');
-  assert.deepEqual([data.states[Text].model_name, data.states[Text].state.value, data.states[Label]], ['TextModel', 'kept', undefined]);
+  assert.deepEqual(
+    [data.states[Text].model_name, data.states[Text].state.value, data.states[Label]],
+    ['TextModel', 'kept', undefined],
+  );
   const [one] = (await kernel.idle(tell(Text, { method: 'request_state' }))).ofType('comm_msg');
   assert.deepEqual(one.data.state, data.states[Text].state);
 });

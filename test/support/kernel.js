@@ -45,7 +45,15 @@ export class KernelClient {
     client.exited = once(client.process, 'exit');
     client.process.stderr.on('data', (text) => (client.log += text));
 
-    const options = { linger: 0, reconnectInterval: 20, ...(curve && { curveServerKey: curve.publicKey, curvePublicKey: curve.publicKey, curveSecretKey: curve.secretKey }) };
+    const options = {
+      linger: 0,
+      reconnectInterval: 20,
+      ...(curve && {
+        curveServerKey: curve.publicKey,
+        curvePublicKey: curve.publicKey,
+        curveSecretKey: curve.secretKey,
+      }),
+    };
     const identified = { ...options, routingId: randomUUID() };
     client.sockets = {
       shell: new Dealer(identified),
@@ -73,7 +81,15 @@ export class KernelClient {
       const [signature, ...parts] = frames.slice(frames.findIndex((frame) => String(frame) === '<IDS|MSG>') + 1);
       if (String(signature) !== this.#sign(parts.slice(0, 4))) throw new Error('the kernel signed a message wrongly');
       const [header, parent, metadata, content] = parts.slice(0, 4).map((part) => JSON.parse(part));
-      this.messages.push({ channel, type: header.msg_type, header, parent: parent.msg_id, metadata, content, buffers: parts.slice(4) });
+      this.messages.push({
+        channel,
+        type: header.msg_type,
+        header,
+        parent: parent.msg_id,
+        metadata,
+        content,
+        buffers: parts.slice(4),
+      });
       this.#events.emit('message');
     }
   }

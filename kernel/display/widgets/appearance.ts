@@ -5,9 +5,28 @@ import { type Given, type Trait, type Traits, type ValuesOf, optional, strings, 
 import { type Widget, widgetClass } from './widget.js';
 
 const LAYOUT = strings(
-  'width', 'height', 'min_width', 'max_width', 'min_height', 'max_height', 'margin', 'padding', 'overflow',
-  'border_top', 'border_right', 'border_bottom', 'border_left', 'display', 'visibility', 'flex', 'flex_flow', 'order',
-  'align_content', 'align_items', 'align_self', 'justify_content',
+  'width',
+  'height',
+  'min_width',
+  'max_width',
+  'min_height',
+  'max_height',
+  'margin',
+  'padding',
+  'overflow',
+  'border_top',
+  'border_right',
+  'border_bottom',
+  'border_left',
+  'display',
+  'visibility',
+  'flex',
+  'flex_flow',
+  'order',
+  'align_content',
+  'align_items',
+  'align_self',
+  'justify_content',
 );
 const LAYOUT_TRAITS = { ...LAYOUT, border: { ...optional(text()), isLocal: true } };
 
@@ -38,7 +57,10 @@ function part<T>(Part: { (options: never): T; [Symbol.hasInstance](value: unknow
   };
 }
 
-export function style<const Name extends string>(name: string, ...properties: Name[]): Trait<Widget & Record<Name, string | null>> {
+export function style<const Name extends string>(
+  name: string,
+  ...properties: Name[]
+): Trait<Widget & Record<Name, string | null>> {
   const traits = strings(...properties);
   return part(widgetClass({ name: `${name}Style`, view: 'Style', module: 'controls', viewModule: 'base', traits }));
 }

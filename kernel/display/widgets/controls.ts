@@ -6,7 +6,11 @@ import { DESCRIBED, type Instance, type Options, VISIBLE, style } from './appear
 import { type Trait, type Traits, choice, flag, integer, real, text, trait } from './traits.js';
 import { type Model, type State, Widget, type WidgetClass, printingHere, widgetClass } from './widget.js';
 
-function control<T extends Traits, First>(name: string, traits: T, more: Partial<Model> = {}): WidgetClass<Instance<T>, Options<T>, First> {
+function control<T extends Traits, First>(
+  name: string,
+  traits: T,
+  more: Partial<Model> = {},
+): WidgetClass<Instance<T>, Options<T>, First> {
   return widgetClass({ name, module: 'controls', traits, positional: 'value', ...more });
 }
 
@@ -49,7 +53,9 @@ export const IntSlider = control<typeof INT_SLIDER, NumberLike>('IntSlider', INT
  * A slider over real numbers.
  * @example widgets.FloatSlider({ value: 0.5, min: 0, max: 1, step: 0.01 })
  */
-export const FloatSlider = control<typeof FLOAT_SLIDER, NumberLike>('FloatSlider', FLOAT_SLIDER, { settle: keepInRange });
+export const FloatSlider = control<typeof FLOAT_SLIDER, NumberLike>('FloatSlider', FLOAT_SLIDER, {
+  settle: keepInRange,
+});
 
 const CHECKBOX = { value: flag(false), ...INPUT, indent: flag(true) };
 export type Checkbox = Instance<typeof CHECKBOX>;
@@ -94,7 +100,11 @@ export class Clickable extends Widget {
   on_click(callback: (button: this) => unknown, remove: boolean | { remove?: boolean } = false): void {
     checkCallback(callback, 'on_click');
     if (typeof remove === 'object' ? remove.remove : remove) this.#listeners.delete(callback);
-    else this.#listeners.set(callback, printingHere(() => callback(this)));
+    else
+      this.#listeners.set(
+        callback,
+        printingHere(() => callback(this)),
+      );
   }
 
   /** Does what a click does. */
@@ -118,11 +128,18 @@ export const Button = widgetClass<Button, Options<typeof BUTTON>, string>(
   Clickable,
 );
 
-const widgetList = trait<readonly Widget[]>([], 'a list of widgets', (value) => Array.isArray(value) && value.every((item) => item instanceof Widget));
+const widgetList = trait<readonly Widget[]>(
+  [],
+  'a list of widgets',
+  (value) => Array.isArray(value) && value.every((item) => item instanceof Widget),
+);
 
 const BOX = {
   // Frozen, because the front end would not hear of a push.
-  children: { ...widgetList, check: (value, name) => Object.freeze([...widgetList.check(value, name)]) } as typeof widgetList,
+  children: {
+    ...widgetList,
+    check: (value, name) => Object.freeze([...widgetList.check(value, name)]),
+  } as typeof widgetList,
   ...VISIBLE,
   box_style: choice('', 'success', 'info', 'warning', 'danger'),
 };

@@ -16,11 +16,19 @@ function pairsOf(options: unknown): [label: string, value: unknown][] {
   return options.map((item: unknown) => [typeof item === 'function' ? item.name : String(item), item]);
 }
 
-const SHOWN = { ...DESCRIBED, disabled: flag(false), index: optional(integer(0)), label: { ...optional(text()), isLocal: true } };
+const SHOWN = {
+  ...DESCRIBED,
+  disabled: flag(false),
+  index: optional(integer(0)),
+  label: { ...optional(text()), isLocal: true },
+};
 
 const TRAITS = {
   value: { initial: null, check: (value: unknown) => value, isLocal: true },
-  options: { ...trait<unknown>([], 'a list or an object', (value) => Array.isArray(value) || isKeywords(value)), isLocal: true },
+  options: {
+    ...trait<unknown>([], 'a list or an object', (value) => Array.isArray(value) || isKeywords(value)),
+    isLocal: true,
+  },
   _options_labels: trait<string[]>([], 'a list', Array.isArray),
   ...SHOWN,
 };
@@ -32,9 +40,13 @@ function choose(next: State, given: State): void {
   const by = ['value', 'label', 'index'].find((name) => name in given);
   if ('options' in given) next._options_labels = labels;
   else if (!by) return;
-  const position = by ? pairs.findIndex(([label, value], index) => Object.is({ value, label, index }[by], given[by])) : 0;
+  const position = by
+    ? pairs.findIndex(([label, value], index) => Object.is({ value, label, index }[by], given[by]))
+    : 0;
   if (by && position < 0 && given[by] !== null)
-    throw new ValueError(`Dropdown: the ${by} ${describeValue(given[by])} is not among the options: ${labels.join(', ')}`);
+    throw new ValueError(
+      `Dropdown: the ${by} ${describeValue(given[by])} is not among the options: ${labels.join(', ')}`,
+    );
   [next.label, next.value] = pairs[position] ?? [null, null];
   next.index = position in pairs ? position : null;
 }

@@ -57,16 +57,22 @@ function controlFor(name: string, spec: unknown): Control {
     if (!isRange) return Dropdown({ options: spec });
     const [min, max, step] = spec as number[];
     if (min >= max || step <= 0 || step > max - min)
-      throw new ValueError(`interact: ${name} is not a range [min, max, step]; to choose among these numbers, pass widgets.Dropdown([${spec.join(', ')}])`);
+      throw new ValueError(
+        `interact: ${name} is not a range [min, max, step]; to choose among these numbers, pass widgets.Dropdown([${spec.join(', ')}])`,
+      );
     return sliderFor({ min, max, step });
   }
-  if (isKeywords(spec)) return 'min' in spec && 'max' in spec ? sliderFor(spec as unknown as Range) : Dropdown({ options: spec });
-  throw new TypeError(`interact: ${name} must be a number, a range such as [0, 10], a list of choices, a boolean, a string or a widget with a value, not ${describeValue(spec)}`);
+  if (isKeywords(spec))
+    return 'min' in spec && 'max' in spec ? sliderFor(spec as unknown as Range) : Dropdown({ options: spec });
+  throw new TypeError(
+    `interact: ${name} must be a number, a range such as [0, 10], a list of choices, a boolean, a string or a widget with a value, not ${describeValue(spec)}`,
+  );
 }
 
 /** The names of a function's parameters, if each is a plain name. */
 function parameterNames(draw: object): string[] | undefined {
-  const [, bare, list] = /^(?:async\s+)?([\w$]+)\s*=>|^[^(]*\(([^)]*)\)/.exec(Function.prototype.toString.call(draw)) ?? [];
+  const [, bare, list] =
+    /^(?:async\s+)?([\w$]+)\s*=>|^[^(]*\(([^)]*)\)/.exec(Function.prototype.toString.call(draw)) ?? [];
   const names = (bare ?? list ?? '').split(',').map((parameter) => parameter.split('=')[0].trim());
   return names.every((name) => /^[\w$]+$/.test(name)) ? names : undefined;
 }
@@ -76,7 +82,8 @@ function callerOf(draw: (...args: unknown[]) => unknown, controls: Record<string
   const names = parameterNames(draw) ?? [];
   const isByName = names.some((name) => Object.hasOwn(controls, name));
   const stray = names.length > 1 && names.slice(0, draw.length).find((name) => !Object.hasOwn(controls, name));
-  if (stray) throw new TypeError(`interact: no control is named ${stray}; the controls are ${Object.keys(controls).join(', ')}`);
+  if (stray)
+    throw new TypeError(`interact: no control is named ${stray}; the controls are ${Object.keys(controls).join(', ')}`);
   if (isByName) return () => draw(...names.map((name) => controls[name]?.value));
   return () => draw(Object.fromEntries(Object.entries(controls).map(([name, { value }]) => [name, value])));
 }
@@ -92,14 +99,21 @@ function show(result: unknown): Promise<void> | undefined {
  * again when a control changes; changes that arrive while it runs count as one. On a terminal it runs once.
  * @example interact(({ k }) => plot.line(cp.sin(k * cp.linspace(0, 6, 200))), { k: [1, 10] })
  */
-export function interact<Specs extends Record<string, unknown>>(draw: (values: Values<Specs>) => unknown, controls: Specs): void;
-export function interact<Specs extends Record<string, unknown>>(controls: Specs, draw: (values: Values<Specs>) => unknown): void;
+export function interact<Specs extends Record<string, unknown>>(
+  draw: (values: Values<Specs>) => unknown,
+  controls: Specs,
+): void;
+export function interact<Specs extends Record<string, unknown>>(
+  controls: Specs,
+  draw: (values: Values<Specs>) => unknown,
+): void;
 export function interact(draw: (...values: never[]) => unknown, controls: Record<string, unknown>): void;
 export function interact(controls: Record<string, unknown>, draw: (...values: never[]) => unknown): void;
 export function interact(first: unknown, second: unknown): void {
   const [draw, specs] = typeof first === 'function' ? [first, second] : [second, first];
   checkCallback(draw, 'interact');
-  if (!isKeywords(specs)) throw new TypeError('interact takes a function and its controls, as in interact(({ n }) => n * 2, { n: [0, 10] })');
+  if (!isKeywords(specs))
+    throw new TypeError('interact takes a function and its controls, as in interact(({ n }) => n * 2, { n: [0, 10] })');
   const controls = Object.fromEntries(Object.entries(specs).map(([name, spec]) => [name, controlFor(name, spec)]));
   const call = callerOf(draw as () => unknown, controls);
   for (const [name, control] of Object.entries(controls)) control.description ||= name;
@@ -124,6 +138,7 @@ export function interact(first: unknown, second: unknown): void {
     if (!isWaiting) void area.run(async () => render());
   }
 
-  if (!currentOutput().isTerminal) for (const control of Object.values(controls)) control.observe(() => whenCaughtUp(redraw), 'value');
+  if (!currentOutput().isTerminal)
+    for (const control of Object.values(controls)) control.observe(() => whenCaughtUp(redraw), 'value');
   area.run(render);
 }

@@ -155,4 +155,7 @@ export type Output = OutputArea & Instance<typeof TRAITS>;
  * An area for output; see its `run` and `use`.
  * @example const log = widgets.Output(); display(log); log.run(() => print('step 1'))
  */
-export const Output = widgetClass<Output, Options<typeof TRAITS>>({ name: 'Output', module: 'output', traits: TRAITS }, OutputArea);
+export const Output = widgetClass<Output, Options<typeof TRAITS>>(
+  { name: 'Output', module: 'output', traits: TRAITS },
+  OutputArea,
+);

@@ -66,7 +66,11 @@ export class Widget {
         const states = [...open].map((widget) => {
           const state = widget.#fullState();
           const { _model_name, _model_module, _model_module_version } = state;
-          const model = { model_name: _model_name, model_module: _model_module, model_module_version: _model_module_version };
+          const model = {
+            model_name: _model_name,
+            model_module: _model_module,
+            model_module_version: _model_module_version,
+          };
           return [widget.model_id, { ...model, state }];
         });
         comm.send({ method: 'update_states', states: Object.fromEntries(states), buffer_paths: [] });
@@ -81,7 +85,10 @@ export class Widget {
     const defined = Object.entries(given).filter(([, value]) => value !== undefined);
     // Checking a default makes a widget's own layout and style.
     const parts = Object.keys(model.traits).filter((name) => name === 'layout' || name === 'style');
-    this.#state = this.#next({ ...Object.fromEntries(parts.map((name) => [name, {}])), ...Object.fromEntries(defined) });
+    this.#state = this.#next({
+      ...Object.fromEntries(parts.map((name) => [name, {}])),
+      ...Object.fromEntries(defined),
+    });
     for (const name in model.traits)
       Object.defineProperty(this, name, {
         get: () => this.#state[name],
@@ -103,10 +110,15 @@ export class Widget {
    * every attribute of a widget that has no value.
    * @example widgets.IntSlider().observe((change) => print(change.old, change.new), 'value')
    */
-  observe(callback: (change: Change<this extends { value: infer T } ? T : unknown>) => unknown, names?: 'value' | { names?: 'value' }): void;
+  observe(
+    callback: (change: Change<this extends { value: infer T } ? T : unknown>) => unknown,
+    names?: 'value' | { names?: 'value' },
+  ): void;
   observe(callback: (change: Change) => unknown, names: ObserveOptions): void;
   observe(callback: (change: Change<never>) => unknown, options: ObserveOptions = {}): void {
-    const { names = 'value' in this.#state ? 'value' : undefined, ...others } = isKeywords(options) ? (options as { names?: Names }) : { names: options as Names };
+    const { names = 'value' in this.#state ? 'value' : undefined, ...others } = isKeywords(options)
+      ? (options as { names?: Names })
+      : { names: options as Names };
     for (const key in others) refuseKeyword(key, ['names']);
     const listed = names === undefined ? undefined : [names].flat();
     for (const name of listed ?? []) this.#traitOf(name);
@@ -133,7 +145,8 @@ export class Widget {
   [inspect.custom](): string {
     const { name, traits } = this.#model;
     const isShown = (key: string): boolean =>
-      key === 'value' || (!/^(_|(layout|style|outputs|index|label)$)/.test(key) && this.#state[key] !== traits[key].initial);
+      key === 'value' ||
+      (!/^(_|(layout|style|outputs|index|label)$)/.test(key) && this.#state[key] !== traits[key].initial);
     const fields = Object.entries(this.#state).filter(([key]) => isShown(key));
     return `${name}(${fields.length > 0 ? inspect(Object.fromEntries(fields), { breakLength: Infinity }) : ''})`;
   }
@@ -144,11 +157,17 @@ export class Widget {
   #traitOf(name: string): Traits[string] {
     const { traits } = this.#model;
     if (Object.hasOwn(traits, name)) return traits[name];
-    return refuseKeyword(name, Object.keys(traits).filter((known) => !known.startsWith('_')));
+    return refuseKeyword(
+      name,
+      Object.keys(traits).filter((known) => !known.startsWith('_')),
+    );
   }
 
   #next(given: State): State {
-    const checked = Object.entries(given).map(([name, value]) => [name, this.#traitOf(name).check(value, `${this.#model.name}: ${name}`)]);
+    const checked = Object.entries(given).map(([name, value]) => [
+      name,
+      this.#traitOf(name).check(value, `${this.#model.name}: ${name}`),
+    ]);
     const changes = Object.fromEntries(checked) as State;
     const next = { ...this.#state, ...changes };
     this.#model.settle?.(next, changes);
@@ -221,13 +240,19 @@ export interface WidgetClass<Instance, Options, First = never> {
   [Symbol.hasInstance](value: unknown): value is Instance;
 }
 
-export function widgetClass<Instance, Options, First = never>(model: Model, Base = Widget): WidgetClass<Instance, Options, First> {
+export function widgetClass<Instance, Options, First = never>(
+  model: Model,
+  Base = Widget,
+): WidgetClass<Instance, Options, First> {
   const { name, positional } = model;
   function create(...args: unknown[]): Widget {
     const [first, options = {}] = isKeywords(args[0]) && args.length === 1 ? [undefined, args[0]] : args;
     if (!isKeywords(options) || args.length > 2 || (first !== undefined && !positional))
-      throw new TypeError(`${name} takes ${positional ? `its ${positional}, and then ` : ''}an object of options, not ${args.map(describeValue).join(', ')}`);
-    if (first !== undefined && options[positional!] !== undefined) throw new TypeError(`${name} got its ${positional} twice`);
+      throw new TypeError(
+        `${name} takes ${positional ? `its ${positional}, and then ` : ''}an object of options, not ${args.map(describeValue).join(', ')}`,
+      );
+    if (first !== undefined && options[positional!] !== undefined)
+      throw new TypeError(`${name} got its ${positional} twice`);
     const given = first === undefined ? options : { ...options, [positional!]: first };
     return Reflect.construct(Base, [model, given], create) as Widget;
   }
