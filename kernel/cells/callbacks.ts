@@ -18,13 +18,14 @@ let abort: (() => void) | undefined;
 export function runCallback(task: () => void, output: Output): Promise<void> {
   const execution: Execution = { output, state: 'running' };
   return new Promise<void>((resolve) => {
+    let restoreSettings: (() => void) | undefined;
+    abort = () => {
+      restoreSettings?.();
+      resolve();
+    };
     // On a stack of its own, so that terminating it spares the caller.
     setImmediate(() => {
-      const restoreSettings = checkpointSettings();
-      abort = () => {
-        restoreSettings();
-        resolve();
-      };
+      restoreSettings = checkpointSettings();
       executions.run(execution, () => {
         try {
           task();

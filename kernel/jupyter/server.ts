@@ -93,14 +93,15 @@ export class Server {
 
   /** A cell that awaits may be waiting for a widget, so comm messages do not queue behind it. */
   private letCommsOvertake(): void {
-    if (!this.running || this.overtaking) return;
-    this.overtaking = (async () => {
-      for (let next; this.running && (next = this.takeOvertaker());) {
-        await this.serve(next);
-        // The front end follows the last status, and the comm's was idle.
-        if (this.running) this.status('busy', this.running);
-      }
-    })().finally(() => (this.overtaking = undefined));
+    const next = this.running && !this.overtaking && this.takeOvertaker();
+    // Terminating a cell empties the queue of promise callbacks, so none may be left there as one starts.
+    if (!next) return;
+    this.overtaking = this.serve(next).then(() => {
+      this.overtaking = undefined;
+      // The front end follows the last status, and the comm's was idle.
+      if (this.running) this.status('busy', this.running);
+      this.letCommsOvertake();
+    });
   }
 
   private status(execution_state: 'busy' | 'idle', parent: Header): void {
