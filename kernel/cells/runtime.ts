@@ -8,6 +8,7 @@ import { Indexer } from '../cp/core/indexer.js';
 import { dropHeld, Pending, settleHeld } from '../cp/core/pending.js';
 import { type Floats, callSite, isNamespace, isPublished, markFloats, publishedNames } from '../cp/core/publish.js';
 import { narrow, readScalar, truthOf } from '../cp/core/read.js';
+import { keepSource } from '../cp/cupyx/jit/sources.js';
 import { Complex } from '../cp/ir/scalar.js';
 import { IndexKey } from '../cp/routines/array/brackets.js';
 import { Flat } from '../cp/routines/array/flat.js';
@@ -27,6 +28,7 @@ import {
   MAY_DEFER,
   RIGHT_IS_FLOAT,
   UNGROUPED,
+  shadowName,
 } from './compiler/contract.js';
 import { resumed, stop } from './execution.js';
 
@@ -149,6 +151,9 @@ function forgetStatement(): void {
   announce(undefined, true, false);
 }
 
+/** A cell's variable that has a built-in's name lives under another. */
+const globalOfCell = (name: string): string => (shadowName(name) in globalThis ? shadowName(name) : name);
+
 export const runtime = {
   binary,
   unary,
@@ -170,6 +175,9 @@ export const runtime = {
   announce,
   announceBare: (owner: unknown, name: string | undefined, mayDefer: boolean): unknown =>
     announce(owner, isLibrary(owner, name), mayDefer),
+
+  keepSource: (id: string, name: string, text: string, isCell: boolean): void =>
+    keepSource(id, { name, text, globalName: isCell ? globalOfCell : String }),
 
   caught: forgetStatement,
   stop,

@@ -10,6 +10,7 @@ import * as kernels from './cuda/kernels/index.js';
 import { get_default_memory_pool, get_default_pinned_memory_pool } from './cuda/memory-pool.js';
 import { show_config } from './cuda/show-config.js';
 import * as extras from './cupyx/index.js';
+import { type Vectorize, vectorizeOn } from './cupyx/jit/vectorize.js';
 import './routines/array/methods.js';
 import * as routines from './routines/index.js';
 import { type RandomModule, deviceRandom, randomModule } from './routines/random/index.js';
@@ -22,6 +23,8 @@ export interface ArrayModule extends Namespace<typeof routines> {
   readonly ndarray: typeof HostArray;
   /** Random numbers. */
   readonly random: RandomModule;
+  /** Makes a function of arrays, which runs as one kernel, from a TypeScript function of numbers. */
+  readonly vectorize: Vectorize;
   /**
    * `cp` if any argument is a device array, else `np`.
    * @example const xp = cp.get_array_module(cp.ones(3));
@@ -32,19 +35,34 @@ export interface ArrayModule extends Namespace<typeof routines> {
 const get_array_module = (...values: unknown[]): ArrayModule =>
   values.some((value) => value instanceof DeviceArray || (isComposite(value) && value.backend !== host)) ? cp : np;
 
-const deviceMembers = { ...kernels, cuda, config, get_default_memory_pool, get_default_pinned_memory_pool, show_config, is_available: cuda.is_available };
+const deviceMembers = {
+  ...kernels,
+  cuda,
+  config,
+  get_default_memory_pool,
+  get_default_pinned_memory_pool,
+  show_config,
+  is_available: cuda.is_available,
+};
 
 export interface DeviceModule extends ArrayModule, Namespace<typeof deviceMembers> {}
 
 /** Arrays on a GPU, or on a virtual device where there is none. */
 export const cp: DeviceModule = publish(
-  { ...routines, ...deviceMembers, get_array_module, random: deviceRandom, ndarray: DeviceArray },
+  {
+    ...routines,
+    ...deviceMembers,
+    get_array_module,
+    vectorize: vectorizeOn('cp'),
+    random: deviceRandom,
+    ndarray: DeviceArray,
+  },
   'cp',
 );
 
 /** The same library on host memory. */
 export const np: ArrayModule = publish(
-  { ...routines, get_array_module, random: randomModule('np'), ndarray: HostArray },
+  { ...routines, get_array_module, vectorize: vectorizeOn('np'), random: randomModule('np'), ndarray: HostArray },
   'np',
 );
 

@@ -1,6 +1,7 @@
 /** Conditions, loops, waits and function bodies. */
 import { type Code, code, span } from './code.js';
 import { RUNTIME, STOP_FLAG } from './contract.js';
+import { markFor } from './marks.js';
 import { type Rewriter, type Rule, runtimeCall } from './rewriter.js';
 import { type Ts, contains, isLoop, operatorOf, ts } from './typescript.js';
 
@@ -88,13 +89,16 @@ export const statementStarts: Rule = (rewriter, node) =>
 
 export function functionBody(rewriter: Rewriter, body: Ts.Node): Code {
   const [temporaries, emitted] = rewriter.inFrame(() => rewriter.emit(body));
-  if (!temporaries) return emitted;
-  if (!ts.isBlock(body)) return code`{ ${temporaries} return (${emitted}); }`;
+  const mark = markFor(body);
+  const opening = `${mark ? `${mark};` : ''}${temporaries}`;
+  if (!opening) return emitted;
+  if (!ts.isBlock(body)) return temporaries ? code`{ ${opening} return (${emitted}); }` : code`(${mark!}, ${emitted})`;
+  if (body.statements.length === 0) return code`{ ${opening} }`;
   // A constructor's call of super must stay at the top of its body, so the block is opened, not wrapped.
   return [
     span(body.getStart()),
     '{ ',
-    temporaries,
+    opening,
     (emitted as Code[]).with(0, span(body.getStart() + 1, body.statements[0].getStart())),
   ];
 }

@@ -7,6 +7,7 @@ import { type Code, Rendered } from './code.js';
 import { type LibraryNames, RUNTIME, STOP_FLAG } from './contract.js';
 import { catches, conditionsAndLoops, frames, inspections, shortCircuits, statementStarts, waits } from './control.js';
 import { Facts } from './facts.js';
+import { keptSource } from './marks.js';
 import { binaryOperators, brackets, compoundAssignments, fusedStores, unaryOperators } from './operators.js';
 import { Rewriter, type Rule } from './rewriter.js';
 import { cellBody, cellVars, moduleAccess, shadowedNames, syntaxErrorAt } from './top-level.js';
@@ -119,7 +120,7 @@ export function compileCell(name: string, source: string, context: CellContext):
     else if (facts.setsInteger(value)) floats.push([text, false]);
   }
   for (const [text, isFloat] of floats) context.floats[isFloat ? 'add' : 'delete'](text);
-  return finish(file, ['"use strict"; return async function () { ', temporaries, body, '};']);
+  return finish(file, ['"use strict"; return async function () { ', keptSource(file, true), temporaries, body, '};']);
 }
 
 /** Compiles a `.ts` file with cell syntax to an ES module that imports its runtime from `runtimeUrl`. */
@@ -131,6 +132,7 @@ export function compileModule(url: string, source: string, library: LibraryNames
   );
   return finish(file, [
     `import { runtime as ${RUNTIME}, stopFlag as ${STOP_FLAG} } from ${JSON.stringify(runtimeUrl)};`,
+    keptSource(file, false),
     temporaries,
     body,
   ]);

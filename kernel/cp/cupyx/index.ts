@@ -4,6 +4,7 @@ import { inexactType, unary } from '../core/ufunc.js';
 
 export * from './pinned.js';
 export * as profiler from './profiler/index.js';
+export { jit } from './jit/index.js';
 export * from './scatter.js';
 export { scipy } from './scipy/index.js';
 

@@ -1,0 +1,26 @@
+/** The original text of functions that a compiler has rewritten. Each carries a mark that says where it was written. */
+
+export interface Source {
+  /** A cell's label, or a file's URL. */
+  readonly name: string;
+  readonly text: string;
+  /** The property of the global object that a free name stands for. */
+  globalName(name: string): string;
+}
+
+const sources = new Map<string, Source>();
+
+export function keepSource(id: string, source: Source): void {
+  sources.set(id, source);
+}
+
+/** A string literal, which does nothing where it stands and shows in the function's `toString`. */
+export const markOf = (id: string, from: number, to: number): string => `"source ${id} ${from} ${to}"`;
+
+/** Where the function with this text was written. The functions within it have marks too, which span less. */
+export function originOf(text: string): { source: Source; from: number; to: number } | undefined {
+  return [...text.matchAll(/"source (\w+) (\d+) (\d+)"/g)]
+    .filter(([, id]) => sources.has(id))
+    .map(([, id, from, to]) => ({ source: sources.get(id)!, from: Number(from), to: Number(to) }))
+    .sort((a, b) => b.to - b.from - (a.to - a.from))[0];
+}

@@ -1,0 +1,123 @@
+/** Keeps a function's kernels, one for each set of argument types, and translates again when what it captures changes. */
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Backend } from '../../backend/backend.js';
+import { programOf } from '../../backend/kernels/program.js';
+import { nativeSourceDir } from '../../backend/paths.js';
+import { isPublished } from '../../core/publish.js';
+import { Module, launch } from '../../cuda/kernels/module.js';
+import { RuntimeError, describeValue } from '../../ir/errors.js';
+import { type Argument, type Parameter, keyOf } from './parameters.js';
+import type { Program } from './program.js';
+import { type Outer, arityOf } from './translate/functions.js';
+import { nameOf, parseFunction, pointAt } from './translate/syntax.js';
+import { type AnyFunction, functionBehind, wrapsFunction } from './wrapped.js';
+
+/** The generated source of the kernels that have been used. */
+export interface Generated {
+  /** The CUDA C of the kernel that was used last. */
+  readonly cached_code: string;
+  /** The CUDA C for each set of argument types. */
+  readonly cached_codes: Readonly<Record<string, string>>;
+}
+
+const PRELUDE_FILES = ['scalar/types.h', 'scalar/real.h', 'scalar/complex.h', 'cuda/jit.cuh'];
+
+let prelude: string | undefined;
+
+function withPrelude(code: string): string {
+  prelude ??= PRELUDE_FILES.map((file) => readFileSync(join(nativeSourceDir, file), 'utf8')).join('');
+  return `#define inline __device__ inline\n${prelude}#undef inline\nusing namespace cupola;\n${code}`;
+}
+
+class Version {
+  private module: Module | undefined;
+
+  constructor(
+    private readonly name: string,
+    readonly program: Program,
+  ) {}
+
+  launch(device: Backend, grid: number[], block: number[], values: Argument['values'], sharedBytes = 0): void {
+    const { code, entry } = this.program;
+    try {
+      this.module ??= new Module(programOf(withPrelude(code), []));
+      launch(device, this.module.function(device, entry), grid, block, values, sharedBytes);
+    } catch (error) {
+      throw error instanceof Error ? this.inUserTerms(error) : error;
+    }
+  }
+
+  /** Names the user's function, and the line of a check that failed. */
+  private inUserTerms(error: Error): Error {
+    const { entry, checks } = this.program;
+    const message = error.message.replaceAll(entry, () => this.name);
+    const [mark, site] = /\[check (\d+)\] /.exec(message) ?? [];
+    if (!mark) return Object.assign(error, { message, stack: error.stack?.replace(error.message, () => message) });
+    const { Failure, node } = checks[Number(site)];
+    return new Failure(`${message.replace(mark, '')}\nin ${pointAt(node)}`);
+  }
+}
+
+const labelOf = ({ parameter }: Argument): string =>
+  parameter.kind === 'number'
+    ? parameter.type.dtype.name
+    : `${parameter.dtype}[${Array(parameter.ndim).fill(':').join(', ')}]`;
+
+export class Specialisations {
+  readonly name: string;
+  private readonly subject: Outer;
+  private readonly versions = new Map<string, Version>();
+  private readonly codes: Record<string, string> = {};
+  private latest: Version | undefined;
+
+  constructor(
+    maker: string,
+    fn: unknown,
+    private readonly translate: (name: string, subject: Outer, parameters: readonly Parameter[]) => Program,
+  ) {
+    if (typeof fn !== 'function') throw new TypeError(`${maker}: expected a function, not ${describeValue(fn)}`);
+    const subject = functionBehind(fn as AnyFunction);
+    const parsed = isPublished(subject) ? undefined : parseFunction(subject);
+    if (!parsed)
+      throw new TypeError(`${maker}: ${subject.name} has no source to translate; wrap it, as in (x) => Math.sqrt(x)`);
+    this.subject = { kind: 'outer', subject, parsed };
+    this.name = nameOf(parsed.node) ?? (subject.name || 'anonymous');
+  }
+
+  for(args: readonly Argument[]): Version {
+    const key = args.map(keyOf).join(';');
+    let version = this.versions.get(key);
+    if (!version?.program.guards.every((isSame) => isSame())) {
+      const [least, most] = arityOf(this.subject.parsed.node);
+      if (args.length < least || args.length > most)
+        throw new TypeError(`${this.name} takes ${args.length < least ? least : most} arguments, not ${args.length}`);
+      version = new Version(
+        this.name,
+        this.translate(
+          this.name,
+          this.subject,
+          args.map((arg) => arg.parameter),
+        ),
+      );
+      this.versions.set(key, version);
+      this.codes[args.map(labelOf).join(', ')] = version.program.code;
+    }
+    return (this.latest = version);
+  }
+
+  /** Gives the function that users call its members. */
+  describe<Call extends object>(call: Call): Call & Generated {
+    const latestCode = (): string => {
+      if (this.latest) return this.latest.program.code;
+      throw new RuntimeError(
+        `${this.name} has no CUDA C yet, as that depends on the arguments; call it once, or use its source()`,
+      );
+    };
+    return Object.defineProperties(wrapsFunction(call, this.subject.subject as AnyFunction), {
+      name: { value: this.name },
+      cached_code: { get: latestCode },
+      cached_codes: { get: () => ({ ...this.codes }) },
+    }) as Call & Generated;
+  }
+}

@@ -1,0 +1,133 @@
+/** What a function takes from around it. Each value is built into the source, with a guard that notices a change. */
+import { isTypedArray } from 'node:util/types';
+import { host } from '../../../core/devices.js';
+import { NDArray } from '../../../core/ndarray.js';
+import { isNamespace } from '../../../core/publish.js';
+import { readScalar } from '../../../core/read.js';
+import { dtypeOfTypedArray, dtypes, type TypedArray } from '../../../ir/dtype.js';
+import { Complex, type Scalar } from '../../../ir/scalar.js';
+import { packedStrides, sizeOf } from '../../../ir/shape.js';
+import { scopesOf } from '../closures.js';
+import type { Unit } from './context.js';
+import { codeIn, constantOf, heldAs, joinOf, storedName, typeOf, typedConstant } from './numbers.js';
+import { type Parsed, type Ts, assigns, find, isIncrement, refuse, ts } from './syntax.js';
+import { type ArrayValue, type Value, staticValue } from './values.js';
+
+const isScalar = (value: unknown): value is Scalar =>
+  ['number', 'bigint', 'boolean'].includes(typeof value) || value instanceof Complex;
+
+/** The value of a literal, or of something captured. */
+export function known(unit: Unit, node: Ts.Node, value: unknown): Value {
+  if (typeof value === 'bigint' && (value >= 2n ** 64n || value < -(2n ** 63n)))
+    refuse(node, `${value} does not fit 64 bits; use a float`);
+  if (isScalar(value)) return constantOf(value);
+  if (!(value instanceof NDArray)) return staticValue(value);
+  if (value.ndim > 0 || value.backend !== host)
+    refuse(node, `a kernel cannot capture the array '${node.getText()}'; pass it as an argument`);
+  const scalar = readScalar(value);
+  unit.guards.push(() => String(readScalar(value)) === String(scalar));
+  return typedConstant(scalar, typeOf(value.dtype));
+}
+
+function watch(unit: Unit, node: Ts.Node, read: () => unknown): Value {
+  const value = read();
+  unit.guards.push(() => Object.is(read(), value));
+  return known(unit, node, value);
+}
+
+export function memberOf(unit: Unit, node: Ts.Node, owner: object, key: string | number): Value {
+  if (!(key in owner)) refuse(node, `'${node.getText()}' does not exist; check its spelling`);
+  const read = (): unknown => Reflect.get(owner, key);
+  if (isTypedArray(owner) && typeof key === 'number') {
+    watch(unit, node, read);
+    return typedConstant(read() as Scalar, typeOf(dtypeOfTypedArray(owner)));
+  }
+  return isNamespace(owner) || owner === Math ? known(unit, node, read()) : watch(unit, node, read);
+}
+
+/** Whether anything in the file could give the name another value. */
+function mayChange(file: Ts.SourceFile, name: string): boolean {
+  const mentions = (node: Ts.Node): boolean => !!find(node, (part) => ts.isIdentifier(part) && part.text === name);
+  const isTarget = (node: Ts.Node): boolean => !ts.isElementAccessExpression(node) && mentions(node);
+  return !!find(file, (node) => {
+    if (ts.isBinaryExpression(node)) return assigns(node) && isTarget(node.left);
+    if (ts.isVariableDeclarationList(node))
+      return !(node.flags & ts.NodeFlags.Const) && node.declarations.some((each) => mentions(each.name));
+    return isIncrement(node) ? isTarget(node.operand) : ts.isImportDeclaration(node) && mentions(node);
+  });
+}
+
+/** The free names of one function. */
+export class Captures {
+  private scopes: Record<string, unknown>[] | undefined;
+
+  constructor(
+    private readonly subject: object,
+    private readonly parsed: Parsed,
+  ) {}
+
+  read(unit: Unit, node: Ts.Identifier): Value {
+    const { text: name } = node;
+    const { source } = this.parsed;
+    const depth = (this.scopes ??= scopesOf(this.subject)).findIndex((scope) => Object.hasOwn(scope, name));
+    if (depth >= 0) {
+      const value = this.scopes[depth][name];
+      const isFixed = isNamespace(value) || (source && !mayChange(node.getSourceFile(), name));
+      if (!isFixed) unit.guards.push(() => Object.is(scopesOf(this.subject)[depth][name], value));
+      return known(unit, node, value);
+    }
+    const key = (): string => source?.globalName(name) ?? name;
+    if (!(key() in globalThis))
+      refuse(node, `'${name}' is not defined; declare it before the launch, or pass it as an argument`);
+    return watch(unit, node, () => Reflect.get(globalThis, key()));
+  }
+}
+
+export type List = readonly unknown[] | TypedArray;
+
+export const isList = (value: unknown): value is List => Array.isArray(value) || isTypedArray(value);
+
+const MAX_TABLE = 4096;
+
+const flatten = (list: unknown): unknown[] => (isList(list) ? Array.from<unknown>(list).flatMap(flatten) : [list]);
+
+function shapeOf(list: unknown): number[] | undefined {
+  if (!isList(list)) return isScalar(list) ? [] : undefined;
+  const [first, ...others] = Array.from<unknown, number[] | undefined>(list, shapeOf);
+  return first && others.every((shape) => shape?.join() === first.join()) ? [list.length, ...first] : undefined;
+}
+
+/** A captured list of numbers, or of such lists, as an array that a variable can index. */
+export function tableOf(unit: Unit, node: Ts.Node, list: List): ArrayValue {
+  const made = unit.tables.get(list);
+  if (made) return made;
+  const shape = shapeOf(list);
+  if (!shape || sizeOf(shape) > MAX_TABLE)
+    refuse(
+      node,
+      `a captured list must hold 1 to ${MAX_TABLE} numbers, in rows of equal length; pass an array as an argument`,
+    );
+  const numbers = flatten(list) as Scalar[];
+  unit.guards.push(() => {
+    const now = flatten(list);
+    return now.length === numbers.length && now.every((item, i) => Object.is(item, numbers[i]));
+  });
+  const constants = numbers.map((item) => constantOf(item));
+  const type = isTypedArray(list) ? typeOf(dtypeOfTypedArray(list)) : constants.map((each) => each.type).reduce(joinOf);
+  const dtype = heldAs(type);
+  const name = unit.name('table');
+  const codes = constants.map((each) => codeIn(each, type));
+  if (dtype !== dtypes.bool && codes.some((code) => code.includes('<')))
+    refuse(node, 'a captured list must hold finite numbers; pass an array as an argument');
+  unit.definitions.push(`static __device__ ${storedName(dtype)} ${name}[] = {${codes.join(', ')}};`);
+  const table: ArrayValue = {
+    kind: 'array',
+    code: `js::Array<${storedName(dtype)}, ${shape.length}>{${name}, {${shape.join(', ')}}, {${packedStrides(shape, 1).join(', ')}}}`,
+    dtype,
+    ndim: shape.length,
+    readOnly: 'a kernel cannot write to a captured list; pass an array as an argument',
+    items: { type },
+  };
+  unit.tables.set(list, table);
+  return table;
+}

@@ -1,0 +1,134 @@
+/** Finds a function's syntax tree, and points at places in it. */
+import { createRequire } from 'node:module';
+import type TypeScript from 'typescript';
+import { CompileException } from '../../../ir/errors.js';
+import { type Source, originOf } from '../sources.js';
+
+export type { TypeScript as Ts };
+
+/** Loaded by the first `parseFunction`, as it takes a while. */
+export let ts: typeof TypeScript;
+
+export type FunctionNode =
+  | TypeScript.FunctionDeclaration
+  | TypeScript.FunctionExpression
+  | TypeScript.ArrowFunction
+  | TypeScript.MethodDeclaration;
+
+export interface Parsed {
+  readonly node: FunctionNode;
+  /** The whole cell or file. Plain JavaScript shows only the function itself. */
+  readonly source?: Source;
+}
+
+export const isFunctionNode = (node: TypeScript.Node): node is FunctionNode =>
+  ts.isFunctionDeclaration(node) ||
+  ts.isFunctionExpression(node) ||
+  ts.isArrowFunction(node) ||
+  ts.isMethodDeclaration(node);
+
+export function find<T extends TypeScript.Node>(
+  node: TypeScript.Node,
+  test: (node: TypeScript.Node) => boolean,
+): T | undefined {
+  return test(node) ? (node as T) : ts.forEachChild(node, (child) => find<T>(child, test));
+}
+
+function parse(name: string, text: string, kind: TypeScript.ScriptKind): TypeScript.SourceFile {
+  const options: TypeScript.CreateSourceFileOptions = {
+    languageVersion: ts.ScriptTarget.Latest,
+    // Only in a module is `await` a keyword at the top level.
+    setExternalModuleIndicator: (file) => Object.assign(file, { externalModuleIndicator: true }),
+  };
+  return ts.createSourceFile(name, text, options, true, kind);
+}
+
+const files = new WeakMap<Source, TypeScript.SourceFile>();
+const functions = new WeakMap<object, Parsed | undefined>();
+
+function parseText(text: string, name: string): Parsed | undefined {
+  if (/^class\b|\{\s*\[native code\]\s*\}$/.test(text)) return undefined;
+  const origin = originOf(text);
+  if (origin) {
+    const { source, from, to } = origin;
+    if (!files.has(source)) files.set(source, parse(source.name, source.text, ts.ScriptKind.TS));
+    const isIt = (node: TypeScript.Node): boolean =>
+      node.end === to && isFunctionNode(node) && node.getStart() === from;
+    return { node: find<FunctionNode>(files.get(source)!, isIt)!, source };
+  }
+  // A method's text parses only within an object.
+  for (const whole of [text, `({${text}})`]) {
+    const file = parse(`<${name || 'function'}>`, whole, ts.ScriptKind.JS);
+    const node = find<FunctionNode>(file, isFunctionNode);
+    if (node?.getText() === text) return { node };
+  }
+  return undefined;
+}
+
+/** Undefined for a class, and for a built-in or bound function. */
+export function parseFunction(subject: { readonly name: string }): Parsed | undefined {
+  ts ??= createRequire(import.meta.url)('typescript') as typeof TypeScript;
+  if (!functions.has(subject))
+    functions.set(subject, parseText(Function.prototype.toString.call(subject), subject.name));
+  return functions.get(subject);
+}
+
+/** A function's own name, or that of the variable that is made from it. */
+export function nameOf(node: FunctionNode): string | undefined {
+  const holder = ts.isCallExpression(node.parent) ? node.parent.parent : node.parent;
+  const name =
+    node.name ?? (ts.isVariableDeclaration(holder) || ts.isPropertyAssignment(holder) ? holder.name : undefined);
+  return name && ts.isIdentifier(name) ? name.text : undefined;
+}
+
+/** The expression inside parentheses and type-only wrappers. */
+export function bare(node: TypeScript.Expression): TypeScript.Expression {
+  const isTyping = ts.isAssertionExpression(node) || ts.isNonNullExpression(node) || ts.isSatisfiesExpression(node);
+  return isTyping || ts.isParenthesizedExpression(node) ? bare(node.expression) : node;
+}
+
+export const operatorOf = (node: TypeScript.BinaryExpression): string => node.operatorToken.getText();
+
+export const assigns = ({ operatorToken: { kind } }: TypeScript.BinaryExpression): boolean =>
+  kind >= ts.SyntaxKind.FirstAssignment && kind <= ts.SyntaxKind.LastAssignment;
+
+export function isIncrement(
+  node: TypeScript.Node,
+): node is (TypeScript.PrefixUnaryExpression | TypeScript.PostfixUnaryExpression) & { readonly counts: true } {
+  if (!ts.isPrefixUnaryExpression(node) && !ts.isPostfixUnaryExpression(node)) return false;
+  return node.operator === ts.SyntaxKind.PlusPlusToken || node.operator === ts.SyntaxKind.MinusMinusToken;
+}
+
+/** The node's place, and its line with a mark under it. */
+export function pointAt(node: TypeScript.Node): string {
+  const file = node.getSourceFile();
+  const { line, character } = file.getLineAndCharacterOfPosition(node.getStart());
+  const text = file.text.slice(file.getLineStarts()[line], file.getLineEndOfPosition(node.getStart()));
+  const number = String(line + 1);
+  const mark =
+    text.slice(0, character).replace(/\S/g, ' ') + '^'.repeat(Math.min(node.getWidth(), text.length - character));
+  return `${file.fileName}:${number}:${character + 1}, line ${number}\n  ${number} | ${text}\n  ${' '.repeat(number.length)} | ${mark}`;
+}
+
+export function refuse(node: TypeScript.Node, message: string): never {
+  throw new CompileException(`${message}\nin ${pointAt(node)}`);
+}
+
+const INSTEAD: Record<string, string> = {
+  TryStatement: 'a kernel cannot catch errors; test for the case with if',
+  ThrowStatement: 'a kernel cannot throw; write a flag to an array, and test it after the launch',
+  AwaitExpression: 'a kernel cannot await; compute the value first, and pass it as an argument',
+  ForInStatement: 'a kernel has no for…in; count with for (let i = 0; i < a.length; i++)',
+  LabeledStatement: 'a kernel has no labels; move the loops into a helper function, and return from it',
+  TemplateExpression: 'a kernel has no strings; compute with numbers and booleans',
+  ObjectLiteralExpression: 'a kernel cannot make objects; use a variable for each field',
+  SpreadElement: 'a kernel cannot spread a list; write its items out',
+  ThisKeyword: "a kernel has no 'this'; pass the values as arguments",
+};
+
+/** For syntax that the translator does not know. */
+export function refuseSyntax(node: TypeScript.Node): never {
+  const kind = ts.SyntaxKind[node.kind];
+  const words = kind.replace(/\B[A-Z]/g, ' $&').toLowerCase();
+  refuse(node, `unsupported syntax: ${INSTEAD[kind] ?? `a kernel cannot hold this ${words}; do that work outside it`}`);
+}
