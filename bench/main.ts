@@ -1,107 +1,107 @@
-// Times each case in Cupola and in its peer, in turn, and prints the ratios.
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { availableParallelism, cpus, tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
+// Runs the groups of benchmarks on the CPU, and on a GPU if there is one.
+import { execFileSync } from 'node:child_process';
+import { writeFileSync } from 'node:fs';
+import { availableParallelism, cpus } from 'node:os';
+import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
-import { type ArrayModule, type NDArray, cp, np } from 'cupola';
-import { type Case, GROUPS } from './cases.ts';
+import { type ArrayModule, cp, np } from 'cupola';
+import type { Case } from './case.ts';
+import { createData } from './data.ts';
+import { libraries } from './libraries.ts';
+import { type Setting, measure } from './measure.ts';
+import { peakMemory } from './memory.ts';
+import { operations, overhead } from './operations.ts';
 import { Peer, isInstalled } from './peer.ts';
+import { programs } from './programs.ts';
+import { type Row, type Table, geometricMean, tabulate } from './report.ts';
 
+const GROUPS = ['operations', 'programs', 'libraries', 'overhead', 'memory', 'kernel'];
 const { values: options } = parseArgs({
   options: {
-    size: { type: 'string', default: '1e7' },
-    rounds: { type: 'string', default: '15' },
-    group: { type: 'string' },
+    group: { type: 'string', default: GROUPS.join() },
+    only: { type: 'string', default: '' },
+    on: { type: 'string', default: 'cpu,gpu' },
+    size: { type: 'string' },
+    rounds: { type: 'string', default: '7' },
     json: { type: 'string' },
   },
 });
-const WARM_UP_ROUNDS = 3;
-/** OpenBLAS's threads spin for a while after a call, and would slow the other side's turn. */
-const SETTLE_MILLISECONDS = 150;
+/** `fused` is an older name for `operations`. */
+const groups = options.group.replace('fused', 'operations').split(',');
+const places = options.on.split(',');
+if (groups.some((group) => !GROUPS.includes(group))) throw new Error(`--group takes some of ${GROUPS.join(', ')}`);
+if (places.some((place) => place !== 'cpu' && place !== 'gpu')) throw new Error('--on takes cpu, gpu or both');
+const rounds = Number(options.rounds);
+const sizesOr = (...sizes: number[]): number[] => options.size?.split(',').map(Number) ?? sizes;
+const chosen = (cases: Case[]): Case[] => cases.filter(({ name }) => new RegExp(options.only).test(name));
 
-interface Row {
-  name: string;
-  cupola: number;
-  peer: number;
-  ratio: number;
+async function* measureAll(setting: Setting, cases: Case[]): AsyncIterable<Row> {
+  for (const each of chosen(cases)) yield await measure(setting, each);
 }
 
-const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1];
-
-async function shareInputs(xp: ArrayModule, peer: Peer): Promise<NDArray[]> {
-  const folder = mkdtempSync(join(tmpdir(), 'cupola-bench-'));
-  const inputs = [];
-  for (const name of ['a', 'b', 'c']) {
-    const values = new Float64Array(Number(options.size)).map(() => 4 * Math.random() - 1);
-    writeFileSync(join(folder, name), values);
-    await peer.ask('load', name, join(folder, name));
-    inputs.push(xp.array(values));
-  }
-  rmSync(folder, { recursive: true });
-  return inputs;
+async function* kernelRows(): AsyncIterable<Row> {
+  const args = [fileURLToPath(new URL('kernels.py', import.meta.url)), String(rounds), process.execPath];
+  yield* JSON.parse(execFileSync('python3', args, { encoding: 'utf8' })) as Row[];
 }
 
-const line = (name: string, ...cells: string[]): void =>
-  console.log(name.padEnd(24) + cells.map((cell) => cell.padStart(14)).join(''));
-
-async function measure(
-  xp: ArrayModule,
-  inputs: NDArray[],
-  peer: Peer,
-  { name, prepare, setUp, python, tolerance = 1e-9 }: Case,
-): Promise<Row[]> {
-  const obstacle = await peer.ask<string | null>('prepare', setUp ?? '');
-  if (obstacle) return (line(name, `skipped: ${obstacle}`), []);
-  const run = prepare(xp, inputs[0], inputs[1], inputs[2]);
-  const times: [number, number][] = [];
-  for (let round = -WARM_UP_ROUNDS; round < Number(options.rounds); round++) {
-    await sleep(SETTLE_MILLISECONDS * Number(setUp !== undefined));
-    const start = performance.now();
-    const result = run();
-    result.device.synchronize();
-    const ours = performance.now() - start;
-    const total = xp.sum(xp.abs(xp === np ? cp.asnumpy(result) : result)).item();
-    await sleep(SETTLE_MILLISECONDS * Number(setUp !== undefined));
-    const [theirs, expected] = await peer.ask<number[]>('measure', python);
-    if (!(Math.abs(total / expected - 1) < tolerance))
-      throw new Error(`${name}: the results differ: ${total} and ${expected}`);
-    if (round >= 0) times.push([ours, theirs]);
+async function compare(xp: ArrayModule, hardware: string): Promise<object> {
+  const isHost = xp === np;
+  const peers = isHost ? ['numpy', 'numexpr'] : ['cupy', 'cupy.fuse'];
+  if (!isInstalled(peers[0])) {
+    console.log(`\n${hardware}: skipped, because ${peers[0]} is not installed`);
+    return { hardware, skipped: `${peers[0]} is not installed` };
   }
-  const [cupola, other] = [0, 1].map((side) => median(times.map((pair) => pair[side])));
-  line(name, ...[cupola, other, other / cupola].map((figure) => figure.toFixed(2)));
-  return [{ name, cupola, peer: other, ratio: other / cupola }];
-}
+  const peer = new Peer(peers[0]);
+  const against = `${peers[0]} ${await peer.ask<string>('version')}`;
+  console.log(`\n${hardware}, against ${against}; medians of ${rounds} rounds; a ratio above 1 is in Cupola's favour`);
+  const programSizes = sizesOr(isHost ? 2e6 : 2e7);
+  const plan: [string, (size: number) => Case[], number[]][] = [
+    ['operations', operations, sizesOr(1e3, 1e6, 1e7, ...(isHost ? [] : [1e8]))],
+    ['programs', programs, programSizes],
+    ['libraries', libraries, sizesOr(isHost ? 1e6 : 1e7)],
+    ['overhead', overhead, [8]],
+  ];
+  const wanted = plan.filter(([group]) => groups.includes(group));
+  const data = createData(4 * Math.max(1e4, ...programSizes, ...wanted.flatMap(([, , sizes]) => sizes)));
 
-async function compare(xp: ArrayModule, module: string, hardware: string): Promise<object> {
-  if (!isInstalled(module)) {
-    console.log(`\n${hardware}: skipped, because ${module} is not installed`);
-    return { hardware, skipped: `${module} is not installed` };
-  }
-  const peer = new Peer(module);
-  const against = `${module} ${await peer.ask<string>('version')}`;
-  const inputs = await shareInputs(xp, peer);
-  console.log(`\n${hardware}; vectors of ${inputs[0].size} float64; median ms of ${options.rounds}`);
-  const groups = [];
-  for (const [group, cases] of Object.entries(GROUPS).filter(([name]) => name === (options.group ?? name))) {
-    line(`\n${group}`.padEnd(25), 'Cupola', against, 'ratio');
-    const rows: Row[] = [];
-    for (const each of cases) rows.push(...(await measure(xp, inputs, peer, each)));
-    const geometricMean = Math.exp(rows.reduce((sum, { ratio }) => sum + Math.log(ratio), 0) / rows.length);
-    line('geometric mean', '', '', geometricMean.toFixed(2));
-    groups.push({ group, rows, geometricMean });
+  const tables: Table[] = [];
+  const headline: number[] = [];
+  for (const [group, casesOf, sizes] of wanted) {
+    for (const size of sizes) {
+      const rows = measureAll({ xp, peer, data, rounds }, casesOf(size));
+      const table = await tabulate(`${group} at ${size}`, 'ms', peers, rows);
+      tables.push(table);
+      const counts = group === 'programs' || (group === 'operations' && size >= 1e6);
+      if (counts) headline.push(...table.rows.flatMap(({ ratio }) => ratio ?? []));
+    }
   }
   peer.close();
-  return { hardware, against, size: inputs[0].size, groups };
+  if (isHost && groups.includes('memory') && isInstalled('scipy')) {
+    const rows = peakMemory(chosen(programs(programSizes[0])), programSizes[0], data);
+    tables.push(await tabulate('peak memory', 'MiB', ['numpy'], rows));
+  }
+  if (isHost && groups.includes('kernel')) {
+    if (isInstalled('ipykernel')) tables.push(await tabulate('kernel', 'ms', ['ipykernel'], kernelRows()));
+    else console.log('\nkernel: skipped, because ipykernel is not installed');
+  }
+  const mean = geometricMean(headline);
+  if (headline.length > 0) {
+    const lowest = Math.min(...headline).toFixed(2);
+    console.log(`\nPrograms, and operations from a million up: geometric mean ${mean.toFixed(2)}, lowest ${lowest}`);
+  }
+  return { hardware, against, tables, geometricMean: mean };
 }
 
-if (options.group && !(options.group in GROUPS)) throw new Error(`--group is one of ${Object.keys(GROUPS).join(', ')}`);
-// What only `cp` has, such as sparse matrices, runs on a virtual device in the CPU's rows.
-const spare = cp.cuda.runtime.getDeviceCount();
-cp.cuda.ensure_devices(spare + 1);
-const report = [
-  await cp.cuda.Device(spare).run(() => compare(np, 'numpy', `${cpus()[0].model}, ${availableParallelism()} cores`)),
-];
-if (cp.cuda.is_available()) report.push(await compare(cp, 'cupy', cp.cuda.runtime.getDeviceProperties(0).name));
-else console.log('\nGPU: not measured, because there is none');
+const report = [];
+if (places.includes('gpu')) {
+  if (cp.cuda.is_available()) report.push(await compare(cp, cp.cuda.runtime.getDeviceProperties(0).name));
+  else console.log('GPU: not measured, because there is none');
+}
+if (places.includes('cpu')) {
+  // What only `cp` has, such as sparse matrices, runs on a virtual device in the CPU's rows.
+  const spare = cp.cuda.runtime.getDeviceCount();
+  cp.cuda.ensure_devices(spare + 1);
+  const hardware = `${cpus()[0].model}, ${availableParallelism()} cores`;
+  report.push(await cp.cuda.Device(spare).run(() => compare(np, hardware)));
+}
 if (options.json) writeFileSync(options.json, JSON.stringify(report, null, 2));

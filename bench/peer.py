@@ -2,41 +2,96 @@
 
 import importlib
 import json
+import math
 import sys
 import time
 
 import numpy
+import programs
 
 xp = importlib.import_module(sys.argv[1])
-synchronize = xp.cuda.runtime.deviceSynchronize if xp is not numpy else lambda: None
-names = {"xp": xp, "sparse": lambda: importlib.import_module("scipy.sparse" if xp is numpy else "cupyx.scipy.sparse")}
+is_host = xp is numpy
+synchronize = (lambda: None) if is_host else xp.cuda.runtime.deviceSynchronize
+runs = {}
 
 
 def version():
     return xp.__version__
 
 
-def load(name, path):
-    names[name] = xp.asarray(numpy.fromfile(path))
+def scattered(a, index, value):
+    a[index] = value
+    return a
 
 
-def prepare(source):
-    """Returns why the case cannot run, if it cannot."""
+def names_for(path, fuse):
+    offset = 0
+
+    def draw(*shape):
+        nonlocal offset
+        values = numpy.fromfile(path, count=math.prod(shape), offset=offset)
+        offset += values.nbytes
+        return xp.asarray(values.reshape(shape))
+
+    return {
+        "xp": xp,
+        "draw": draw,
+        "fuse": fuse,
+        "programs": programs,
+        "scipy": lambda name: programs.scipy(xp, name),
+        "scattered": scattered,
+        "round_trip": lambda a: xp.array(a.copy() if is_host else a.get()),
+    }
+
+
+def build(path, set_up, source, fuse=lambda function: function):
+    names = names_for(path, fuse)
+    exec(set_up, names)
+    return eval(f"lambda: {source}", names), names
+
+
+def fused_form(path, set_up, source, expression, names):
+    """The case through numexpr or cupy.fuse, if it has such a form."""
+    if is_host:
+        numexpr = expression and importlib.import_module("numexpr")
+        return numexpr and (lambda: numexpr.evaluate(expression, names))
+    if not expression:
+        return "fuse" in set_up and build(path, set_up, source, xp.fuse())[0]
+    inputs = [name for name, value in names.items() if isinstance(value, xp.ndarray)]
+    fused = xp.fuse()(eval(f"lambda {', '.join(inputs)}: {source}", names))
+    return lambda: fused(*[names[name] for name in inputs])
+
+
+def prepare(path, set_up, source, expression):
+    """Returns the forms that can be run, and why one cannot."""
+    runs.clear()
     try:
-        exec(source, names)
-    except ImportError as error:
-        return str(error)
+        runs["plain"], names = build(path, set_up, source)
+        if fused := fused_form(path, set_up, source, expression, names):
+            fused()
+            runs["fused"] = fused
+    except Exception as error:
+        return [list(runs), f"{type(error).__name__}: {error}"]
+    return [list(runs), None]
 
 
-def measure(source):
-    """Returns the milliseconds of one run, and the sum of its result's magnitudes."""
-    code = compile(source, "<case>", "eval")
+def checksum(form):
+    """Magnitudes weighted by position, as in measure.ts."""
+    values = abs(xp.asarray(runs[form]()).ravel()).astype("float64")
+    return float((values * (1 + xp.arange(values.size) % 7)).sum())
+
+
+def measure(form, repeats):
+    """Returns the milliseconds of one run."""
+    run = runs[form]
     start = time.perf_counter()
-    result = eval(code, names)
+    for _ in range(repeats):
+        run()
     synchronize()
-    return [1000 * (time.perf_counter() - start), float(abs(result).sum())]
+    return 1000 * (time.perf_counter() - start) / repeats
 
 
 for line in sys.stdin:
     action, *args = json.loads(line)
-    print(json.dumps({"version": version, "load": load, "prepare": prepare, "measure": measure}[action](*args)), flush=True)
+    actions = {"version": version, "prepare": prepare, "checksum": checksum, "measure": measure}
+    print(json.dumps(actions[action](*args)), flush=True)

@@ -16,6 +16,10 @@ export class Peer {
     this.replies = createInterface(this.child.stdout)[Symbol.asyncIterator]();
   }
 
+  get pid(): number {
+    return this.child.pid!;
+  }
+
   async ask<T>(...request: unknown[]): Promise<T> {
     this.child.stdin.write(`${JSON.stringify(request)}\n`);
     const { value, done } = await this.replies.next();
