@@ -11,6 +11,7 @@ static Napi::Object init(Napi::Env, Napi::Object exports) {
   defineScan(exports);
   defineScatter(exports);
   defineSort(exports);
+  defineCount(exports);
   defineLapack(exports);
   defineFft(exports);
   defineRandom(exports);

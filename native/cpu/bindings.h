@@ -8,6 +8,7 @@ void defineCpu(Napi::Object exports);
 void defineScan(Napi::Object exports);
 void defineScatter(Napi::Object exports);
 void defineSort(Napi::Object exports);
+void defineCount(Napi::Object exports);
 void defineLapack(Napi::Object exports);
 void defineFft(Napi::Object exports);
 void defineRandom(Napi::Object exports);

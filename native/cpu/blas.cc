@@ -1,9 +1,12 @@
 #include "cpu/blas.h"
 
 #include <complex>
+#include <cstdlib>
+#include <memory>
 #include <optional>
 
 #include "common/library.h"
+#include "cpu/small_matrices.h"
 #include "cpu/threads.h"
 #include "cpu/tiles.h"
 
@@ -23,6 +26,11 @@ struct Matrices {
   explicit Matrices(Reader& read)
       : data(read.pointer()), transpose(read() ? transposed : plain), leading(int(read())), batchStride(read()) {}
   char* at(Index i) const { return data + i * batchStride; }
+
+  template <class T>
+  small::Strided<T> strided(Index i) const {
+    return {reinterpret_cast<const T*>(at(i)), transpose == plain ? leading : 1, transpose == plain ? 1 : leading};
+  }
 
   char* data;
   int transpose, leading;
@@ -48,7 +56,24 @@ const void* factor(const std::complex<T>& value) {
 }
 
 template <class T>
+bool multiplySmall(const Product& p, const volatile int* stop) {
+  bool finished = false;
+  small::withSide(p.n, [&](auto n) {
+    finished = parallelFor(p.batch, 1024, stop, [&](Index i) {
+      small::multiply<n>(p.m, p.k, p.a.strided<T>(i), p.b.strided<T>(i), reinterpret_cast<T*>(p.c.at(i)));
+    });
+  });
+  return finished;
+}
+
+// The multiply-adds up to which OpenBLAS works on the calling thread.
+constexpr Index oneThreadsWork = 262144;
+
+template <class T>
 bool multiply(const Product& p, const std::string& letter, const volatile int* stop) {
+  if constexpr (std::is_floating_point_v<T>) {
+    if (p.batch > 1 && std::max({p.m, p.n, p.k}) <= small::maxSide) return multiplySmall<T>(p, stop);
+  }
   const T one = 1, zero = 0;
   using Factor = decltype(factor(one));
   static auto* const gemm =
@@ -70,6 +95,16 @@ bool multiply(const Product& p, const std::string& letter, const volatile int* s
            p.b.leading, factor(zero), p.c.at(i), p.c.leading);
     }
   };
+  // A tall, thin product is bound by memory. Blocks of its rows need no packing, and spread well.
+  const Index blockRows = oneThreadsWork / (Index(p.n) * p.k);
+  if (p.batch == 1 && p.n > 1 && blockRows >= 64 && p.m > blockRows && std::is_floating_point_v<T>) {
+    return parallelFor(ceilDiv(p.m, blockRows), 1, stop, [&](Index block) {
+      const Index first = block * blockRows;
+      gemm(rowMajor, p.a.transpose, p.b.transpose, int(std::min(blockRows, p.m - first)), p.n, p.k, factor(one),
+           p.a.data + first * p.a.strided<T>(0).rowStride * sizeof(T), p.a.leading, p.b.data, p.b.leading, factor(zero),
+           p.c.data + first * p.c.leading * sizeof(T), p.c.leading);
+    });
+  }
   // OpenBLAS spreads a large product over its own threads; a stack of small ones is spread here.
   const double work = double(p.m) * p.n * p.k;
   const Index perTask = work > 32768 ? p.batch : Index(262144 / (work + 512));
@@ -87,6 +122,11 @@ void* blasSymbol(const std::string& name) {
 }
 
 void openBlas(const std::string& path) {
+  // OpenBLAS's idle threads would spin for a tenth of a second, on the cores that Cupola's own then need.
+  constexpr const char* timeout = "OPENBLAS_THREAD_TIMEOUT";
+  const bool isOurs = !library && !std::getenv(timeout) && setenv(timeout, "19", 0) == 0;
+  const auto restore = [=](void*) { if (isOurs) unsetenv(timeout); };
+  const std::unique_ptr<void, decltype(restore)> guard(&library, restore);
   if (!library) library.emplace(path);
   symbol<void(int)>("openblas_set_num_threads")(threadCount());
 }

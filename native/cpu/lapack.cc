@@ -4,6 +4,7 @@
 
 #include "cpu/bindings.h"
 #include "cpu/blas.h"
+#include "cpu/small_matrices.h"
 #include "cpu/threads.h"
 #include "cpu/tiles.h"
 
@@ -117,6 +118,12 @@ void solveLu(const Matrix<T>& a, const int* pivots, T* b, int columns, int trans
   };
   const bool isPlain = transposition == 0;
   if (isPlain) exchangeRows(false);
+  if constexpr (!isComplex<T>) {
+    if (isPlain && std::max(a.n, columns) <= small::maxSide) {
+      for (int column = 0; column < columns; column++) small::solveLu(a.data, a.n, b + column * a.n);
+      return;
+    }
+  }
   for (const bool lower : {isPlain, !isPlain}) solveTriangular(a, b, columns, lower, lower, transposition);
   if (!isPlain) exchangeRows(true);
 }
@@ -145,6 +152,10 @@ void defineLapack(Napi::Object exports) {
   define(exports, "getrf", [](Napi::Env, const Stack& stack, int* pivots, int* info) {
     return forEach(stack, 0, [=](auto a) {
       using T = typename decltype(a)::Element;
+      if constexpr (!isComplex<T>) {
+        if (a.m == a.n && a.n <= small::maxSide)
+          return void(info[a.place] = small::factorLu(a.data, a.n, pivots + a.place * a.n));
+      }
       info[a.place] = LAPACKE("getrf", a.m, a.n, a.data, a.m, pivots + a.place * std::min(a.m, a.n));
     });
   });

@@ -16,6 +16,17 @@ namespace {
 using namespace cupola;
 using cpu::Index;
 
+// An unsigned integer as wide as T, up to 64 bits.
+template <class T>
+inline auto bitsOf() {
+  if constexpr (sizeof(T) == 1) return uint8{};
+  else if constexpr (sizeof(T) == 2) return uint16{};
+  else if constexpr (sizeof(T) == 4) return uint32{};
+  else return uint64{};
+}
+template <class T>
+using BitsOf = decltype(bitsOf<T>());
+
 // Booleans move as bytes, which vectorises, and any byte but zero is true.
 template <class T>
 inline T load(const void* from, Index i) {
@@ -90,11 +101,48 @@ inline T foldLanes(const T* row, Index cols) {
   return load<T>(lane, 0);
 }
 
-template <class F, class T>
+template <Index N>
+struct Fixed {
+  static constexpr Index value = N;
+};
+
+// Calls visit with a row length that is common for floats, as a constant, so that its loop vectorises across the rows.
+template <class T, class Visitor>
+inline bool withShortRows(Index cols, Visitor visit) {
+  if constexpr (is_float<T>) {
+    switch (cols) {
+      case 2: return visit(Fixed<2>{}), true;
+      case 3: return visit(Fixed<3>{}), true;
+      case 4: return visit(Fixed<4>{}), true;
+      case 8: return visit(Fixed<8>{}), true;
+    }
+  }
+  return false;
+}
+
+template <class F, class T, bool IsCheap>
 __attribute__((flatten)) void fold(Index rows, Index cols, void* out, const void* in) {
+  if constexpr (IsCheap) {
+    const auto foldShort = [=](auto length) {
+#pragma GCC ivdep
+      for (Index r = 0; r < rows; r++) {
+        T total = load<T>(in, r * length.value);
+#pragma GCC unroll 8
+        for (Index i = 1; i < length.value; i++) total = F::call(total, load<T>(in, r * length.value + i));
+        store<T>(out, r, total);
+      }
+    };
+    if (withShortRows<T>(cols, foldShort)) return;
+  }
   constexpr Index lanes = sizeof(T) == 1 ? 64 : 128 / sizeof(T);
   for (Index r = 0; r < rows; r++) {
     const T* row = static_cast<const T*>(in) + r * cols;
+    if constexpr (IsCheap && is_float<T>) {
+      if (cols >= 8 * lanes) {
+        store<T>(out, r, foldLanes<F, T, 2 * lanes>(row, cols));
+        continue;
+      }
+    }
     if (cols >= lanes) {
       store<T>(out, r, foldLanes<F, T, lanes>(row, cols));
       continue;
@@ -113,24 +161,58 @@ void scan(Index n, void* out, const void* in, const void* carry) {
 }
 
 template <bool Largest, class T>
-void arg(Index rows, Index cols, const void* in, Index base, void* bests, Index* position) {
+__attribute__((flatten)) void arg(Index rows, Index cols, const void* in, Index base, void* bests, Index* position) {
+  const auto searchShort = [=](auto length) {
+#pragma GCC ivdep
+    for (Index r = 0; r < rows; r++) {
+      T best = load<T>(in, r * length.value);
+      Index at = base;
+#pragma GCC unroll 8
+      for (Index i = 1; i < length.value; i++) {
+        const T x = load<T>(in, r * length.value + i);
+        const bool wins = op::displaces<Largest>(x, best);
+        best = wins ? x : best;
+        at = wins ? base + i : at;
+      }
+      store<T>(bests, r, best);
+      position[r] = at;
+    }
+  };
+  if (position[0] < 0 && withShortRows<T>(cols, searchShort)) return;
+  constexpr Index stretch = 128;
   for (Index r = 0; r < rows; r++) {
     const T* row = static_cast<const T*>(in) + r * cols;
     T best = load<T>(position[r] < 0 ? row : static_cast<const T*>(bests) + r, 0);
     Index at = position[r] < 0 ? base : position[r];
-    // Most long rows hold no new extreme, and finding that out vectorises.
-    int worthScanning = cols < 32;
-    if (!worthScanning) {
-      for (Index i = 0; i < cols; i++) worthScanning |= op::displaces<Largest>(load<T>(row, i), best);
-    }
-    for (Index i = 0; worthScanning && i < cols; i++) {
-      const T x = load<T>(row, i);
-      const bool wins = op::displaces<Largest>(x, best);
-      best = wins ? x : best;
-      at = wins ? base + i : at;
+    for (Index first = 0; first < cols; first += stretch) {
+      const Index end = first + stretch < cols ? first + stretch : cols;
+      // Most stretches of a long row hold no new extreme, and finding that out vectorises.
+      BitsOf<T> worthScanning = end - first < stretch;
+      if (!worthScanning) {
+        for (Index i = 0; i < stretch; i++) worthScanning |= op::displaces<Largest>(load<T>(row, first + i), best);
+      }
+      for (Index i = first; worthScanning && i < end; i++) {
+        const T x = load<T>(row, i);
+        const bool wins = op::displaces<Largest>(x, best);
+        best = wins ? x : best;
+        at = wins ? base + i : at;
+      }
     }
     store<T>(bests, r, best);
     position[r] = at;
+  }
+}
+
+// A choice between two loads compiles to a branch, and a blend of their bits vectorises.
+template <class T>
+void blend(Index n, void* out, const void* condition, const void* x, const void* y) {
+  using Bits = BitsOf<T>;
+  constexpr Index words = sizeof(T) / sizeof(Bits);
+#pragma GCC ivdep
+  for (Index i = 0; i < n; i++) {
+    const Bits mask = -Bits(load<bool>(condition, i));
+    for (Index k = words * i; k < words * (i + 1); k++)
+      store<Bits>(out, k, (load<Bits>(x, k) & mask) | (load<Bits>(y, k) & ~mask));
   }
 }
 
@@ -140,9 +222,12 @@ void stream(Index bytes, void* out, const void* in, const void*, const void*) {
   const auto* from = static_cast<const char*>(in);
 #ifdef __x86_64__
   using Vector = long long __attribute__((vector_size(__BIGGEST_ALIGNMENT__)));
-  if (reinterpret_cast<uint64>(to) % 64 == 0) {
+  if (const Index lead = -reinterpret_cast<uint64>(to) % 64; lead < bytes) {
+    if (lead) __builtin_memcpy(to, from, lead);
+    to += lead, from += lead, bytes -= lead;
     for (; bytes >= Index(sizeof(Vector)); bytes -= sizeof(Vector), to += sizeof(Vector), from += sizeof(Vector)) {
-      const Vector value = *reinterpret_cast<const Vector*>(from);
+      Vector value;
+      __builtin_memcpy(&value, from, sizeof value);
 #ifdef __AVX__
       asm("vmovntdq %1, %0" : "=m"(*reinterpret_cast<Vector*>(to)) : "v"(value));
 #else
@@ -156,11 +241,16 @@ void stream(Index bytes, void* out, const void* in, const void*, const void*) {
 
 // Holding the address within its array keeps a wrong index from reading anything else.
 template <class T>
-struct Load {
-  static T call(int64 address, int64 low, int64 high) {
-    return load<T>(reinterpret_cast<const void*>(address < low ? low : address > high ? high : address), 0);
+void gather(Index n, void* out, const void* addresses, const void* lows, const void* highs) {
+  constexpr Index ahead = 32;
+  const auto* const wanted = static_cast<const int64*>(addresses);
+  const int64 low = load<int64>(lows, 0), high = load<int64>(highs, 0);
+  for (Index i = 0; i < n; i++) {
+    if (i + ahead < n) __builtin_prefetch(reinterpret_cast<const void*>(wanted[i + ahead]));
+    const int64 address = wanted[i] < low ? low : wanted[i] > high ? high : wanted[i];
+    store<T>(out, i, load<T>(reinterpret_cast<const void*>(address), 0));
   }
-};
+}
 
 template <class To>
 struct Cast {

@@ -1,5 +1,6 @@
 #include "cpu/program.h"
 
+#include <cstring>
 #include <stdexcept>
 
 namespace cpu {
@@ -28,7 +29,9 @@ Program::Program(Reader& read) {
   }
   const Loop* table = loops();
   for (int i = 0; i < stepCount; i++) {
-    steps[i] = {table[read()].map, int(read()), {int(read()), int(read()), int(read())}};
+    const Loop& loop = table[read()];
+    gathers |= std::strncmp(loop.name, "load", 4) == 0;
+    steps[i] = {loop.map, int(read()), {int(read()), int(read()), int(read())}};
   }
 }
 

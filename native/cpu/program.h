@@ -54,6 +54,8 @@ struct Program {
   int slotCount, resultSlot, resultItemsize, widestItemsize;
   // The work per element, where one is a load or an addition.
   Index cost;
+  // Whether a step loads from computed addresses.
+  bool gathers = false;
 
   bool exceedsCaches() const { return size * widestItemsize >= 4 << 20; }
 

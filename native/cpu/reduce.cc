@@ -3,8 +3,9 @@
 #include <cstring>
 #include <vector>
 
+#include "cpu/evaluator.h"
+#include "cpu/packing.h"
 #include "cpu/threads.h"
-#include "cpu/tiles.h"
 
 namespace cpu {
 namespace {
@@ -20,7 +21,7 @@ int lastAxis(const Program& program, bool reduced) {
 struct Split {
   explicit Split(const Tiling& tiling) : keptTiles(tiling.keptTiles) {
     const Index wanted = std::max(ceilDiv(64, keptTiles), tiling.reducedTiles >> 16);
-    tilesPerPart = std::max(ceilDiv(tiling.reducedTiles, wanted), tiling.grain());
+    tilesPerPart = std::max({ceilDiv(tiling.reducedTiles, wanted), tiling.grain(), Index(32)});
     parts = ceilDiv(tiling.reducedTiles, tilesPerPart);
     jobsPerTask = parts > 1 ? 1 : std::max<Index>(1, tiling.grain() / tiling.reducedTiles);
   }
@@ -49,21 +50,22 @@ class Pairwise {
   Pairwise(const Evaluator& evaluator, int firstSlot, MapLoop combine, int itemsize)
       : evaluator_(evaluator), firstSlot_(firstSlot), combine_(combine), itemsize_(itemsize) {}
 
-  void push(const void* values, Index n) {
+  // Values that stay where they are until the next push are not copied.
+  void push(const void* values, Index n, bool stay) {
     const int target = __builtin_ctzll(~count_++);
-    if (target == 0) std::memcpy(level(0), values, n * itemsize_);
+    if (target == 0) single_ = stay ? values : std::memcpy(level(0), values, n * itemsize_);
     for (int k = 0; k < target; k++) {
-      combine_(n, level(target), level(k), values, values);
+      combine_(n, level(target), k ? level(k) : single_, values, values);
       values = level(target);
     }
   }
 
   const void* finish(Index n) {
-    char* total = nullptr;
+    const void* total = nullptr;
     for (int k = 0; count_; k++, count_ >>= 1) {
       if (!(count_ & 1)) continue;
       if (total) combine_(n, level(k), level(k), total, total);
-      total = level(k);
+      total = k ? level(k) : single_;
     }
     return total;
   }
@@ -76,6 +78,8 @@ class Pairwise {
   MapLoop combine_;
   int itemsize_;
   uint64_t count_ = 0;
+  // Level 0.
+  const void* single_ = nullptr;
 };
 
 // Folds a packed tile's rows into one by halving.
@@ -98,7 +102,7 @@ bool runReduce(const Program& program, const Loop& combine, const volatile int* 
   const bool alongRows = program.reduced[colAxis];
   const int rowAxis = !alongRows                     ? lastAxis(program, true)
                       : program.reduced[colAxis - 1] ? colAxis - 1
-                                                     : lastAxis(program, false);
+                                                     : chooseRowAxis(program, colAxis);
   const bool wholeTile = alongRows && program.reduced[rowAxis];
   const Tiling tiling(program, rowAxis == colAxis ? 0 : rowAxis, colAxis);
   const Split split(tiling);
@@ -121,7 +125,8 @@ bool runReduce(const Program& program, const Loop& combine, const volatile int* 
         n = outputsOf(tile.rows, tile.cols);
         const void* values = evaluator.evaluate(tile);
         if (alongRows) combine.fold(n, tile.rows * tile.cols / n, scratch, values);
-        totals.push(alongRows ? scratch : foldRows(combine.map, values, tile.rows, n, itemsize, scratch), n);
+        const void* folded = alongRows ? scratch : foldRows(combine.map, values, tile.rows, n, itemsize, scratch);
+        totals.push(folded, n, folded != scratch && evaluator.passesThrough(tile));
       }
       if (split.parts > 1) std::memcpy(&parts[job * partBytes], totals.finish(n), n * itemsize);
       else unpack(tile.address[0], totals.finish(n), 1, n, 0, outStride, itemsize);
@@ -135,7 +140,7 @@ bool runReduce(const Program& program, const Loop& combine, const volatile int* 
   for (Index kept = 0; kept < split.keptTiles; kept++) {
     tiling.locate(kept, 0, tile);
     const Index n = outputsOf(tile.rows, tile.cols);
-    for (Index job = kept; job < split.jobs(); job += split.keptTiles) totals.push(&parts[job * partBytes], n);
+    for (Index job = kept; job < split.jobs(); job += split.keptTiles) totals.push(&parts[job * partBytes], n, true);
     unpack(tile.address[0], totals.finish(n), 1, n, 0, outStride, itemsize);
   }
   return true;

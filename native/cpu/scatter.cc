@@ -19,9 +19,20 @@ struct Scatter {
 
   template <class Store>
   void run(Store store) const {
-    const auto walk = [&](Index first, Index end, Index from, Index to) {
-      for (Index i = first; i < end; i++) {
-        if (offsets[i] >= from && offsets[i] < to) store(base + offsets[i], values + i * valueStride);
+    const auto walk = [*this, store](Index first, Index end, Index from, Index to) {
+      // A batch is sifted with no branch to mispredict, and its targets are fetched ahead of their stores.
+      constexpr Index batch = 1024, ahead = 24;
+      Index chosen[batch];
+      for (; first < end; first += batch) {
+        Index n = 0;
+        for (Index i = first, last = std::min(end, first + batch); i < last; i++) {
+          chosen[n] = i;
+          n += uint64_t(offsets[i]) - from < uint64_t(to - from);
+        }
+        for (Index k = 0; k < n; k++) {
+          if (k + ahead < n) __builtin_prefetch(base + offsets[chosen[k + ahead]], 1);
+          store(base + offsets[chosen[k]], values + chosen[k] * valueStride);
+        }
       }
     };
     constexpr Index grain = 1 << 15;
@@ -31,7 +42,7 @@ struct Scatter {
       return;
     }
     // Each thread owns a stretch of the target. That pays once the target is too large for the caches.
-    const Index parts = count >= grain && high - low >= 4 << 20 ? threadCount() : 1;
+    const Index parts = count >= grain && high - low >= 4 << 20 ? std::min(threadCount(), 8) : 1;
     const Index stretch = (high - low) / parts + 1;
     parallelFor(parts, 1, nullptr, [&](Index part) {
       walk(0, count, low + part * stretch, std::min(high + 1, low + (part + 1) * stretch));

@@ -1,13 +1,13 @@
-// Stable sorting of packed rows, and binary search. Real values are sorted as unsigned keys, by radix.
+// Stable sorting of packed rows, and binary search. Real values are sorted as unsigned keys.
 #include <algorithm>
 #include <cstring>
-#include <memory>
 #include <numeric>
 #include <type_traits>
 #include <vector>
 
 #include "cpu/bindings.h"
-#include "cpu/threads.h"
+#include "cpu/scratch.h"
+#include "cpu/sort_keys.h"
 #include "cpu/tiles.h"
 #include "scalar/types.h"
 // order.h builds on types.h.
@@ -30,84 +30,17 @@ constexpr KeyOf<T> topBit = KeyOf<T>(1) << (8 * sizeof(T) - 1);
 template <class T>
 KeyOf<T> toKey(T x) {
   const auto bits = from_bits<KeyOf<T>>(x);
-  if constexpr (is_float<T>) return x != x ? ~KeyOf<T>(0) : bits & topBit<T> ? ~bits : bits | topBit<T>;
+  if constexpr (is_float<T>) return (bits ^ (-(bits / topBit<T>) | topBit<T>)) | -KeyOf<T>(x != x);
   else return is_signed<T> ? bits ^ topBit<T> : bits;
 }
 
 template <class T>
 T fromKey(KeyOf<T> key) {
-  if constexpr (is_float<T>) return from_bits<T>(KeyOf<T>(key & topBit<T> ? key ^ topBit<T> : ~key));
+  if constexpr (is_float<T>) return from_bits<T>(KeyOf<T>(key ^ ((key / topBit<T> - 1) | topBit<T>)));
   else return T(is_signed<T> ? key ^ topBit<T> : key);
 }
 
-template <class Key>
-struct Positioned {
-  Key key;
-  Index position;
-};
-
-template <class Key>
-Key keyOf(Key key) {
-  return key;
-}
-template <class Key>
-Key keyOf(const Positioned<Key>& item) {
-  return item.key;
-}
-
-constexpr Index partLength = 1 << 17;
-
-// Calls visit(part, first, end) on the parts of a row, in parallel.
-template <class Visitor>
-void forEachPart(Index n, Index parts, Visitor visit) {
-  parallelFor(parts, 1, nullptr, [&](Index part) { visit(part, n * part / parts, n * (part + 1) / parts); });
-}
-
-// Least significant digit first. Returns whichever of the two buffers holds the result.
-template <class Item>
-Item* radixSort(Item* from, Item* to, Index n, Index parts) {
-  if (n < 256) {
-    std::stable_sort(from, from + n, [](const Item& a, const Item& b) { return keyOf(a) < keyOf(b); });
-    return from;
-  }
-  const int bits = n < 1 << 14 || sizeof(keyOf(*from)) < 4 ? 8 : 11;
-  const Index buckets = 1 << bits;
-  std::vector<Index> places(parts * buckets);
-  for (size_t shift = 0; shift < 8 * sizeof(keyOf(*from)) && !(parts > 1 && *interruptFlag()); shift += bits) {
-    const auto digit = [=](const Item& item) { return Index(keyOf(item) >> shift) & (buckets - 1); };
-    std::fill(places.begin(), places.end(), 0);
-    forEachPart(n, parts, [&](Index part, Index first, Index end) {
-      Index* counts = &places[part * buckets];
-      for (Index i = first; i < end; i++) counts[digit(from[i])]++;
-    });
-    bool allAlike = false;
-    for (Index bucket = 0, total = 0; bucket < buckets; bucket++) {
-      const Index before = total;
-      for (Index part = 0; part < parts; part++) total += std::exchange(places[part * buckets + bucket], total);
-      allAlike |= total - before == n;
-    }
-    if (allAlike) continue;
-    forEachPart(n, parts, [&](Index part, Index first, Index end) {
-      Index* next = &places[part * buckets];
-      for (Index i = first; i < end; i++) to[next[digit(from[i])]++] = from[i];
-    });
-    std::swap(from, to);
-  }
-  return from;
-}
-
-// `make` turns position i into an item, and `store` writes the item that comes i-th.
-template <class Item, class Make, class Store>
-void sortRow(Index n, Index parts, Make make, Store store) {
-  const std::unique_ptr<Item[]> buffer(new Item[2 * n]);
-  forEachPart(n, parts, [&](Index, Index first, Index end) {
-    for (Index i = first; i < end; i++) buffer[i] = make(i);
-  });
-  const Item* sorted = radixSort(&buffer[0], &buffer[n], n, parts);
-  forEachPart(n, parts, [&](Index, Index first, Index end) {
-    for (Index i = first; i < end; i++) store(i, sorted[i]);
-  });
-}
+constexpr Index partLength = 1 << 15;
 
 // Sorts the parts in parallel, and merges them in pairs.
 template <class T>
@@ -126,7 +59,7 @@ std::vector<Index> mergeSort(const T* row, Index n, Index parts) {
 }
 
 template <class T>
-void sortOne(const T* row, Index n, Index parts, T* values, Index* positions) {
+void sortOne(const T* row, Index n, Index parts, const std::vector<Index>& ranks, const volatile int* stop, T* values, Index* positions) {
   if constexpr (is_complex<T>) {
     const std::vector<Index> order = mergeSort(row, n, parts);
     if (positions) std::copy(order.begin(), order.end(), positions);
@@ -134,13 +67,20 @@ void sortOne(const T* row, Index n, Index parts, T* values, Index* positions) {
       for (Index i = 0; i < n; i++) values[i] = row[order[i]];
   } else if (positions) {
     using Item = Positioned<KeyOf<T>>;
+    const Scratch<Item> items(n);
     // Adding zero makes the two zeros one key, so that they keep their order.
-    sortRow<Item>(
-        n, parts, [=](Index i) { return Item{toKey(T(row[i] + 0)), i}; },
-        [=](Index i, Item item) { positions[i] = item.position; });
+    sortItems(
+        items.data, n, parts, ranks, stop, [=](Index i) { return Item{toKey(T(row[i] + 0)), i}; },
+        [&](Index first, Index end) {
+          for (Index i = first; i < end; i++) positions[i] = items.data[i].position;
+        });
   } else {
-    sortRow<KeyOf<T>>(
-        n, parts, [=](Index i) { return toKey(row[i]); }, [=](Index i, KeyOf<T> key) { values[i] = fromKey<T>(key); });
+    auto* keys = reinterpret_cast<KeyOf<T>*>(values);
+    sortItems(
+        keys, n, parts, ranks, stop, [=](Index i) { return toKey(row[i]); },
+        [=](Index first, Index end) {
+          for (Index i = first; i < end; i++) values[i] = fromKey<T>(keys[i]);
+        });
   }
 }
 
@@ -170,14 +110,14 @@ void defineSort(Napi::Object exports) {
 
   binding::define(
       exports, "sort",
-      [](Napi::Env, const std::string& dtype, const void* in, void* out, Index rows, Index n, bool positions) {
+      [](Napi::Env, const std::string& dtype, const void* in, void* out, Index rows, Index n, bool positions, const std::vector<Index>& ranks) {
         return withType(dtype, [&](auto zero) {
           using T = decltype(zero);
-          const Index parts = rows < threadCount() ? std::clamp<Index>(n / partLength, 1, threadCount()) : 1;
+          const Index parts = rows < threadCount() ? std::clamp<Index>(n / partLength, 1, 4 * threadCount()) : 1;
           const volatile int* stop = interruptFlag();
           // Few long rows run one after another on this thread, and each spreads its own parts.
           const bool finished = parallelFor(rows, parts > 1 ? rows : 4096 / n, stop, [&](Index row) {
-            sortOne(static_cast<const T*>(in) + row * n, n, parts, positions ? nullptr : static_cast<T*>(out) + row * n,
+            sortOne(static_cast<const T*>(in) + row * n, n, parts, ranks, stop, positions ? nullptr : static_cast<T*>(out) + row * n,
                     positions ? static_cast<Index*>(out) + row * n : nullptr);
           });
           return finished && !*stop;

@@ -1,4 +1,4 @@
-// The bodies of the scan, scatter, sort and search kernels, after kernels.cuh and scalar/order.h.
+// The bodies of the kernels that are not generated, after kernels.cuh and scalar/order.h.
 
 namespace cupola {
 
@@ -59,6 +59,42 @@ inline void scatter(char* base, int64 low, int64 high, const int64* offsets, con
       store(reinterpret_cast<T*>(base + offset),
             *reinterpret_cast<const T*>(values + (order ? order[i] : i) * value_stride));
     while (order && ++i < count && offsets[i] == offset);
+  });
+}
+
+// Where the bins fit, a block counts in shared memory and adds its counts to the zeroed result once.
+template <class T>
+inline void tally(const T* values, int64 count, const T* edges, uint64* out, int64 bins) {
+  constexpr int shared_bins = 4096;
+  __shared__ uint32 counts[shared_bins];
+  const int64 own_bins = bins <= shared_bins ? bins : 0;
+  for (int bin = threadIdx.x; bin < own_bins; bin += block_size) counts[bin] = 0;
+  __syncthreads();
+  for_each_item(count, [&](int64 i) {
+    const T x = values[i];
+    if (!(edges ? x >= edges[0] && x <= edges[bins] : x >= 0 && x < bins)) return;
+    const int64 bin = edges ? insertion_point(edges + 1, bins - 1, x, true) : int64(x);
+    if (own_bins) atomicAdd(counts + bin, 1u);
+    else atomicAdd(out + bin, uint64(1));
+  });
+  __syncthreads();
+  for (int bin = threadIdx.x; bin < own_bins; bin += block_size) {
+    if (counts[bin]) atomicAdd(out + bin, uint64(counts[bin]));
+  }
+}
+
+// A warp takes a chunk, 32 elements at a time, and its vote gives each true one its place.
+inline void compact(const uint8* mask, int64 n, int64 chunk, const int64* ends, int64* out) {
+  for_each_item((n + chunk - 1) / chunk * 32, [&](int64 job) {
+    const int64 part = job / 32, end = smaller(n, (part + 1) * chunk);
+    const int lane = job % 32;
+    int64 next = part ? ends[part - 1] : 0;
+    for (int64 first = part * chunk; first < end; first += 32) {
+      const bool is_true = first + lane < end && mask[first + lane];
+      const uint32 votes = __ballot_sync(0xffffffffu, is_true);
+      if (is_true) out[next + __popc(votes & ((1u << lane) - 1))] = first + lane;
+      next += __popc(votes);
+    }
   });
 }
 

@@ -25,8 +25,18 @@ export interface ArrayPrimitives {
   gather: { source: View; offsets: Expression; out: View };
   /** Stores or combines a vector of values at a packed vector of such offsets, in order. Those outside `out` are skipped. */
   scatter: { out: View; offsets: View; values: View; combine: Loop | undefined; unique: boolean };
-  /** Sorts the rows of a packed matrix, stably and with NaN last, giving their values or their first positions. */
-  sort: { source: View; out: View; positions: boolean };
+  /**
+   * Sorts the rows of a packed matrix, stably and with NaN last, giving their values or their first positions.
+   * With `ranks`, in rising order, it is enough to partition each row around those.
+   */
+  sort: { source: View; out: View; positions: boolean; ranks?: readonly number[] };
+  /**
+   * Counts packed values into the int64 vector `out`. They are its positions, as int64, or else floats between packed,
+   * rising `edges`, where the last bin includes its upper edge. Values outside are skipped.
+   */
+  tally: { values: View; edges: View | undefined; out: View };
+  /** Lists the true positions of a packed vector. `ends` has the running count at the end of each `chunk` elements. */
+  compact: { mask: View; chunk: number; ends: View; out: View };
   /** Finds the place of each packed value in a packed, sorted vector. */
   search: { sorted: View; values: View; out: View; right: boolean };
   /** (batch, m, k) times (batch, k, n) into a packed `out`. `matrixLayout` accepts both inputs. */

@@ -2,15 +2,16 @@
 import { type DType, dtypes } from '../ir/dtype.js';
 import { type FunctionName, loopOf } from '../ir/elementwise.js';
 import { sizeOf } from '../ir/shape.js';
+import { assign } from './assign.js';
 import { type Lazy, force } from './convert.js';
 import { dispatch } from './dispatch.js';
-import { applyAs, castTo, counter } from './elementwise.js';
+import { castTo } from './elementwise.js';
 import { emptyArray, repacked, widened } from './layout.js';
 import { type NDArray, viewOf } from './ndarray.js';
 import { here, packed } from './placement.js';
 import { readScalar } from './read.js';
+import { reduce } from './reduce.js';
 import { scoped } from './routine.js';
-import { scatter } from './selection.js';
 
 /** The inclusive scan of `a`, converted to `dtype`, with a row of the table that takes two of a type and gives it. */
 export function scan(name: FunctionName, a: Lazy, axis: number, dtype: DType): Lazy {
@@ -27,19 +28,30 @@ export function scan(name: FunctionName, a: Lazy, axis: number, dtype: DType): L
   return castTo(result, dtype);
 }
 
+/** A mask is counted, and then listed, in chunks of this many elements. */
+const CHUNK = 2048;
+
+/** How many elements of each chunk of a packed vector are true. */
+function countChunks(mask: NDArray): Lazy {
+  const count = (chunks: number, length: number, first: number): Lazy =>
+    reduce('add', viewOf(mask, [chunks, length], [length, 1], mask.node.offset + first), [1], dtypes.int32, false);
+  if (mask.size <= CHUNK || mask.size % CHUNK === 0) return count(Math.ceil(mask.size / CHUNK), Math.min(mask.size, CHUNK), 0);
+  const whole = Math.floor(mask.size / CHUNK);
+  const counts = emptyArray([whole + 1], dtypes.int64);
+  assign(viewOf(counts, [whole], [8]), count(whole, CHUNK, 0));
+  assign(viewOf(counts, [1], [8], 8 * whole), count(1, mask.size % CHUNK, whole * CHUNK));
+  return counts;
+}
+
 /** The row-major positions of the elements that are not zero. Their count is read back. */
 export function truePositions(a: Lazy): NDArray {
   return scoped(() => {
     const size = sizeOf(a.node.shape);
     if (size === 0) return emptyArray([0], dtypes.int64);
     const mask = repacked(packed(force(castTo(a, dtypes.bool))), [size]);
-    const ranks = force(scan('add', mask, 0, size < 2 ** 31 ? dtypes.int32 : dtypes.int64));
-    const count = Number(readScalar(viewOf(ranks, [], [], (size - 1) * ranks.itemsize)));
-    const result = emptyArray([count], dtypes.int64);
-    // A false element gets the offset -8, which lies outside the result and is skipped.
-    const place = applyAs('multiply', dtypes.int64, [applyAs('multiply', ranks.dtype, [ranks, mask]), 8]);
-    const offsets = applyAs('subtract', dtypes.int64, [place, 8]);
-    if (count > 0) scatter({ array: result, offsets, shape: [size], isUnique: true }, counter([size], [1]));
+    const ends = force(scan('add', countChunks(mask), 0, dtypes.int64));
+    const result = emptyArray([Number(readScalar(viewOf(ends, [], [], 8 * (ends.size - 1))))], dtypes.int64);
+    if (result.size > 0) dispatch(here(), 'compact', { mask: mask.node, chunk: CHUNK, ends: ends.node, out: result.node });
     return result;
   });
 }

@@ -6,7 +6,7 @@ import { View, cast } from '../ir/expression.js';
 import { type Shape, broadcastsTo, formatShape, sizeOf } from '../ir/shape.js';
 import { assign, mayOverlap, prepareWrite } from './assign.js';
 import { type Lazy, type Operand, force } from './convert.js';
-import { dispatch } from './dispatch.js';
+import { dispatch, isRecording } from './dispatch.js';
 import { applyAs, castTo, copyOf, limitTree, shapeOf } from './elementwise.js';
 import { emptyArray, repacked } from './layout.js';
 import { NDArray } from './ndarray.js';
@@ -43,6 +43,9 @@ export function normalizeIndices(given: NDArray, length: number, mode: IndexMode
       ? op('remainder', indices(), length)
       : op('minimum', op('maximum', indices(), 0), length - 1);
   }
+  // Seen as unsigned, a negative index is huge, so one pass clears the usual case. A recording must hold for any values.
+  const highest = (): number => Number(readScalar(overAll('maximum', castTo(indices(), dtypes.uint64))));
+  if (!isRecording() && highest() < length) return indices();
   const least = given.dtype.kind === 'u' ? 0 : -length;
   if (
     isFaulty(

@@ -6,7 +6,6 @@ import type { ArrayPrimitives, Backend, Implementations } from '../backend.js';
 import { gatherAsMap, offsetRange } from '../gather.js';
 import { matrixLayout } from '../matrix.js';
 import { command, finish, native } from '../native.js';
-import { lower } from '../program.js';
 import { openBlas } from './blas.js';
 import { encode, loopNumber } from './encode.js';
 
@@ -34,7 +33,9 @@ declare module '../native.js' {
       count: number,
       unique: boolean,
     ): void;
-    sort(dtype: string, from: number, to: number, rows: number, length: number, positions: boolean): boolean;
+    sort(dtype: string, from: number, to: number, rows: number, length: number, positions: boolean, ranks: readonly number[]): boolean;
+    tally(dtype: string, values: number, count: number, edges: number, to: number, bins: number): boolean;
+    compact(mask: number, length: number, chunk: number, ends: number, to: number): boolean;
     search(
       dtype: string,
       sorted: number,
@@ -54,17 +55,17 @@ function describeMatrices(view: View): number[] {
 
 export const arrays: Implementations<ArrayPrimitives, Backend> = {
   map(_device, { source, out, isNew }) {
-    encode(lower(source, out, out.shape), source);
+    encode(source, out, out.shape);
     finish(native.map(isNew));
   },
 
   reduce(_device, { source, out, combine }) {
-    encode(lower(source, out, source.shape), source);
+    encode(source, out, source.shape);
     finish(native.reduce(loopNumber(combine.key)));
   },
 
   argReduce(_device, { source, out, largest }) {
-    encode(lower(source, out, source.shape), source);
+    encode(source, out, source.shape);
     finish(native.reduce(loopNumber(`${largest ? 'argmax' : 'argmin'}:${source.dtype}`)));
   },
 
@@ -101,8 +102,17 @@ export const arrays: Implementations<ArrayPrimitives, Backend> = {
     );
   },
 
-  sort(_device, { source, out, positions }) {
-    finish(native.sort(source.dtype.name, source.address, out.address, source.shape[0], source.shape[1], positions));
+  sort(_device, { source, out, positions, ranks = [] }) {
+    const [rows, length] = source.shape;
+    finish(native.sort(source.dtype.name, source.address, out.address, rows, length, positions, ranks));
+  },
+
+  tally(_device, { values, edges, out }) {
+    finish(native.tally(values.dtype.name, values.address, values.size, edges?.address ?? 0, out.address, out.size));
+  },
+
+  compact(_device, { mask, chunk, ends, out }) {
+    finish(native.compact(mask.address, mask.size, chunk, ends.address, out.address));
   },
 
   search(_device, { sorted, values, out, right }) {

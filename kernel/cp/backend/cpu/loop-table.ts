@@ -13,13 +13,14 @@ import { loadLoop } from '../gather.js';
 
 function entry(loop: Loop, row?: Row): string {
   const [first] = loop.inputs;
-  const functor =
-    loop.name === 'cast' ? `Cast<${loop.output}>` : loop.name === 'load' ? `Load<${loop.output}>` : `F_${loop.name}`;
+  if (loop.name === 'load' || loop.name === 'where')
+    return `{"${loop.key}", ${loop.name === 'load' ? 'gather' : 'blend'}<${loop.output}>, nullptr, nullptr},`;
+  const functor = loop.name === 'cast' ? `Cast<${loop.output}>` : `F_${loop.name}`;
   const plain = `map<${functor}, ${loop.output}, ${loop.inputs.join(', ')}>`;
   const isComplexFunction = row && first.kind === 'c' && !row.compares && loop.name !== 'add';
   const map =
     isComplexFunction || (row?.libm && first.kind === 'f') ? `padded<${plain}, ${loop.output}, ${first}>` : plain;
-  return `{"${loop.key}", ${map}, ${row?.folds ? `fold<${functor}, ${first}>, nullptr, scan<${functor}, ${first}>` : 'nullptr, nullptr'}},`;
+  return `{"${loop.key}", ${map}, ${row?.folds ? `fold<${functor}, ${first}, ${loop.cost === 1}>, nullptr, scan<${functor}, ${first}>` : 'nullptr, nullptr'}},`;
 }
 
 export function generateLoopTable(): Record<string, string> {

@@ -1,8 +1,9 @@
-/** Launches the scan, scatter, sort and search of native/cuda/algorithms.cuh. */
+/** Launches the kernels of native/cuda/algorithms.cuh. */
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { DType } from '../../ir/dtype.js';
 import { type Loop, isAssociative } from '../../ir/elementwise.js';
+import { Constant } from '../../ir/expression.js';
 import type { Primitives } from '../backend.js';
 import { offsetRange } from '../gather.js';
 import { nativeSourceDir } from '../paths.js';
@@ -119,6 +120,34 @@ export function search(gpu: Gpu, { sorted, values, out, right }: Primitives['sea
     'for_each_item(count, [&](int64 i) { out[i] = insertion_point(sorted, n, values[i], right); });',
     out.size,
     [sorted.address, sorted.size, values.address, out.size, out.address, Number(right)],
+  );
+}
+
+/** Each block adds its own counts to the result, so it should take many values. */
+const VALUES_PER_TALLYING_THREAD = 64;
+
+export function tally(gpu: Gpu, { values, edges, out }: Primitives['tally']): void {
+  gpu.backend.compute('map', { source: new Constant(out.dtype, 0), out, isNew: true });
+  run(
+    gpu,
+    'cupola_tally',
+    values.dtype,
+    'const T* values, int64 count, const T* edges, uint64* out, int64 bins',
+    'tally(values, count, edges, out, bins);',
+    Math.ceil(values.size / VALUES_PER_TALLYING_THREAD),
+    [values.address, values.size, edges?.address ?? 0, out.address, out.size],
+  );
+}
+
+export function compact(gpu: Gpu, { mask, chunk, ends, out }: Primitives['compact']): void {
+  run(
+    gpu,
+    'cupola_compact',
+    mask.dtype,
+    'const uint8* mask, int64 n, int64 chunk, const int64* ends, int64* out',
+    'compact(mask, n, chunk, ends, out);',
+    32 * ends.size,
+    [mask.address, mask.size, chunk, ends.address, out.address],
   );
 }
 

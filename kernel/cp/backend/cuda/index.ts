@@ -13,7 +13,7 @@ import { native } from '../native.js';
 import { Pool } from '../pool.js';
 import { Storage } from '../storage.js';
 import { cuda } from './addon.js';
-import { scan, scatter, search, sort } from './algorithms.js';
+import { compact, scan, scatter, search, sort, tally } from './algorithms.js';
 import { matmul } from './cublas.js';
 import { Gpu } from './gpu.js';
 import { map } from './map.js';
@@ -37,6 +37,8 @@ const PRIMITIVES: Implementations<Primitives, Gpu> = {
   scatter,
   sort,
   search,
+  tally,
+  compact,
   matmul,
   ...linalg,
   ...fft,

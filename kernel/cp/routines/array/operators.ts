@@ -2,6 +2,7 @@
 import { isTypedArray } from 'node:util/types';
 import { Composite, isComposite } from '../../core/composite.js';
 import { isLazy, isWeak } from '../../core/convert.js';
+import { applyDirectly } from '../../core/direct.js';
 import { isRecording } from '../../core/dispatch.js';
 import { NDArray } from '../../core/ndarray.js';
 import { Pending, letGo } from '../../core/pending.js';
@@ -84,7 +85,13 @@ function applyToStandIns(operator: Operator, operands: unknown[], mayDefer: bool
   return standForNumber(invoke(name, definition, 'operands', numbers, false) as NDArray);
 }
 
+/** The operators whose functions are plain rows of the table for floats. */
+const DIRECT = new Map((['+', '-', '*', '/', '<', '<=', '>', '>='] as const).map((sign) => [sign as Operator, FUNCTIONS[sign]]));
+
 export function applyOperator(operator: Operator, operands: unknown[], mayDefer: boolean): unknown {
+  const row = DIRECT.get(operator);
+  const direct = row && applyDirectly(row, operands[0], operands[1], mayDefer);
+  if (direct) return direct;
   const stranger = operands.findIndex((operand) => !isOperand(operand));
   if (stranger >= 0) {
     throw new TypeError(

@@ -34,6 +34,10 @@ function multiplyStacks(a: NDArray, b: NDArray, batch: Shape, dtype: DType): Laz
     const products = applyAs('multiply', work, [expand_dims(a, -1), expand_dims(b, -3)]);
     return castTo(reduce('add', products, [batch.length + 1], work, false), dtype);
   }
+  if (sizes[0] > 1 && b.size === k * n && a.node.isPacked && a.size / k <= MAX_BLAS_INT) {
+    // A stack times one matrix is one tall product.
+    return multiplyStacks(reshape(a, [-1, k]), reshape(b, [k, n]), [], dtype);
+  }
   const [left, right] = [forBlas(a, batch, work), forBlas(b, batch, work)];
   const out = emptyArray(sizes.slice(0, 3), work);
   dispatch(here(), 'matmul', { a: left.node, b: right.node, out: out.node });

@@ -9,6 +9,7 @@ import { dtypes, isInteger } from '../../ir/dtype.js';
 import { ValueError } from '../../ir/errors.js';
 import { formatShape, sameShape } from '../../ir/shape.js';
 import { take_along_axis } from '../indexing/take.js';
+import { arrange } from './arrange.js';
 import { argsort, sort } from './sort.js';
 
 /**
@@ -43,19 +44,19 @@ export const sort_complex = routine(['@a'], (a: NDArray): Lazy => {
   return castTo(sort(a), isNarrow ? dtypes.complex64 : dtypes.complex128);
 });
 
-/** A sorted array is partitioned around every position. */
-const partitioning = (arrange: (a: NDArray, axis: number | null) => Lazy) =>
+const partitioning = (positions: boolean) =>
   routine(
     ['@a', 'kth', 'axis'],
     (a: NDArray, kth: NumberLike | readonly NumberLike[], axis: number | null = -1): Lazy => {
       const length = axis === null ? a.size : a.shape[toAxis(axis, a.ndim)];
       if ([kth].flat().some((k) => dtypeOf(k).kind === 'b'))
         throw new ValueError('kth must be a position or a list of them, not booleans');
-      const outside = toIntegers(kth, 'kth').find((k) => k < -length || k >= length);
+      const ranks = toIntegers(kth, 'kth');
+      const outside = ranks.find((k) => k < -length || k >= length);
       if (outside !== undefined && a.size > 0) {
         throw new ValueError(`kth ${outside} is out of bounds; it must be from ${-length} to ${length - 1}`);
       }
-      return arrange(a, axis);
+      return arrange(a, axis, positions, ranks.map((k) => (k < 0 ? k + length : k)));
     },
   );
 
@@ -63,10 +64,10 @@ const partitioning = (arrange: (a: NDArray, axis: number | null) => Lazy) =>
  * A copy with each `kth` element in its sorted place, none larger before it and none smaller after it.
  * @example cp.partition(cp.array([7, 1, 5, 3]), 1)
  */
-export const partition = partitioning((a, axis) => sort(a, axis));
+export const partition = partitioning(false);
 
 /**
  * The positions that would partition an array around each `kth` element.
  * @example cp.argpartition(cp.array([7, 1, 5, 3]), 1)
  */
-export const argpartition = partitioning((a, axis) => argsort(a, axis));
+export const argpartition = partitioning(true);

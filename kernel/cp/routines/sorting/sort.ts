@@ -1,44 +1,25 @@
 /** Sorting, and searching what is sorted. Every sort is stable, and puts NaN last. */
-import { oneOf, toAxis } from '../../core/arguments.js';
-import { type Lazy, type Operand, force, toArray } from '../../core/convert.js';
+import { oneOf } from '../../core/arguments.js';
+import { type Lazy, type Operand, toArray } from '../../core/convert.js';
 import { dispatch } from '../../core/dispatch.js';
-import { castTo } from '../../core/elementwise.js';
-import { emptyArray, repacked, widened } from '../../core/layout.js';
+import { emptyArray } from '../../core/layout.js';
 import type { NDArray } from '../../core/ndarray.js';
-import { here, packed } from '../../core/placement.js';
+import { here } from '../../core/placement.js';
 import { routine } from '../../core/routine.js';
-import { type DType, dtypes, promote } from '../../ir/dtype.js';
+import { dtypes, promote } from '../../ir/dtype.js';
 import { ValueError } from '../../ir/errors.js';
 import { take } from '../indexing/take.js';
-import { moveaxis } from '../manipulation/axes.js';
-import { ravel } from '../manipulation/shape.js';
+import { arrange, forOrdering } from './arrange.js';
 
 export type SortKind = 'stable' | 'quicksort' | 'mergesort' | 'heapsort';
-
-const forOrdering = (a: Operand, dtype: DType): NDArray => packed(force(castTo(a, widened(dtype))));
-
-function order(a: NDArray, axis: number | null, kind: SortKind | null, positions: boolean): Lazy {
-  if (kind !== null) oneOf(kind, 'kind', ['stable', 'quicksort', 'mergesort', 'heapsort']);
-  const array = axis === null || (a.ndim === 0 && positions) ? ravel(a) : a;
-  const along = toAxis(axis ?? 0, array.ndim);
-  const source = forOrdering(moveaxis(array, along, -1), a.dtype);
-  const result = emptyArray(source.node.shape, positions ? dtypes.int64 : source.dtype);
-  if (result.size > 0) {
-    const length = array.node.shape[along];
-    const rows = [a.size / length, length];
-    dispatch(here(), 'sort', { source: repacked(source, rows).node, out: repacked(result, rows).node, positions });
-  }
-  return castTo(
-    along === array.ndim - 1 ? result : packed(moveaxis(result, -1, along)),
-    positions ? dtypes.int64 : a.dtype,
-  );
-}
 
 const ordering = (positions: boolean) =>
   routine(
     ['@a', 'axis', 'kind', 'stable'],
-    (a: NDArray, axis: number | null = -1, kind: SortKind | null = null, _stable: boolean | null = null): Lazy =>
-      order(a, axis, kind, positions),
+    (a: NDArray, axis: number | null = -1, kind: SortKind | null = null, _stable: boolean | null = null): Lazy => {
+      if (kind !== null) oneOf(kind, 'kind', ['stable', 'quicksort', 'mergesort', 'heapsort']);
+      return arrange(a, axis, positions);
+    },
   );
 
 /**

@@ -1,12 +1,16 @@
 /** Counting values into bins. */
 import { type NumberLike, toInteger, toNumber } from '../../core/arguments.js';
 import { type Input, type Lazy, type Operand, force, isLazy, toArray, toOperand } from '../../core/convert.js';
+import { dispatch } from '../../core/dispatch.js';
 import { castTo, copyOf, resultType, shapeOf } from '../../core/elementwise.js';
 import { Slice } from '../../core/index-syntax.js';
-import { basicView, scatterItem } from '../../core/indexing.js';
+import { basicView } from '../../core/indexing.js';
+import { emptyArray, widened } from '../../core/layout.js';
 import type { NDArray } from '../../core/ndarray.js';
-import { truthOf } from '../../core/read.js';
+import { here, packed } from '../../core/placement.js';
+import { readScalar, truthOf } from '../../core/read.js';
 import { routine } from '../../core/routine.js';
+import { scatter } from '../../core/selection.js';
 import { tuple } from '../../core/tuple.js';
 import { checkCast } from '../../core/ufunc.js';
 import { type DType, dtypes, isInexact, promote } from '../../ir/dtype.js';
@@ -21,11 +25,21 @@ import { allButEnds, allButFirst, allButLast } from '../sorting/runs.js';
 import { searchsorted } from '../sorting/sort.js';
 import { any, max, min, sum } from './reductions.js';
 
-/** The total weight that falls on each position. Without weights, the count. */
+/** Counts positions, or floats between edges of their own type. */
+function countInto(values: Lazy, bins: number, edges?: NDArray): NDArray {
+  if (sizeOf(values.node.shape) === 0 || bins === 0) return zeros(bins, dtypes.int64);
+  const counts = emptyArray([bins], dtypes.int64);
+  dispatch(here(), 'tally', { values: packed(force(values)).node, edges: edges && packed(edges).node, out: counts.node });
+  return counts;
+}
+
+/** The total weight that falls on each position, all of which are within `length`. Without weights, the count. */
 function tally(positions: Lazy, length: number, weights: NDArray | null, dtype: DType): NDArray {
-  const totals = zeros(length, dtype);
-  scatterItem(totals, [force(positions)], weights === null ? 1 : castTo(weights, dtype), 'add');
-  return totals;
+  if (weights === null) return countInto(castTo(positions, dtypes.int64), length);
+  const array = zeros(length, dtype);
+  const offsets = multiply(castTo(positions, dtypes.int64), dtype.itemsize);
+  scatter({ array, offsets, shape: positions.node.shape, isUnique: false }, weights, 'add');
+  return array;
 }
 
 function checkWeights(weights: NDArray | null, shape: readonly number[]): void {
@@ -62,10 +76,12 @@ export const bincount = routine(
     if (x.size === 0) return zeros(least, dtypes.int64);
     if (isInexact(x.dtype)) throw new TypeError(`x must hold integers, not ${x.dtype}; use astype, or cp.histogram`);
     if (weights !== null) checkCast('weights', weights.dtype, dtypes.float64, 'safe');
-    const lowest = x.dtype.kind === 'i' ? toNumber(min(x), 'x') : 0;
-    if (lowest < 0) throw new ValueError(`x must not be negative, and holds ${lowest}; subtract its minimum first`);
-    const length = Math.max(least, toNumber(max(x), 'x') + 1);
-    const positions = x.dtype.kind === 'b' ? castTo(x, dtypes.int64) : x;
+    const positions = force(castTo(x, dtypes.int64));
+    // Seen as unsigned, a negative value is huge, so one pass clears the usual case.
+    const highest = Number(readScalar(force(max(castTo(positions, dtypes.uint64)))));
+    if (highest >= 2 ** 63 && x.dtype.kind === 'i')
+      throw new ValueError(`x must not be negative, and holds ${readScalar(force(min(x)))}; subtract its minimum first`);
+    const length = Math.max(least, highest + 1);
     return tally(positions, length, weights, weights === null ? dtypes.int64 : dtypes.float64);
   },
 );
@@ -164,8 +180,11 @@ export const histogram = routine(
     });
     const type = weights?.dtype ?? dtypes.int64;
     const wide = isInexact(type) ? promote(type, dtypes.float64) : dtypes.int64;
-    const totals = tally(slotOf(values, edges), edges.size + 1, weights && ravel(weights), wide);
-    const counts = force(copyOf(allButEnds(totals), type));
+    const common = widened(promote(values.dtype, edges.dtype));
+    const counts =
+      weights === null && common.kind === 'f'
+        ? countInto(castTo(values, common), edges.size - 1, force(castTo(edges, common)))
+        : force(copyOf(allButEnds(tally(slotOf(values, edges), edges.size + 1, weights && ravel(weights), wide)), type));
     return tuple(isDensity(density) ? force(divide(divide(counts, widthsOf(edges)), sum(counts))) : counts, edges);
   },
 );

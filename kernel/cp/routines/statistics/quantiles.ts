@@ -1,18 +1,19 @@
 /** Medians and quantiles, which are read from sorted copies. */
 import { type Axes, oneOf, toAxes, toNumber } from '../../core/arguments.js';
 import { type Lazy, type Operand, force, isLazy, toArray } from '../../core/convert.js';
+import { isRecording } from '../../core/dispatch.js';
 import { castTo, copyOf, counter, dtypeOf } from '../../core/elementwise.js';
 import { ELLIPSIS, Slice } from '../../core/index-syntax.js';
 import { basicView } from '../../core/indexing.js';
 import { permute } from '../../core/layout.js';
 import type { NDArray } from '../../core/ndarray.js';
-import { truthOf } from '../../core/read.js';
+import { readValues, truthOf } from '../../core/read.js';
 import { countOver } from '../../core/reduce.js';
 import { routine } from '../../core/routine.js';
 import { storeIn } from '../../core/ufunc.js';
 import { type DType, dtypes, isInexact, promote } from '../../ir/dtype.js';
 import { IndexError, ValueError } from '../../ir/errors.js';
-import { type Shape, packedStrides } from '../../ir/shape.js';
+import { type Shape, packedStrides, sizeOf } from '../../ir/shape.js';
 import { take } from '../indexing/take.js';
 import { where } from '../indexing/where.js';
 import { moveaxis } from '../manipulation/axes.js';
@@ -21,15 +22,28 @@ import { add, divide, maximum, multiply, remainder, subtract } from '../math/ari
 import { logical_and, logical_not, logical_or, right_shift } from '../math/bits.js';
 import { greater_equal, isnan, less_equal } from '../math/comparison.js';
 import { ceil, floor, rint } from '../math/rounding.js';
-import { sort } from '../sorting/sort.js';
+import { arrange } from '../sorting/arrange.js';
 import { mean } from './moments.js';
 import { all, sum } from './reductions.js';
 
-/** The chosen axes merged into a last one, and sorted along it. */
-function sortedOver(a: NDArray, axes: readonly number[]): NDArray {
+/** Every method's position for a quantile lies this close to its share of the count, apart from rounding. */
+const NEAR = [-2, -1, 0, 1, 2];
+
+/** The chosen axes merged into a last one, and sorted along it: at least at its end, and near the `levels`, if given. */
+function sortedOver(a: NDArray, axes: readonly number[], levels?: readonly number[]): NDArray {
   const kept = toAxes(null, a.ndim).filter((axis) => !axes.includes(axis));
-  const shape = [...kept.map((axis) => a.shape[axis]), countOver(a.shape, axes)];
-  return force(sort(reshape(permute(a, [...kept, ...axes]), shape)));
+  const count = countOver(a.shape, axes);
+  const ranks = levels?.flatMap((q) => NEAR.map((step) => Math.floor(q * count) + step)).concat(count - 1);
+  const rows = reshape(permute(a, [...kept, ...axes]), [...kept.map((axis) => a.shape[axis]), count]);
+  return force(arrange(rows, -1, false, ranks));
+}
+
+/** The levels as numbers from 0 to 1, where reading them costs nothing and their positions are exact enough. */
+function levelsOf(q: Operand, whole: number): number[] | undefined {
+  if (!isLazy(q)) return [toNumber(q, 'q') / whole];
+  const isPrecise = q.dtype === dtypes.float64 || !isInexact(q.dtype);
+  if (!isPrecise || isRecording() || q.backend.kind !== 'cpu' || sizeOf(q.shape) > 100) return undefined;
+  return readValues(force(q)).map((level) => Number(level) / whole);
 }
 
 /** Puts the reduced axes back at length one, after any leading axes of the result. */
@@ -65,7 +79,7 @@ function middleOfNumbers(sorted: NDArray): Lazy {
   return castTo(where(isSingle, lower, divide(add(lower, upper), 2)), sorted.dtype);
 }
 
-const medianBy = (middleOf: (sorted: NDArray) => Lazy) =>
+const medianBy = (middleOf: (sorted: NDArray) => Lazy, levels?: number[]) =>
   routine(
     ['@a', 'axis', '>out', 'overwrite_input', 'keepdims'],
     (
@@ -76,7 +90,7 @@ const medianBy = (middleOf: (sorted: NDArray) => Lazy) =>
       keepdims: boolean = false,
     ): Lazy => {
       const axes = toAxes(axis, a.ndim);
-      const result = middleOf(sortedOver(a, axes));
+      const result = middleOf(sortedOver(a, axes, levels));
       return storeIn(out, keepdims ? withAxesKept(result, a.shape, axes) : result);
     },
   );
@@ -85,7 +99,7 @@ const medianBy = (middleOf: (sorted: NDArray) => Lazy) =>
  * The median over the given axes, or over all. A NaN wins.
  * @example cp.median(cp.array([3, 1, 4, 2]))
  */
-export const median = medianBy(middleOfAll);
+export const median = medianBy(middleOfAll, [0.5]);
 
 /**
  * The median of the elements that are not NaN.
@@ -179,7 +193,7 @@ const quantilesOutOf = (whole: number) =>
       const given = toArray(q);
       const levels = force(whole === 1 && isInexact(given.dtype) ? given : divide(given, whole));
       const position = POSITIONS[method](count, levels);
-      const sorted = sortedOver(a, axes);
+      const sorted = sortedOver(a, axes, levelsOf(q, whole));
       // As in NumPy, integer levels keep the array's type, and a plain number keeps a float's.
       const picks = method in PICKING || (method === 'linear' && whole === 1 && !isInexact(given.dtype));
       const type = !isLazy(q) && isInexact(a.dtype) ? a.dtype : promote(a.dtype, position.dtype);

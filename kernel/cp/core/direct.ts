@@ -1,0 +1,48 @@
+/** A short cut for the commonest operators: floats of one type and shape need no conversion, device choice or scope. */
+import { type DType, dtypes } from '../ir/dtype.js';
+import { type FunctionName, loopOf } from '../ir/elementwise.js';
+import { Apply, Constant, type Expression } from '../ir/expression.js';
+import { FloatLiteral } from '../ir/scalar.js';
+import { sameShape } from '../ir/shape.js';
+import { type Lazy, isLazy } from './convert.js';
+import { isRecording } from './dispatch.js';
+import { NDArray } from './ndarray.js';
+import { Pending, hold, letGo } from './pending.js';
+import { discard } from './scope.js';
+
+const { float32, float64 } = dtypes;
+/** Well within what the back ends take. */
+const MAX_NODES = 24;
+
+function expressionBeside(operand: unknown, model: Lazy, dtype: DType): Expression | undefined {
+  if (typeof operand === 'number') return new Constant(dtype, operand);
+  if (!isLazy(operand)) return operand instanceof FloatLiteral ? new Constant(dtype, operand.value) : undefined;
+  const { node } = operand;
+  const fits = node.dtype === dtype && node.nodes <= MAX_NODES && operand.backend === model.backend;
+  return fits && sameShape(node.shape, model.node.shape) ? node : undefined;
+}
+
+function takeOver(result: Pending, operand: unknown): void {
+  if (operand instanceof NDArray || !(operand instanceof Pending)) return;
+  letGo(operand);
+  if (operand.owned.length > 0) result.owned = result.owned.concat(operand.owned);
+}
+
+/** What `invoke` would give for a row of the table that needs no further checks, or undefined if that has to be asked. */
+export function applyDirectly(name: FunctionName, left: unknown, right: unknown, mayDefer: boolean): Lazy | undefined {
+  const model = isLazy(left) ? left : isLazy(right) ? right : undefined;
+  if (model === undefined || isRecording()) return undefined;
+  const { dtype, shape } = model.node;
+  if (dtype !== float64 && dtype !== float32) return undefined;
+  const loop = loopOf(name, dtype)!;
+  const a = expressionBeside(left, model, dtype);
+  const b = expressionBeside(right, model, dtype);
+  if (a === undefined || b === undefined || (loop.output !== dtype && shape.length === 0)) return undefined;
+  const result = new Pending(new Apply(loop, [a, b], shape), model.backend);
+  takeOver(result, left);
+  takeOver(result, right);
+  if (mayDefer) return hold(result);
+  const array = result.force();
+  for (const storage of result.owned) discard(storage);
+  return array;
+}

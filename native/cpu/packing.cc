@@ -1,0 +1,99 @@
+#include "cpu/packing.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <cstdlib>
+#include <cstring>
+
+namespace cpu {
+namespace {
+
+struct Wide {
+  uint64_t parts[2];
+};
+
+template <class Visitor>
+void withItemType(int itemsize, Visitor visit) {
+  switch (itemsize) {
+    case 1: return visit(uint8_t{});
+    case 2: return visit(uint16_t{});
+    case 4: return visit(uint32_t{});
+    case 8: return visit(uint64_t{});
+    default: return visit(Wide{});
+  }
+}
+
+template <class T>
+T& at(Index address) {
+  return *reinterpret_cast<T*>(uintptr_t(address));
+}
+
+template <class T, int Cols>
+void packShortRows(T* __restrict out, Index from, Index rows, Index rowStride, Index colStride) {
+  if (colStride == 0) {
+    for (Index r = 0; r < rows; r++) std::fill_n(out + r * Cols, Cols, T(at<T>(from + r * rowStride)));
+    return;
+  }
+  for (Index r = 0; r < rows; r++, from += rowStride, out += Cols) {
+    for (int c = 0; c < Cols; c++) out[c] = at<T>(from + c * colStride);
+  }
+}
+
+// Reads four columns at a time along their length, so that each cache line is fetched once.
+template <class T>
+void packColumns(T* __restrict out, Index from, Index rows, Index cols, Index rowStride, Index colStride) {
+  Index c = 0;
+  for (; c + 4 <= cols; c += 4) {
+    for (Index r = 0; r < rows; r++) {
+      for (Index k = c; k < c + 4; k++) out[r * cols + k] = at<T>(from + r * rowStride + k * colStride);
+    }
+  }
+  for (; c < cols; c++) {
+    for (Index r = 0; r < rows; r++) out[r * cols + c] = at<T>(from + r * rowStride + c * colStride);
+  }
+}
+
+template <class T>
+void packItems(T* __restrict out, Index from, Index rows, Index cols, Index rowStride, Index colStride) {
+  switch (cols) {
+    case 2: return packShortRows<T, 2>(out, from, rows, rowStride, colStride);
+    case 3: return packShortRows<T, 3>(out, from, rows, rowStride, colStride);
+    case 4: return packShortRows<T, 4>(out, from, rows, rowStride, colStride);
+  }
+  if (rows > 1 && (cols < 8 || (rowStride && std::abs(rowStride) < std::abs(colStride))))
+    return packColumns(out, from, rows, cols, rowStride, colStride);
+  for (Index r = 0; r < rows; r++, from += rowStride, out += cols) {
+    if (colStride == sizeof(T)) std::memcpy(out, &at<T>(from), cols * sizeof(T));
+    else if (colStride == 0) std::fill_n(out, cols, T(at<T>(from)));
+    else
+      for (Index c = 0; c < cols; c++) out[c] = at<T>(from + c * colStride);
+  }
+}
+
+}  // namespace
+
+void pack(void* to, Index from, Index rows, Index cols, Index rowStride, Index colStride, int itemsize) {
+  if (itemsize == 0) {
+    auto* out = static_cast<Index*>(to);
+    for (Index r = 0; r < rows; r++) {
+      for (Index c = 0; c < cols; c++) *out++ = from + r * rowStride + c * colStride;
+    }
+    return;
+  }
+  withItemType(itemsize,
+               [&](auto item) { packItems(static_cast<decltype(item)*>(to), from, rows, cols, rowStride, colStride); });
+}
+
+void unpack(Index to, const void* from, Index rows, Index cols, Index rowStride, Index colStride, int itemsize) {
+  withItemType(itemsize, [&](auto item) {
+    using T = decltype(item);
+    const T* in = static_cast<const T*>(from);
+    for (Index r = 0; r < rows; r++, to += rowStride, in += cols) {
+      if (colStride == sizeof(T) && cols >= 8) std::memmove(&at<T>(to), in, cols * sizeof(T));
+      else
+        for (Index c = 0; c < cols; c++) at<T>(to + c * colStride) = in[c];
+    }
+  });
+}
+
+}  // namespace cpu
