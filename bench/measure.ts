@@ -48,7 +48,10 @@ export async function measure({ xp, peer, data, rounds }: Setting, each: Case): 
   for (const end = performance.now() + WARM_UP_MILLISECONDS; performance.now() < end;) {
     repeats = Math.ceil(ROUND_MILLISECONDS / time(run, repeats));
   }
-  const sides = [async () => time(run, repeats), ...forms.map((form) => () => peer.ask<number>('measure', form, repeats))];
+  const sides = [
+    async () => time(run, repeats),
+    ...forms.map((form) => () => peer.ask<number>('measure', form, repeats)),
+  ];
   const times: number[][] = sides.map(() => []);
   for (let round = -1; round < rounds; round++) {
     for (const [i, side] of sides.entries()) {

@@ -86,9 +86,7 @@ const black_scholes: Program = (_xp, draw, n) => {
     const spread = sigma * cp.sqrt(years);
     const d1 = (cp.log(price / strike) + (rate + 0.5 * sigma * sigma) * years) / spread;
     const d2 = d1 - spread;
-    return (
-      price * 0.5 * (1 + erf(d1 / Math.SQRT2)) - strike * cp.exp(-rate * years) * 0.5 * (1 + erf(d2 / Math.SQRT2))
-    );
+    return price * 0.5 * (1 + erf(d1 / Math.SQRT2)) - strike * cp.exp(-rate * years) * 0.5 * (1 + erf(d2 / Math.SQRT2));
   };
 };
 

@@ -28,6 +28,8 @@ const EFFECTS: { [Name in Operation]: Effects<keyof Operations[Name]> } = {
   map: OUT,
   reduce: OUT,
   argReduce: OUT,
+  tally: OUT,
+  compact: OUT,
   scan: OUT,
   gather: OUT,
   scatter: { updates: ['out'] },

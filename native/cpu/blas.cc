@@ -125,7 +125,9 @@ void openBlas(const std::string& path) {
   // OpenBLAS's idle threads would spin for a tenth of a second, on the cores that Cupola's own then need.
   constexpr const char* timeout = "OPENBLAS_THREAD_TIMEOUT";
   const bool isOurs = !library && !std::getenv(timeout) && setenv(timeout, "19", 0) == 0;
-  const auto restore = [=](void*) { if (isOurs) unsetenv(timeout); };
+  const auto restore = [=](void*) {
+    if (isOurs) unsetenv(timeout);
+  };
   const std::unique_ptr<void, decltype(restore)> guard(&library, restore);
   if (!library) library.emplace(path);
   symbol<void(int)>("openblas_set_num_threads")(threadCount());

@@ -13,7 +13,8 @@ class Evaluator {
 
   // Returns the tile's packed values.
   const void* evaluate(const Tile& tile);
-  // Writes the tile's values to the output. With `bypassCache` they go straight to memory, and `fenceStores` must follow.
+  // Writes the tile's values to the output. With `bypassCache` they go straight to memory, and `fenceStores` must
+  // follow.
   void store(const Tile& tile, bool bypassCache);
   // Starts to fetch what the processor would not foresee.
   void prefetch(const Tile& tile) const;

@@ -59,7 +59,8 @@ std::vector<Index> mergeSort(const T* row, Index n, Index parts) {
 }
 
 template <class T>
-void sortOne(const T* row, Index n, Index parts, const std::vector<Index>& ranks, const volatile int* stop, T* values, Index* positions) {
+void sortOne(const T* row, Index n, Index parts, const std::vector<Index>& ranks, const volatile int* stop, T* values,
+             Index* positions) {
   if constexpr (is_complex<T>) {
     const std::vector<Index> order = mergeSort(row, n, parts);
     if (positions) std::copy(order.begin(), order.end(), positions);
@@ -108,21 +109,23 @@ bool withType(const std::string& dtype, Visitor visit) {
 void defineSort(Napi::Object exports) {
   using namespace cpu;
 
-  binding::define(
-      exports, "sort",
-      [](Napi::Env, const std::string& dtype, const void* in, void* out, Index rows, Index n, bool positions, const std::vector<Index>& ranks) {
-        return withType(dtype, [&](auto zero) {
-          using T = decltype(zero);
-          const Index parts = rows < threadCount() ? std::clamp<Index>(n / partLength, 1, 4 * threadCount()) : 1;
-          const volatile int* stop = interruptFlag();
-          // Few long rows run one after another on this thread, and each spreads its own parts.
-          const bool finished = parallelFor(rows, parts > 1 ? rows : 4096 / n, stop, [&](Index row) {
-            sortOne(static_cast<const T*>(in) + row * n, n, parts, ranks, stop, positions ? nullptr : static_cast<T*>(out) + row * n,
-                    positions ? static_cast<Index*>(out) + row * n : nullptr);
-          });
-          return finished && !*stop;
-        });
-      });
+  binding::define(exports, "sort",
+                  [](Napi::Env, const std::string& dtype, const void* in, void* out, Index rows, Index n,
+                     bool positions, const std::vector<Index>& ranks) {
+                    return withType(dtype, [&](auto zero) {
+                      using T = decltype(zero);
+                      const Index parts =
+                          rows < threadCount() ? std::clamp<Index>(n / partLength, 1, 4 * threadCount()) : 1;
+                      const volatile int* stop = interruptFlag();
+                      // Few long rows run one after another on this thread, and each spreads its own parts.
+                      const bool finished = parallelFor(rows, parts > 1 ? rows : 4096 / n, stop, [&](Index row) {
+                        sortOne(static_cast<const T*>(in) + row * n, n, parts, ranks, stop,
+                                positions ? nullptr : static_cast<T*>(out) + row * n,
+                                positions ? static_cast<Index*>(out) + row * n : nullptr);
+                      });
+                      return finished && !*stop;
+                    });
+                  });
 
   binding::define(exports, "search",
                   [](Napi::Env, const std::string& dtype, const void* sorted, Index n, const void* values, Index count,

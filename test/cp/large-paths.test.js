@@ -57,17 +57,28 @@ test('long histograms, with values on the edges and uneven bins', () => {
 
 test('masks across chunk boundaries', () => {
   for (const size of [2047, 2048, 2049, 4096, N]) {
-    for (const cut of [-10, 0, 8.99, 10]) check(`${size} above ${cut}`, (xp) => xp.flatnonzero(xp.greater(sample(xp, 'float64', size), cut)));
+    for (const cut of [-10, 0, 8.99, 10])
+      check(`${size} above ${cut}`, (xp) => xp.flatnonzero(xp.greater(sample(xp, 'float64', size), cut)));
   }
 });
 
 test('long rows with gaps between them, broadcasts and transposes', () => {
   const inner = (xp, a) => xp.split(a, [1, a.shape[1] - 2], 1)[1];
   for (const dtype of thinned(['int8', 'float32', 'float64', 'complex128'], ['float64'])) {
-    for (const shape of thinned([[9, 70], [5, 600], [130, 4200]], [[9, 70]])) {
+    for (const shape of thinned(
+      [
+        [9, 70],
+        [5, 600],
+        [130, 4200],
+      ],
+      [[9, 70]],
+    )) {
       check(`${dtype} ${shape}`, (xp) => {
         const [a, b] = [sample(xp, dtype, shape), sample(xp, dtype, shape, { seed: 2 })];
-        const [column, across] = [sample(xp, dtype, [shape[0], 1]), xp.transpose(sample(xp, dtype, shape.toReversed()))];
+        const [column, across] = [
+          sample(xp, dtype, [shape[0], 1]),
+          xp.transpose(sample(xp, dtype, shape.toReversed())),
+        ];
         xp.copyto(inner(xp, b), xp.subtract(inner(xp, a), column));
         xp.add(inner(xp, b), inner(xp, across), { out: inner(xp, b) });
         return [b, xp.max(inner(xp, a), 0), xp.argmin(inner(xp, a), 1), xp.where(xp.greater(a, column), a, across)];
@@ -78,18 +89,40 @@ test('long rows with gaps between them, broadcasts and transposes', () => {
 
 test('reductions over short rows', () => {
   for (const cols of thinned([2, 3, 4, 5, 8], [3])) {
-    check(`${cols} columns`, (xp) => {
-      const a = xp.sqrt(xp.rint(sample(xp, 'float64', [700, cols], { low: -1 })));
-      return [xp.argmin(a, 1), xp.argmax(a, 1), xp.add(xp.max(a, 1), 0), xp.sum(xp.rint(a), 1)];
-    }, { signedZeros: false });
+    check(
+      `${cols} columns`,
+      (xp) => {
+        const a = xp.sqrt(xp.rint(sample(xp, 'float64', [700, cols], { low: -1 })));
+        return [xp.argmin(a, 1), xp.argmax(a, 1), xp.add(xp.max(a, 1), 0), xp.sum(xp.rint(a), 1)];
+      },
+      { signedZeros: false },
+    );
   }
 });
 
 test('stacks of small matrices, and tall thin products', () => {
   const close = { ulps: 64, scale: 500 };
-  for (const [a, b] of [[[40, 4, 3], [40, 3, 8]], [[2, 5], [30, 5, 1]], [[30, 4, 4], [4, 2]], [[N, 6], [6, 5]]]) {
+  for (const [a, b] of [
+    [
+      [40, 4, 3],
+      [40, 3, 8],
+    ],
+    [
+      [2, 5],
+      [30, 5, 1],
+    ],
+    [
+      [30, 4, 4],
+      [4, 2],
+    ],
+    [
+      [N, 6],
+      [6, 5],
+    ],
+  ]) {
     check(`${a} times ${b}`, (xp) => xp.matmul(sample(xp, 'float64', a), sample(xp, 'float64', b)), close);
-    const flipped = (xp, shape) => xp.swapaxes(sample(xp, 'float64', [...shape.slice(0, -2), shape.at(-1), shape.at(-2)]), -1, -2);
+    const flipped = (xp, shape) =>
+      xp.swapaxes(sample(xp, 'float64', [...shape.slice(0, -2), shape.at(-1), shape.at(-2)]), -1, -2);
     check(`${a} times ${b}, transposed`, (xp) => xp.matmul(flipped(xp, a), flipped(xp, b)), close);
   }
 });

@@ -43,7 +43,12 @@ export interface ArrayPrimitives {
   matmul: { a: View; b: View; out: View };
 }
 
-export type Primitives = ArrayPrimitives & LinalgPrimitives & FftPrimitives & RandomPrimitives & SparsePrimitives & KernelPrimitives;
+export type Primitives = ArrayPrimitives &
+  LinalgPrimitives &
+  FftPrimitives &
+  RandomPrimitives &
+  SparsePrimitives &
+  KernelPrimitives;
 
 /** A back end's table for a group of primitives. One that is left out fails to compile. */
 export type Implementations<Group, Device> = { [Name in keyof Group]: (device: Device, args: Group[Name]) => void };

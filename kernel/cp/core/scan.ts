@@ -35,7 +35,8 @@ const CHUNK = 2048;
 function countChunks(mask: NDArray): Lazy {
   const count = (chunks: number, length: number, first: number): Lazy =>
     reduce('add', viewOf(mask, [chunks, length], [length, 1], mask.node.offset + first), [1], dtypes.int32, false);
-  if (mask.size <= CHUNK || mask.size % CHUNK === 0) return count(Math.ceil(mask.size / CHUNK), Math.min(mask.size, CHUNK), 0);
+  if (mask.size <= CHUNK || mask.size % CHUNK === 0)
+    return count(Math.ceil(mask.size / CHUNK), Math.min(mask.size, CHUNK), 0);
   const whole = Math.floor(mask.size / CHUNK);
   const counts = emptyArray([whole + 1], dtypes.int64);
   assign(viewOf(counts, [whole], [8]), count(whole, CHUNK, 0));
@@ -51,7 +52,8 @@ export function truePositions(a: Lazy): NDArray {
     const mask = repacked(packed(force(castTo(a, dtypes.bool))), [size]);
     const ends = force(scan('add', countChunks(mask), 0, dtypes.int64));
     const result = emptyArray([Number(readScalar(viewOf(ends, [], [], 8 * (ends.size - 1))))], dtypes.int64);
-    if (result.size > 0) dispatch(here(), 'compact', { mask: mask.node, chunk: CHUNK, ends: ends.node, out: result.node });
+    if (result.size > 0)
+      dispatch(here(), 'compact', { mask: mask.node, chunk: CHUNK, ends: ends.node, out: result.node });
     return result;
   });
 }

@@ -33,7 +33,15 @@ declare module '../native.js' {
       count: number,
       unique: boolean,
     ): void;
-    sort(dtype: string, from: number, to: number, rows: number, length: number, positions: boolean, ranks: readonly number[]): boolean;
+    sort(
+      dtype: string,
+      from: number,
+      to: number,
+      rows: number,
+      length: number,
+      positions: boolean,
+      ranks: readonly number[],
+    ): boolean;
     tally(dtype: string, values: number, count: number, edges: number, to: number, bins: number): boolean;
     compact(mask: number, length: number, chunk: number, ends: number, to: number): boolean;
     search(

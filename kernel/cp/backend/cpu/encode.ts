@@ -28,7 +28,15 @@ function addressOf(leaf: Leaf, number: number): number {
   return constantsAddress + number * CONSTANT_BYTES;
 }
 
-function writeHeader(ndim: number, leaves: number, steps: number, slots: number, result: number, source: Expression, widest: number): void {
+function writeHeader(
+  ndim: number,
+  leaves: number,
+  steps: number,
+  slots: number,
+  result: number,
+  source: Expression,
+  widest: number,
+): void {
   command[0] = ndim;
   command[1] = leaves;
   command[2] = steps;

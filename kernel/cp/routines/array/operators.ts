@@ -86,7 +86,9 @@ function applyToStandIns(operator: Operator, operands: unknown[], mayDefer: bool
 }
 
 /** The operators whose functions are plain rows of the table for floats. */
-const DIRECT = new Map((['+', '-', '*', '/', '<', '<=', '>', '>='] as const).map((sign) => [sign as Operator, FUNCTIONS[sign]]));
+const DIRECT = new Map(
+  (['+', '-', '*', '/', '<', '<=', '>', '>='] as const).map((sign) => [sign as Operator, FUNCTIONS[sign]]),
+);
 
 export function applyOperator(operator: Operator, operands: unknown[], mayDefer: boolean): unknown {
   const row = DIRECT.get(operator);

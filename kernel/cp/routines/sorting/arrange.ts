@@ -22,7 +22,12 @@ export function arrange(a: NDArray, axis: number | null, positions: boolean, aro
     const length = array.node.shape[along];
     const rows = [a.size / length, length];
     const ranks = around?.toSorted((x, y) => x - y);
-    dispatch(here(), 'sort', { source: repacked(source, rows).node, out: repacked(result, rows).node, positions, ranks });
+    dispatch(here(), 'sort', {
+      source: repacked(source, rows).node,
+      out: repacked(result, rows).node,
+      positions,
+      ranks,
+    });
   }
   return castTo(
     along === array.ndim - 1 ? result : packed(moveaxis(result, -1, along)),

@@ -56,7 +56,12 @@ const partitioning = (positions: boolean) =>
       if (outside !== undefined && a.size > 0) {
         throw new ValueError(`kth ${outside} is out of bounds; it must be from ${-length} to ${length - 1}`);
       }
-      return arrange(a, axis, positions, ranks.map((k) => (k < 0 ? k + length : k)));
+      return arrange(
+        a,
+        axis,
+        positions,
+        ranks.map((k) => (k < 0 ? k + length : k)),
+      );
     },
   );
 

@@ -29,7 +29,11 @@ import { any, max, min, sum } from './reductions.js';
 function countInto(values: Lazy, bins: number, edges?: NDArray): NDArray {
   if (sizeOf(values.node.shape) === 0 || bins === 0) return zeros(bins, dtypes.int64);
   const counts = emptyArray([bins], dtypes.int64);
-  dispatch(here(), 'tally', { values: packed(force(values)).node, edges: edges && packed(edges).node, out: counts.node });
+  dispatch(here(), 'tally', {
+    values: packed(force(values)).node,
+    edges: edges && packed(edges).node,
+    out: counts.node,
+  });
   return counts;
 }
 
@@ -80,7 +84,9 @@ export const bincount = routine(
     // Seen as unsigned, a negative value is huge, so one pass clears the usual case.
     const highest = Number(readScalar(force(max(castTo(positions, dtypes.uint64)))));
     if (highest >= 2 ** 63 && x.dtype.kind === 'i')
-      throw new ValueError(`x must not be negative, and holds ${readScalar(force(min(x)))}; subtract its minimum first`);
+      throw new ValueError(
+        `x must not be negative, and holds ${readScalar(force(min(x)))}; subtract its minimum first`,
+      );
     const length = Math.max(least, highest + 1);
     return tally(positions, length, weights, weights === null ? dtypes.int64 : dtypes.float64);
   },
@@ -184,7 +190,9 @@ export const histogram = routine(
     const counts =
       weights === null && common.kind === 'f'
         ? countInto(castTo(values, common), edges.size - 1, force(castTo(edges, common)))
-        : force(copyOf(allButEnds(tally(slotOf(values, edges), edges.size + 1, weights && ravel(weights), wide)), type));
+        : force(
+            copyOf(allButEnds(tally(slotOf(values, edges), edges.size + 1, weights && ravel(weights), wide)), type),
+          );
     return tuple(isDensity(density) ? force(divide(divide(counts, widthsOf(edges)), sum(counts))) : counts, edges);
   },
 );
