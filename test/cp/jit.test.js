@@ -3,6 +3,7 @@ import { test } from 'node:test';
 import { cp, detach, get_backend, jit, np, use_backend, value_and_grad } from 'cupola';
 import { growth, run } from '../support/cells.js';
 import { assertClose } from '../support/gradients.js';
+import { onCuda } from '../support/parity.js';
 
 await run("import { value_and_grad, jit } from 'cupola'");
 
@@ -40,6 +41,30 @@ test('statements fuse, and give the same bits', async () => {
   assert.equal(await growth('launches', 'slow(x)'), 5);
   for (const name of ['fast', 'total']) assert.equal(await growth('launches', `${name}(x)`), 1);
   for (let i = 0; i < 2; i++) assert.deepEqual(await run('fast(x + 1).tolist()'), await run('slow(x + 1).tolist()'));
+});
+
+test('on a GPU many kernels are one launch, on any stream and within a capture', async () => {
+  await run(`const chain = jit((v, by) => { for (let i = 0; i < 6; i++) v = cp.cumsum(v * by); return v; });
+    const start = cp.array([1.0, 0.0]); chain(start, 1)`);
+  const kept = await run('[2, 3].map((by) => chain(start, by))');
+  // Two arguments are copied in, and one result out.
+  assert.equal(await growth('launches', 'chain(start, 1)'), onCuda ? 4 : 12);
+  const stream = new cp.cuda.Stream();
+  kept.push(await stream.run(() => run('chain(start, -1).get()')));
+  await run('let captured; new cp.cuda.Stream().capture(() => { captured = chain(start, 2) }).launch()');
+  kept.push(await run('captured'));
+  assert.deepEqual(kept.map((v) => v.tolist()), [[64, 384], [729, 4374], [1, 6], [64, 384]]);
+});
+
+test('draws and checks run between graphs', () => {
+  const sums = (x) => Array.from({ length: 5 }).reduce((y) => cp.cumsum(y), x);
+  const body = (x, at, rng) => sums(cp.add(sums(x).getitem(at), rng.random(2)));
+  const f = jit(body);
+  const [a, b] = [cp.random.default_rng(1), cp.random.default_rng(1)];
+  const x = cp.array([0.5, 1]);
+  thrice((i) => assert.deepEqual(f(x, cp.array([i % 2, 1]), a).tolist(), body(x, cp.array([i % 2, 1]), b).tolist()));
+  assert.throws(() => f(x, cp.array([0, 2]), a), { name: 'IndexError' });
+  assert.equal(a.random().item(), b.random().item());
 });
 
 test('fusion keeps the order of writes', async () => {

@@ -1,29 +1,40 @@
 /** One trace of a function, ready to be run on other arguments of the same shapes and dtypes. */
+import type { Backend } from '../../cp/backend/backend.js';
+import type { Queue } from '../../cp/backend/queues.js';
 import { Storage } from '../../cp/backend/storage.js';
 import { assign, mayOverlap } from '../../cp/core/assign.js';
 import { isRecording } from '../../cp/core/dispatch.js';
 import { type NDArray, wrap } from '../../cp/core/ndarray.js';
 import { on } from '../../cp/core/placement.js';
 import { standForNumber } from '../../cp/core/stand-ins.js';
+import { currentStream } from '../../cp/core/streams/stream.js';
 import { dtypes } from '../../cp/ir/dtype.js';
-import { ValueError } from '../../cp/ir/errors.js';
+import { CUDARuntimeError, OutOfMemoryError, ValueError } from '../../cp/ir/errors.js';
 import { View } from '../../cp/ir/expression.js';
 import { packedStrides } from '../../cp/ir/shape.js';
 import type { Stream } from '../../cp/routines/random/stream.js';
 import { duplicate, mapLeaves } from '../arguments.js';
 import { onMemory } from '../operations.js';
+import { Graphs, gpuForGraphs } from './graphs.js';
 import { optimize } from './optimize.js';
-import { Result, type Trace, slotOf } from './plan.js';
+import { Result, type Slot, type Trace, slotOf } from './plan.js';
 import { type Blocks, Run, type Scheduled, runStepByStep, schedule } from './replay.js';
+
+const packedIn = (block: Storage, { node: { dtype, shape } }: NDArray): NDArray =>
+  wrap(new View(block, dtype, shape, packedStrides(shape, dtype.itemsize), 0, true));
 
 export class Compiled {
   private readonly steps: Scheduled[];
   private readonly trace: Omit<Trace, 'instructions'>;
+  private gpu: Backend | undefined;
+  /** Each stream has its own, because calls on two streams may overlap. */
+  private readonly graphs = new WeakMap<Queue, Graphs>();
 
   constructor(trace: Trace) {
     const { instructions: _, ...rest } = trace;
     this.trace = rest;
     this.steps = schedule(optimize(trace), trace.results);
+    this.gpu = gpuForGraphs(this.steps, trace.arguments.length + trace.results.length);
   }
 
   /** The function works on copies of the arguments that it writes to, so those must share no memory with the rest. */
@@ -46,25 +57,43 @@ export class Compiled {
   /** Passes on to the caller's arrays what the function wrote to the copies in these blocks. */
   writeBack(arrays: readonly NDArray[], blockOf: (place: number) => Storage): void {
     arrays.forEach((a, i) => {
-      if (!this.trace.arguments[i].isWritten) return;
-      const { dtype, shape } = a.node;
-      const copy = wrap(new View(blockOf(i), dtype, shape, packedStrides(shape, dtype.itemsize), 0, true));
-      on(a.backend, () => assign(a, copy));
+      if (this.trace.arguments[i].isWritten) on(a.backend, () => assign(a, packedIn(blockOf(i), a)));
     });
   }
 
   /** The function's result, in a list. There is none if the trace does not hold for this call. */
   call(arrays: readonly NDArray[], streams: readonly Stream[]): [unknown] | undefined {
-    const { arguments: slots, returned } = this.trace;
+    const { arguments: slots, outer, returned } = this.trace;
     this.checkSharing(arrays);
-    const blocks: Blocks = new Map();
+    // A disposed array is an error, although a graph holds on to its memory.
+    for (const slot of outer) void slot.fixed!.address;
+    const graphs = this.graphsForNow();
+    const blocks = graphs?.blocks ?? new Map<Slot, Storage>();
     arrays.forEach((a, i) => {
       const isUsable = a.node.isPacked && a.node.offset === 0 && !slots[i].isWritten;
-      blocks.set(slots[i], (isUsable ? a : duplicate(a)).node.memory);
+      if (graphs) on(a.backend, () => assign(packedIn(blocks.get(slots[i])!, a), a));
+      else blocks.set(slots[i], (isUsable ? a : duplicate(a)).node.memory);
     });
-    if (!runStepByStep(this.steps, new Run(blocks, streams))) return undefined;
+    const run = new Run(blocks, streams);
+    if (!(graphs ? graphs.launch(run) : runStepByStep(this.steps, run))) return undefined;
     this.writeBack(arrays, (i) => blocks.get(slots[i])!);
-    return [mapLeaves(returned, (leaf) => (leaf instanceof Result ? toArray(leaf, blocks) : leaf))];
+    const own = (array: NDArray): NDArray => (graphs ? duplicate(array) : array);
+    return [mapLeaves(returned, (leaf) => (leaf instanceof Result ? own(toArray(leaf, blocks)) : leaf))];
+  }
+
+  /** A recorder, or a capture of the caller's, has to see each step. */
+  private graphsForNow(): Graphs | undefined {
+    const { gpu } = this;
+    if (!gpu || isRecording() || currentStream(gpu).activeCapture) return undefined;
+    const queue = gpu.queues.current;
+    try {
+      if (!this.graphs.has(queue)) this.graphs.set(queue, new Graphs(this.steps, this.trace.arguments, gpu));
+    } catch (error) {
+      if (!(error instanceof CUDARuntimeError || error instanceof OutOfMemoryError)) throw error;
+      console.warn(`Cupola: jit launches this function's kernels one by one, because no graph could be made: ${error.message}`);
+      this.gpu = undefined;
+    }
+    return this.graphs.get(queue);
   }
 }
 

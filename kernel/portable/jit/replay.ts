@@ -4,7 +4,7 @@ import { type Operation, type Operations, dispatch } from '../../cp/core/dispatc
 import { discard } from '../../cp/core/scope.js';
 import { RuntimeError } from '../../cp/ir/errors.js';
 import type { Stream } from '../../cp/routines/random/stream.js';
-import { changeViews, onMemory, workspace } from '../operations.js';
+import { type Args, changeViews, onMemory, workspace } from '../operations.js';
 import { type Instruction, type Slot, readsOf, slotOf, writesOf } from './plan.js';
 
 /** Each slot's block in one call. */
@@ -34,6 +34,9 @@ export function schedule(instructions: readonly Instruction[], results: readonly
   return steps;
 }
 
+export const bound = ({ args }: Instruction, blocks: Blocks): Args =>
+  changeViews(args, (view) => onMemory(view, slotOf(view).fixed ?? blocks.get(slotOf(view))!));
+
 const bytesOf = (data: NodeJS.TypedArray): Buffer => Buffer.from(data.buffer, data.byteOffset, data.byteLength);
 
 /** One call's progress. */
@@ -54,7 +57,7 @@ export class Run {
   /** Returns false if a guard fails. The call has then had no effect. */
   perform(step: Scheduled): boolean {
     const { device, name } = step;
-    const args = changeViews(step.args, (view) => onMemory(view, slotOf(view).fixed ?? this.blocks.get(slotOf(view))!));
+    const args = bound(step, this.blocks);
     if (name === 'read') {
       const read = args as Operations['read'];
       const data = read.data.slice();

@@ -20,6 +20,8 @@ const UNCAPTURABLE: Partial<Record<Operation, string>> = {
   singularValues: 'a singular value decomposition, which waits for the device,',
 };
 
+export const canCapture = (name: Operation): boolean => !(name in UNCAPTURABLE);
+
 function describeUncapturable(device: Backend, name: Operation, blocks: Storage[]): string | undefined {
   const other = blocks.find((block) => block.backend !== device && !block.pinned);
   if (!other) return UNCAPTURABLE[name];

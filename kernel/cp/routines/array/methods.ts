@@ -1,5 +1,6 @@
 /** Gives the ndarray its methods. Most are routines with the array as their first argument. */
 import { toNumber } from '../../core/arguments.js';
+import { dispatch } from '../../core/dispatch.js';
 import { MemoryPointer } from '../../core/memory-pointer.js';
 import { NDArray } from '../../core/ndarray.js';
 import { Pending } from '../../core/pending.js';
@@ -68,6 +69,7 @@ const PROPERTIES: Record<string, PropertyDescriptor & ThisType<NDArray>> = {
   },
   data: {
     get(): MemoryPointer {
+      dispatch(this.backend, 'expose', { source: this.node, to: 'a raw pointer' });
       return new MemoryPointer(this.node.memory, this.node.offset);
     },
   },
