@@ -40,6 +40,7 @@ const EFFECTS: { [Name in Operation]: Effects<keyof Operations[Name]> } = {
   correlate: OUT,
   sample: OUT,
   sparseMatmul: OUT,
+  launch: { updates: ['outs'] },
   factorLu: { updates: ['a'], fills: ['pivots', 'info'] },
   solveLu: { updates: ['b'] },
   solveTriangular: { updates: ['b'] },

@@ -149,6 +149,24 @@ test('library calls and transfers replay', () => {
   thrice((i) => assertClose(f(cp.array([[i, 0.5], [0, 1]])), [[i * i + 1, (i + 1) / 2 + 2.5], [1, 3.5]]));
 });
 
+test('a custom kernel replays, and has no gradient', () => {
+  const twice = cp.RawKernel(
+    'extern "C" __global__ void twice(const double* x, double* y) { y[threadIdx.x] = 2 * x[threadIdx.x]; }',
+    'twice',
+  );
+  const body = (x) => {
+    const y = cp.empty(2);
+    twice([1], [2], [cp.add(x, 1), y]);
+    return y;
+  };
+  const f = counted(body);
+  const results = thrice((i) => f(cp.array([i, 0.5])));
+  assert.deepEqual([results.map((y) => y.tolist()), f.traces], [[[2, 3], [4, 3], [6, 3]], 1]);
+  for (const g of [body, f])
+    assert.throws(() => value_and_grad((x) => g(x).sum())([1, 2]), /no gradient rule for a custom kernel.*detach/);
+  assertClose(value_and_grad((x) => cp.dot(x, body(detach(x))))([1, 2])[1], [4, 6]);
+});
+
 test('reading a traced value, or a shape that depends on data, is refused', async () => {
   for (const body of ['x.sum().item()', 'x * Math.cos(n)', 'x.sum() > 0 ? x : -x', 'x[x > 0]', 'cp.nonzero(x)', 'cp.zeros(n)'])
     await assert.rejects(run(`jit((x, n) => ${body})(cp.ones(2), 2)`), /jit cannot read a traced value.*cp\.where/, body);

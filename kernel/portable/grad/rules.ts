@@ -173,6 +173,7 @@ const COMBINERS: Partial<Record<Operation, [what: string, names: Loop['name'][]]
 
 const WITHOUT_RULES: Partial<Record<Operation, string>> = {
   sample: "this distribution's parameters",
+  launch: 'a custom kernel',
   sparseMatmul: 'a sparse product',
   solveTriangular: 'a triangular solve',
   factorQr: 'the QR decomposition',

@@ -50,19 +50,23 @@ export class Tape {
     }
     const outputs = outputsOf(name, args);
     const inputs = isDetached(args) ? [] : inputsOf(name, args);
-    const flows = inputs.some((view) => this.traces(view.memory)) && outputs.some((view) => isInexact(view.dtype));
-    const isRecorded = ({ memory }: View): boolean => flows || this.traces(memory) || this.versions.has(memory);
-    if (!fillsNew(name, args) && outputs.some((view) => isRecorded(view) && !(view.memory as Storage).isTemporary)) {
-      throw new RuntimeError(
-        'value_and_grad cannot follow a write in place to a recorded array, or of a traced value; make a new array ' +
-          'instead: y = y + v for y += v, cp.where(mask, v, y) for y[mask] = v, and cp.stack or cp.array for its parts',
-      );
-    }
+    // A custom kernel can put values anywhere, and may leave alone an array that it is free to write.
+    const isCustom = name === 'launch';
+    const flows =
+      inputs.some((view) => this.traces(view.memory)) && (isCustom || outputs.some((view) => isInexact(view.dtype)));
     const lacking = flows && missingRule(name, args);
     if (lacking) {
       throw new RuntimeError(
         `value_and_grad has no gradient rule for ${lacking}; use operations that have one, or if the result is ` +
           `meant as a constant, ${DETACH}`,
+      );
+    }
+    const isRecorded = ({ memory }: View): boolean => flows || this.traces(memory) || this.versions.has(memory);
+    const isInPlace = !isCustom && !fillsNew(name, args);
+    if (isInPlace && outputs.some((view) => isRecorded(view) && !(view.memory as Storage).isTemporary)) {
+      throw new RuntimeError(
+        'value_and_grad cannot follow a write in place to a recorded array, or of a traced value; make a new array ' +
+          'instead: y = y + v for y += v, cp.where(mask, v, y) for y[mask] = v, and cp.stack or cp.array for its parts',
       );
     }
 

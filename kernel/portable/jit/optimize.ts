@@ -6,13 +6,13 @@ import { isWorthItsOwnPass } from '../../cp/core/elementwise.js';
 import { type Expression, View } from '../../cp/ir/expression.js';
 import { packedStrides, sameShape, sizeOf } from '../../cp/ir/shape.js';
 import { changeViews, coversMemory, isDetached, onMemory } from '../operations.js';
-import { type Instruction, Slot, type Trace, readsOf, slotOf, writesOf } from './plan.js';
+import { type Instruction, Slot, type Trace, readsOf, slotOf, writesOf, writesOuter } from './plan.js';
 
 function withoutDeadWork({ instructions, results }: Trace): Instruction[] {
   const live = new Set(results);
   const kept = instructions.toReversed().filter((instruction) => {
-    // A draw moves its stream on, whether or not its values are used.
-    const hasEffect = instruction.name === 'read' || instruction.name === 'sample';
+    // A draw moves its stream on, and a custom kernel may print or set its module's variables.
+    const hasEffect = ['read', 'sample', 'launch'].includes(instruction.name);
     if (!hasEffect && !writesOf(instruction).some((slot) => slot.kind !== 'local' || live.has(slot))) return false;
     for (const slot of readsOf(instruction)) live.add(slot);
     return true;
@@ -75,7 +75,7 @@ function joined({ source, out }: Operations['map'], consumer: Instruction): Inst
 function fused(instructions: Instruction[], results: Slot[]): Instruction[] {
   const readers = indexBy(instructions, readsOf);
   const writers = indexBy(instructions, writesOf);
-  const outerWrites = [...writers].flatMap(([slot, places]) => (slot.kind === 'outer' ? [...places] : []));
+  const outerWrites = [...instructions.keys()].filter((at) => writesOuter(instructions[at]));
   const absorbed = new Set<number>();
   for (let at = instructions.length - 1; at >= 0; at--) {
     const producer = instructions[at];

@@ -43,6 +43,10 @@ export interface Instruction {
 export const readsOf = ({ name, args }: Instruction): Slot[] => inputsOf(name, args).map(slotOf);
 export const writesOf = ({ name, args }: Instruction): Slot[] => outputsOf(name, args).map(slotOf);
 
+/** Whether an instruction may change memory that outlives the call, as a custom kernel's variables do. */
+export const writesOuter = (instruction: Instruction): boolean =>
+  instruction.name === 'launch' || writesOf(instruction).some((slot) => slot.kind === 'outer');
+
 /** An array among the function's results, which has its slot to itself. */
 export class Result {
   constructor(

@@ -5,7 +5,7 @@ import { discard } from '../../cp/core/scope.js';
 import { RuntimeError } from '../../cp/ir/errors.js';
 import type { Stream } from '../../cp/routines/random/stream.js';
 import { type Args, changeViews, onMemory, workspace } from '../operations.js';
-import { type Instruction, type Slot, readsOf, slotOf, writesOf } from './plan.js';
+import { type Instruction, type Slot, readsOf, slotOf, writesOf, writesOuter } from './plan.js';
 
 /** Each slot's block in one call. */
 export type Blocks = Map<Slot, Storage>;
@@ -20,10 +20,8 @@ export interface Scheduled extends Instruction {
 export function schedule(instructions: readonly Instruction[], results: readonly Slot[]): Scheduled[] {
   const lasts = new Map<Slot, Scheduled>();
   const steps = instructions.map((instruction) => {
-    const written = writesOf(instruction);
-    const writesOuter = written.some((slot) => slot.kind === 'outer');
-    const step: Scheduled = { ...instruction, begins: [], ends: [], writesOuter };
-    for (const slot of [...readsOf(instruction), ...written]) {
+    const step: Scheduled = { ...instruction, begins: [], ends: [], writesOuter: writesOuter(instruction) };
+    for (const slot of [...readsOf(instruction), ...writesOf(instruction)]) {
       if (slot.kind !== 'local' || slot.fixed) continue;
       if (!lasts.has(slot)) step.begins.push(slot);
       lasts.set(slot, step);
