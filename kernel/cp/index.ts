@@ -5,6 +5,7 @@ import { DeviceArray, HostArray } from './core/ndarray.js';
 import { config } from './core/placement.js';
 import { publish } from './core/publish.js';
 import type { Namespace } from './core/routine-types.js';
+import { ndarray } from './cuda/array-over.js';
 import * as cuda from './cuda/index.js';
 import * as kernels from './cuda/kernels/index.js';
 import { get_default_memory_pool, get_default_pinned_memory_pool } from './cuda/memory-pool.js';
@@ -45,7 +46,10 @@ const deviceMembers = {
   is_available: cuda.is_available,
 };
 
-export interface DeviceModule extends ArrayModule, Namespace<typeof deviceMembers> {}
+export interface DeviceModule extends ArrayModule, Namespace<typeof deviceMembers> {
+  /** The class of device arrays, for `instanceof`. `cp.ndarray(shape, dtype, memptr)` shows memory that is already there. */
+  readonly ndarray: typeof ndarray;
+}
 
 /** Arrays on a GPU, or on a virtual device where there is none. */
 export const cp: DeviceModule = publish(
@@ -55,7 +59,7 @@ export const cp: DeviceModule = publish(
     get_array_module,
     vectorize: vectorizeOn('cp'),
     random: deviceRandom,
-    ndarray: DeviceArray,
+    ndarray,
   },
   'cp',
 );

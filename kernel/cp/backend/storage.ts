@@ -50,10 +50,16 @@ export class Storage implements Memory {
     if (borrowed) {
       this.start = native.addressOf(borrowed);
     } else if (bytes > 0) {
-      this.lease = pool.acquire(bytes, this, this.origin.queue);
-      this.start = pool.counters[COUNTER.lastAddress];
-      if (replay?.newBlocks?.push(this)) this.hold();
+      this.acquire();
     }
+  }
+
+  /** Takes the block from the pool. */
+  protected acquire(): void {
+    this.origin = this.backend.queues.position;
+    this.lease = this.pool.acquire(this.bytes, this, this.origin.queue);
+    this.start = this.pool.counters[COUNTER.lastAddress];
+    if (replay?.newBlocks?.push(this)) this.hold();
   }
 
   /** The storage that a typed array shows, if it shows one. */

@@ -5,6 +5,7 @@ import type { Storage } from '../backend/storage.js';
 import type { TypedArray } from '../ir/dtype.js';
 import type { View } from '../ir/expression.js';
 import { checkInterrupt } from '../ir/interrupt.js';
+import { fusion } from './fusion.js';
 
 export interface Operations extends Primitives {
   /** `out` shows some of the memory of `source`. Nothing is computed. */
@@ -35,6 +36,7 @@ export const isRecording = (): boolean => recorder !== undefined;
 
 /** Runs `body` under a recorder. One that is already installed sees what the new one lets through. */
 export function record<R>(inner: Recorder, body: () => R): R {
+  if (fusion.current) return fusion.current.pause(() => record(inner, body));
   const outer = recorder;
   recorder = outer
     ? (device, name, args, run) => inner(device, name, args, () => outer(device, name, args, run))
@@ -48,7 +50,7 @@ export function record<R>(inner: Recorder, body: () => R): R {
 
 /** Forgets the recorders of code that was terminated. */
 export function abandonRecorders(): void {
-  recorder = undefined;
+  recorder = fusion.current = undefined;
 }
 
 /** Each count is followed by its total of bytes. */

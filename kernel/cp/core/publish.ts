@@ -8,6 +8,7 @@ import { isComposite } from './composite.js';
 import { force, isLazy } from './convert.js';
 import { host, workingDevice } from './devices.js';
 import { isRecording } from './dispatch.js';
+import { fusion } from './fusion.js';
 import { Indexer } from './indexer.js';
 import { NDArray } from './ndarray.js';
 import { Pending, hold, letGo, settleHeld } from './pending.js';
@@ -94,6 +95,7 @@ const NOTHING: Storage[] = [];
 
 /** Calls a routine for a user. With `mayDefer`, an array result comes back as a held Pending. */
 export function invoke(name: string, definition: Definition, side: Side, args: unknown[], mayDefer: boolean): unknown {
+  if (fusion.current !== undefined) return invokeFused(name, definition, side, args);
   const { keepsArray, callsUser } = definition.traits;
   const scope = openScope();
   const before = goTo(host);
@@ -130,6 +132,11 @@ export function invoke(name: string, definition: Definition, side: Side, args: u
     const survivors = closeScope(scope, wanted);
     if (deferred) hold(deferred).owned = survivors;
   }
+}
+
+/** Apart from `invoke`, which would otherwise make a closure's context at every call. */
+function invokeFused(name: string, definition: Definition, side: Side, args: unknown[]): unknown {
+  return fusion.current!.intercept(definition, args, () => invoke(name, definition, side, args, true));
 }
 
 const published = new WeakSet<object>();

@@ -135,12 +135,12 @@ interface Span {
   members: number[];
 }
 
-function spansOf({ args, outs }: KernelPrimitives['launch']): Span[] {
+function spansOf({ args, kernel }: KernelPrimitives['launch']): Span[] {
   const separate = args.flatMap((arg, i): Span[] => {
     if (arg instanceof Uint8Array) return [];
     const [low, high] = arg.size === 0 ? [arg.offset, arg.offset] : arg.extent();
     const start = arg.memory.address;
-    return [{ low: start + low, high: start + high, isWritable: outs.includes(arg), members: [i] }];
+    return [{ low: start + low, high: start + high, isWritable: !kernel.parameters[i].isConst, members: [i] }];
   });
   const spans: Span[] = [];
   for (const span of separate.sort((a, b) => a.low - b.low)) {

@@ -16,7 +16,8 @@ export interface Interceptor {
 const interceptors = new Map<Backend, Interceptor>();
 let isTracking = false;
 
-function collectBlocks(value: unknown, blocks: Storage[]): Storage[] {
+/** Adds the blocks that an operation's arguments, or a part of them, refer to. */
+export function collectBlocks(value: unknown, blocks: Storage[]): Storage[] {
   if (typeof value !== 'object' || value === null) return blocks;
   if (value instanceof View) return collectBlocks(value.memory, blocks);
   if (value instanceof Apply) return collectBlocks(value.args, blocks);

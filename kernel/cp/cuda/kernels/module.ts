@@ -31,8 +31,10 @@ export class Module {
   }
 }
 
+export const MAX_BLOCKS = 2 ** 31 - 1;
+
 /** These hold for every GPU that CUDA supports, and a virtual device keeps to them too. */
-const LIMITS = { grid: [2 ** 31 - 1, 65535, 65535], block: [1024, 1024, 64] };
+const LIMITS = { grid: [MAX_BLOCKS, 65535, 65535], block: [1024, 1024, 64] };
 const MAX_ARGUMENTS = 256;
 
 function checkedSizes(kernel: DeviceFunction, what: keyof typeof LIMITS, sizes: readonly number[]): number[] {

@@ -1,0 +1,53 @@
+/** `cp.ndarray(shape, dtype, memptr)`: an array over memory that is already there. */
+import { type Order, type ShapeLike, toIntegers, toShape } from '../core/arguments.js';
+import { matchArguments } from '../core/keywords.js';
+import { isFortran } from '../core/layout.js';
+import { MemoryPointer } from '../core/memory-pointer.js';
+import { DeviceArray, type NDArray, wrap } from '../core/ndarray.js';
+import { type DTypeLike, toDType } from '../ir/dtype.js';
+import { ValueError } from '../ir/errors.js';
+import { View } from '../ir/expression.js';
+import { checkShape, formatShape, packedStrides } from '../ir/shape.js';
+
+interface Keywords {
+  dtype?: DTypeLike;
+  memptr?: MemoryPointer;
+  strides?: readonly number[] | null;
+  order?: Order;
+}
+
+type Parameters = [shape: ShapeLike, dtype: DTypeLike, memptr: MemoryPointer | Keywords, keywords?: Keywords] | [shape: ShapeLike, keywords: Keywords];
+
+export interface ArrayOver {
+  (...args: Parameters): NDArray;
+  new (...args: Parameters): NDArray;
+}
+
+function arrayOver(args: unknown[]): NDArray {
+  const [sizes, type, memptr, steps, order] = matchArguments(['shape', 'dtype', 'memptr', 'strides', 'order'], args);
+  if (!(memptr instanceof MemoryPointer)) {
+    throw new TypeError('make arrays with cp.array, cp.empty and their kin, or give cp.ndarray a memptr to show');
+  }
+  const shape = toShape(sizes);
+  const dtype = toDType((type ?? 'float64') as DTypeLike);
+  const { itemsize } = dtype;
+  checkShape(shape, itemsize);
+  const packed = isFortran((order ?? 'C') as Order) ? packedStrides(shape.toReversed(), itemsize).reverse() : packedStrides(shape, itemsize);
+  const strides = steps === undefined || steps === null ? packed : toIntegers(steps, 'a stride');
+  const [storage, offset] = memptr.place;
+  if (strides.length !== shape.length || [memptr.ptr, ...strides].some((bytes) => bytes % itemsize !== 0)) {
+    throw new ValueError(`ndarray: it needs a stride for each axis, and they and the address must be multiples of ${itemsize} bytes`);
+  }
+  const view = new View(storage, dtype, shape, strides, offset, true);
+  const [low, high] = view.extent();
+  if (low >= 0 && high <= storage.bytes) return wrap(view);
+  throw new ValueError(`ndarray: shape ${formatShape(shape)} of ${dtype} does not fit in the ${storage.bytes - offset} bytes at memptr`);
+}
+
+/** The class of device arrays, as users see it. */
+export const ndarray = new Proxy(DeviceArray, {
+  apply: (_class, _this, args) => arrayOver(args),
+  construct: (_class, args) => arrayOver(args),
+}) as typeof DeviceArray & ArrayOver;
+
+Object.defineProperty(DeviceArray.prototype, 'constructor', { value: ndarray });
