@@ -5,7 +5,7 @@ import type { CellContext } from './compiler/index.js';
 import { declarations, isBuiltin, isShadowed } from './globals.js';
 import { imports } from './modules/imports.js';
 import { libraryNames, runtime, stopFlag } from './runtime.js';
-import { rememberCell } from './traces.js';
+import { rememberCell, rememberScript } from './traces.js';
 
 const cellRuntime = { ...runtime, ...declarations, ...imports };
 const context: CellContext = { library: libraryNames, floats: new Set(), isBuiltin, isShadowed };
@@ -15,13 +15,21 @@ let compiler: Promise<typeof import('./compiler/index.js')> | undefined;
 /** The compiler takes a while to load, so start-up does not wait for it. */
 export const loadCompiler = (): NonNullable<typeof compiler> => (compiler ??= import('./compiler/index.js'));
 
-/** Resolves to a list with the cell's value, if it has one, so that a promise is not awaited. */
-export async function evaluate(source: string, name: string): Promise<[unknown?]> {
+/** Resolves to a list with the code's value, if it has one, so that a promise is not awaited. */
+export type Runnable = () => Promise<[unknown?]>;
+
+/** `cell` is what the user wrote, of which `source` may be a part, at the same lines and columns. */
+export async function prepare(source: string, name: string, cell = source): Promise<Runnable> {
   // This wait also starts the cell on a stack of its own, so that terminating it spares the caller.
   const { compileCell } = await loadCompiler();
-  const cell = rememberCell(name, source);
-  cell.compiled = compileCell(name, source, context);
-  const create = compileFunction(cell.compiled.text, [RUNTIME, STOP_FLAG], { filename: name });
+  rememberCell(name, cell);
+  const compiled = compileCell(name, source, context);
+  const create = compileFunction(compiled.text, [RUNTIME, STOP_FLAG], { filename: rememberScript(name, compiled) });
   const body = create(cellRuntime, stopFlag) as () => Promise<[unknown] | undefined>;
-  return (await body()) ?? [];
+  return async () => (await body()) ?? [];
 }
+
+export const evaluate = async (source: string, name: string): Promise<[unknown?]> => (await prepare(source, name))();
+
+/** Forgets which variables hold floats. */
+export const forgetFacts = (): void => context.floats.clear();

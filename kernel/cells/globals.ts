@@ -11,13 +11,16 @@ export const isShadowed = (name: string): boolean => isBuiltin(name) && shadowNa
 /** The getters behind imported names. Any other is the user's, and a listing must not run it. */
 const importGetters = new WeakSet<object>();
 
-listVariablesWith(function* () {
+/** The cells' variables, with the preloaded ones. */
+export function* variables(): Iterable<[name: string, value: unknown]> {
   for (const key of Object.keys(scope)) {
     if (isBuiltin(key)) continue;
     const { value, get } = Object.getOwnPropertyDescriptor(scope, key)!;
     yield [key.replace(shadowName(''), ''), get && importGetters.has(get) ? get() : value];
   }
-});
+}
+
+listVariablesWith(variables);
 
 export function defineGlobal(name: string, descriptor: PropertyDescriptor): void {
   if (descriptor.get) importGetters.add(descriptor.get);
@@ -51,3 +54,9 @@ export const declarations = {
     for (const name of names) defineGlobal(name, { writable: false });
   },
 };
+
+export const hasVariable = (name: string): boolean => name in scope;
+
+export function forgetVariables(): void {
+  for (const key of Object.keys(scope)) if (!isBuiltin(key)) Reflect.deleteProperty(scope, key);
+}

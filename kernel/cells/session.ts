@@ -7,14 +7,18 @@ import { KeyboardInterrupt } from '../cp/ir/errors.js';
 import { type Bundle, bundleOf } from '../display/bundle.js';
 import { type Output, displaysOn, routeOutput } from '../display/output.js';
 import { flushFrames } from '../display/pacer.js';
-import { evaluate } from './evaluate.js';
-import { type Execution, executions } from './execution.js';
-import { declarations } from './globals.js';
+import { type Runnable, forgetFacts, prepare } from './evaluate.js';
+import { type Execution, executions, resumed } from './execution.js';
+import { declarations, forgetVariables } from './globals.js';
+import { Assistant } from './language/assistant.js';
+import { LanguageClient } from './language/client.js';
+import { TypeChecking } from './language/type-checking.js';
+import { helpTopicOf, mayHoldMagics } from './magics/syntax.js';
 import * as preloaded from './preloaded.js';
 import { resetRuntime } from './runtime.js';
 import { type Failure, describeFailure, installTraceMapping } from './traces.js';
 
-export type Outcome = { result?: Bundle; failure?: Failure };
+export type Outcome = { result?: Bundle; failure?: Failure; page?: Bundle };
 
 /** To preload another name, export it from `preloaded.ts`. */
 export function preloadGlobals(): void {
@@ -22,8 +26,13 @@ export function preloadGlobals(): void {
 }
 
 export class Session {
+  private readonly language = new LanguageClient();
+  readonly assistant = new Assistant(this.language);
+  readonly typeChecking = new TypeChecking(this.language);
   private latest: Execution;
   private abort: (() => void) | undefined;
+  /** Ends the child processes of the running cell's magics. */
+  private magics: AbortController | undefined;
 
   /** `idle` takes what is printed before the first cell. */
   constructor(idle: Output) {
@@ -43,28 +52,55 @@ export class Session {
     const execution: Execution = (this.latest = { output, state: 'running' });
     const restoreSettings = checkpointSettings();
     try {
-      const result = await new Promise<Bundle | undefined>((resolve, reject) => {
+      return await new Promise<Outcome>((resolve, reject) => {
         this.abort = () => reject(new KeyboardInterrupt('stopped by the user'));
         executions
           .run(execution, async () => {
-            const [value] = await evaluate(source, `In[${label}]`);
+            const topic = helpTopicOf(source);
+            if (topic) return this.page(topic.name, topic.detail, output);
+            const [value] = await this.evaluate(source, `In[${label}]`, output);
             await displaysOn(output);
-            return value === undefined ? undefined : bundleOf(value);
+            return { result: value === undefined ? undefined : await bundleOf(value) };
           })
           .then(resolve, reject);
       }).finally(flushFrames);
-      return { result };
     } catch (thrown) {
       if (thrown instanceof KeyboardInterrupt) {
         execution.state = 'stopped';
+        this.magics?.abort();
         restoreSettings();
       }
       return { failure: describeFailure(thrown) };
     } finally {
       if (execution.state === 'running') execution.state = 'ended';
-      this.abort = undefined;
+      this.abort = this.magics = undefined;
       this.recover();
+      this.typeChecking.cellEnded(output);
     }
+  }
+
+  private async evaluate(source: string, name: string, output: Output): Promise<[unknown?]> {
+    const prepareCode = async (code: string): Promise<Runnable> => {
+      resumed(await this.typeChecking.admit(code, { name, source }, output));
+      return prepare(code, name, source);
+    };
+    if (!mayHoldMagics(source)) return (await prepareCode(source))();
+    const { signal } = (this.magics = new AbortController());
+    const { runWithMagics } = await import('./magics/run.js');
+    const { assistant, typeChecking } = this;
+    return runWithMagics(source, { output, signal, assistant, typeChecking, prepare: prepareCode, reset: () => this.reset() });
+  }
+
+  private async page(name: string, detail: number, output: Output): Promise<Outcome> {
+    const page = { 'text/plain': await this.assistant.explain(name, detail) };
+    return output.isTerminal ? { result: page } : { page };
+  }
+
+  private reset(): void {
+    forgetVariables();
+    forgetFacts();
+    preloadGlobals();
+    this.language.reset();
   }
 
   /** Ends the running cell, which is waiting or was terminated. */

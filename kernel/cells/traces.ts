@@ -1,28 +1,26 @@
 /** Puts stack traces in the cells' own lines. */
+import { readFileSync } from 'node:fs';
 import { SourceMap, type SourceMapping, findSourceMap } from 'node:module';
 import { inspect } from 'node:util';
 import type { Compiled } from './compiler/index.js';
 
-interface Cell {
-  lines: string[];
-  compiled?: Compiled;
-  map?: SourceMap;
-}
-
-const cells = new Map<string, Cell>();
+const cells = new Map<string, string>();
+const scripts = new Map<string, { compiled: Compiled; map?: SourceMap }>();
 const OWN_CODE = [new URL('..', import.meta.url).href, '/node_modules/commander/'];
 
-/** Returns the cell's record, whose `compiled` the caller fills in. */
-export function rememberCell(name: string, source: string): Cell {
-  const cell = { lines: source.split('\n') };
-  cells.set(name, cell);
-  return cell;
+export const rememberCell = (name: string, source: string): void => void cells.set(name, source);
+
+/** Returns the file name to run it under. Magics divide a cell into several scripts. */
+export function rememberScript(name: string, compiled: Compiled): string {
+  const file = scripts.has(name) ? `${name}#${scripts.size}` : name;
+  scripts.set(file, { compiled });
+  return file;
 }
 
 function mapOf(file: string): SourceMap | undefined {
-  const cell = cells.get(file);
-  if (!cell?.compiled) return file.startsWith('file:') ? findSourceMap(file) : undefined;
-  return (cell.map ??= new SourceMap(JSON.parse(cell.compiled.sourceMap())));
+  const script = scripts.get(file);
+  if (!script) return file.startsWith('file:') ? findSourceMap(file) : undefined;
+  return (script.map ??= new SourceMap(JSON.parse(script.compiled.sourceMap())));
 }
 
 function describeFrame(site: NodeJS.CallSite): string {
@@ -49,20 +47,33 @@ export interface Failure {
   traceback: string[];
 }
 
-/** The user's frames, each in a cell followed by its line. */
-function userFrames(stack: string): string[] {
-  const frames = stack
-    .split('\n')
-    .filter(
-      (line) =>
-        /^\s+at /.test(line) &&
-        !OWN_CODE.some((place) => line.includes(place)) &&
-        !/\(?node:|\(<anonymous>\)|<anonymous>$/.test(line),
-    );
-  return frames.flatMap((frame) => {
-    const [, name, line] = /(In\[[^\]]+\]):(\d+):\d+\)?$/.exec(frame) ?? [];
-    const text = cells.get(name)?.lines[Number(line) - 1];
-    return text === undefined ? [frame] : [frame, `      ${line} | ${text.trim().slice(0, 200)}`];
+/** The text of a cell, or of a file that is not a package's. */
+function sourceOf(place: string): string | undefined {
+  if (!place.startsWith('file:') || place.includes('/node_modules/')) return cells.get(place);
+  try {
+    return readFileSync(new URL(place), 'utf8');
+  } catch {
+    // The frame is still shown, without its line.
+    return undefined;
+  }
+}
+
+function withSourceLine(frame: string): string[] {
+  const [, place = '', line] = /(In\[[^\]]+\]|file:\S+):(\d+):\d+\)?$/.exec(frame) ?? [];
+  const text = sourceOf(place)?.split(/\r\n?|[\n\u2028\u2029]/)[Number(line) - 1];
+  return text === undefined ? [frame] : [frame, `      ${line} | ${text.trim().slice(0, 200)}`];
+}
+
+const isUsers = (line: string): boolean =>
+  /^\s+at .*:\d+:\d+\)?$/.test(line) && !OWN_CODE.some((place) => line.includes(place)) && !/[( ]node:/.test(line);
+
+/** The user's frames, each followed by its line. A recursion is shown once. */
+function userFrames({ stack, message }: Error): string[] {
+  // A message may itself hold a trace, such as a child process's.
+  const frames = String(stack).replace(message, '').split('\n').filter(isUsers);
+  return frames.flatMap((frame, i) => {
+    if (frame !== frames[i - 1]) return withSourceLine(frame);
+    return frame === frames[i + 1] ? [] : ['    ... the same call again'];
   });
 }
 
@@ -72,8 +83,10 @@ export function describeFailure(thrown: unknown, depth = 0): Failure {
     return { ename: 'Uncaught', evalue, traceback: [`Uncaught: ${evalue}`] };
   }
   const [ename, evalue] = [String(thrown.name), String(thrown.message)];
-  const traceback = [`${ename}: ${evalue}`, ...userFrames(String(thrown.stack))];
+  const traceback = [`${ename}: ${evalue}`, ...userFrames(thrown)];
   if (thrown.cause !== undefined && depth < 5)
     traceback.push('Caused by:', ...describeFailure(thrown.cause, depth + 1).traceback);
+  const gathered: unknown[] = thrown instanceof AggregateError && depth < 5 ? thrown.errors.slice(0, 5) : [];
+  for (const error of gathered) traceback.push('Among its errors:', ...describeFailure(error, depth + 1).traceback);
   return { ename, evalue, traceback };
 }

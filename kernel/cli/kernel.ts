@@ -95,6 +95,9 @@ export function runKernel(connectionFile: string): void {
       abortCallback();
       session.interrupt();
     },
+    complete: (code, cursor) => session.assistant.complete(code, cursor),
+    inspect: (code, cursor, detail) => session.assistant.inspect(code, cursor, detail),
+    isComplete: (code) => session.assistant.isComplete(code),
   });
   void loadCompiler();
 }

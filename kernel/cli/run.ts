@@ -30,6 +30,7 @@ async function runNotebook(path: string): Promise<void> {
   const session = new Session(terminal);
   for (const [i, source] of cells.entries()) {
     const { result, failure } = await session.run(source, String(i + 1), terminal);
+    await session.typeChecking.reported;
     if (failure) fail(failure.traceback);
     if (result) terminal.display(result);
   }

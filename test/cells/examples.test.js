@@ -1,16 +1,13 @@
 // Every example in the library's help runs as a cell.
 import assert from 'node:assert/strict';
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { filesIn } from '../../scripts/files.js';
 import { run } from '../support/cells.js';
+import { SPARSE_EXAMPLE, examplesIn } from '../support/examples.js';
 
-const sources = filesIn('kernel/cp', /\.ts$/).map((file) => readFileSync(file, 'utf8'));
-const examples = sources.flatMap((source) =>
-  [...source.matchAll(/@example\s([^]*?)\*\//g)].map(([, text]) => text.replace(/^\s*\* ?/gm, '').trim()),
-);
+const examples = examplesIn('kernel/cp');
 
 test('the examples in TSDoc', async (t) => {
   const folder = mkdtempSync(join(tmpdir(), 'cupola-'));
@@ -21,10 +18,8 @@ test('the examples in TSDoc', async (t) => {
   writeFileSync('prices.csv', 'low;high\n1,5;2,5\n');
   await run("cp.savez('points.npz', { x: cp.ones(2), y: cp.ones(2) })");
   const failures = [];
-  // The examples of a sparse matrix's methods call it `a`.
-  const sparse = 'const a = cupyx.scipy.sparse.csr_matrix(cp.eye(3))';
   for (const example of examples)
-    await run(...(/^a\b/.test(example) ? [sparse] : []), example).catch((error) =>
+    await run(...(/^a\b/.test(example) ? [SPARSE_EXAMPLE] : []), example).catch((error) =>
       failures.push(`${example}: ${error}`),
     );
   assert.ok(examples.length > 300);

@@ -9,6 +9,7 @@ import { catches, conditionsAndLoops, frames, inspections, shortCircuits, statem
 import { Facts } from './facts.js';
 import { keptSource } from './marks.js';
 import { binaryOperators, brackets, compoundAssignments, fusedStores, unaryOperators } from './operators.js';
+import { type Parsed, readCell, readModule } from './parse.js';
 import { Rewriter, type Rule } from './rewriter.js';
 import { cellBody, cellVars, moduleAccess, shadowedNames, syntaxErrorAt } from './top-level.js';
 import { type Ts, ts } from './typescript.js';
@@ -35,30 +36,9 @@ const RULES: Rule[] = [
   libraryCalls,
 ];
 
-const problemsOf = (file: Ts.SourceFile): Ts.DiagnosticWithLocation[] =>
-  (file as Ts.SourceFile & { parseDiagnostics: Ts.DiagnosticWithLocation[] }).parseDiagnostics;
-
-function parse(name: string, source: string): Ts.SourceFile {
-  const options: Ts.CreateSourceFileOptions = {
-    languageVersion: ts.ScriptTarget.Latest,
-    jsDocParsingMode: ts.JSDocParsingMode.ParseNone,
-    // Only in a module is `await` a keyword at the top level.
-    setExternalModuleIndicator: (file) => Object.assign(file, { externalModuleIndicator: true }),
-  };
-  return ts.createSourceFile(name, source, options, true, ts.ScriptKind.TS);
-}
-
-function checked(file: Ts.SourceFile): Ts.SourceFile {
-  const [problem] = problemsOf(file);
+function checked({ file, problem }: Parsed): Ts.SourceFile {
   if (problem) throw syntaxErrorAt(file, problem.start, ts.flattenDiagnosticMessageText(problem.messageText, ' '));
   return file;
-}
-
-/** A cell such as `{ a: 1 }` is an object, as in Node's REPL. */
-function parseCell(name: string, source: string): Ts.SourceFile {
-  const asObject = /^\s*\{[^]*\}\s*$/.test(source) ? parse(name, `(${source})`) : undefined;
-  const isObject = asObject && problemsOf(asObject).length === 0 && !/^\s*\{\s*(\w+\s*[=(]|\})/.test(source);
-  return isObject ? asObject : checked(parse(name, source));
 }
 
 function finish(file: Ts.SourceFile, rewritten: Code): Compiled {
@@ -106,7 +86,7 @@ export interface CellContext {
 
 /** The text is a function body over the runtime and the stop flag. It returns the cell, as an async function. */
 export function compileCell(name: string, source: string, context: CellContext): Compiled {
-  const file = parseCell(name, source);
+  const file = checked(readCell(name, source));
   const bindings = new Bindings(file);
   const isShadowed = (text: string): boolean =>
     context.isShadowed(text) || (bindings.topLevel.has(text) && context.isBuiltin(text));
@@ -125,7 +105,7 @@ export function compileCell(name: string, source: string, context: CellContext):
 
 /** Compiles a `.ts` file with cell syntax to an ES module that imports its runtime from `runtimeUrl`. */
 export function compileModule(url: string, source: string, library: LibraryNames, runtimeUrl: string): Compiled {
-  const file = checked(parse(url, source));
+  const file = checked(readModule(url, source));
   const rewriter = rewriterFor(new Facts(new Bindings(file), false, new Set(), () => false), library, RULES);
   const [temporaries, body] = rewriter.inFrame(() =>
     file.statements.map((statement) => [rewriter.emit(statement), '\n']),

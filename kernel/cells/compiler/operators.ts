@@ -97,7 +97,7 @@ function splitAtCommas(list: Ts.Expression): Ts.Expression[] {
 }
 
 /** `a[(i, j)]` is `a[i, j]`, as in Python. Formatters turn the second into the first. */
-function itemsOf(index: Ts.Expression): Ts.Expression[] {
+export function itemsOf(index: Ts.Expression): Ts.Expression[] {
   const items = splitAtCommas(ts.isParenthesizedExpression(index) ? index.expression : index);
   return items.length > 1 ? items : [index];
 }

@@ -207,7 +207,7 @@ export function publish<Members extends object>(members: Members, side: Side): N
   return publishInto({}, members, side) as Namespace<Members>;
 }
 
-/** Marks a group of members, such as `linalg`, for `publish`. */
+/** Marks a group of members, such as `linalg`, for `publish`. Give it a module: an object's type drops their help. */
 export function namespace<Members extends object>(
   members: Members,
 ): Members & { readonly [Symbol.toStringTag]: 'Namespace' } {

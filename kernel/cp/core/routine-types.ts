@@ -1,5 +1,6 @@
 /** Derives the types of a routine's calls from its parameter names and its body. */
 import type { DType } from '../ir/dtype.js';
+import type { Composite } from './composite.js';
 import type { ArrayLike, Input } from './convert.js';
 import type { NDArray } from './ndarray.js';
 import type { Pending } from './pending.js';
@@ -10,11 +11,21 @@ type Unmarked<Name> = Name extends `...${infer Rest}`
     ? Rest
     : Name;
 
+/** What a marked parameter's own type may add to arrays. */
+type NotArrays =
+  | null
+  | undefined
+  | string
+  | DType
+  | Composite
+  | readonly (NDArray | number | string | null)[]
+  | readonly (Composite | ArrayLike)[];
+
 /** What a caller may give for a parameter whose body receives `T`. */
 type Accepted<Name, T, Arrays> = Name extends `...${infer Rest}`
   ? Accepted<Rest, T extends readonly (infer Item)[] ? Item : never, Arrays>
   : Name extends `${'@' | '~' | '#' | '?'}${string}`
-    ? Arrays | Extract<T, null | undefined | string | DType | readonly (NDArray | number | string | null)[]>
+    ? Arrays | Exclude<Extract<T, NotArrays>, readonly ArrayLike[]>
     : Name extends `*${string}`
       ? readonly Arrays[] | NDArray
       : T;
@@ -74,10 +85,24 @@ type Settled<Result> = Result extends Pending
       ? { [I in keyof Result]: Settled<Result[I]> }
       : Result;
 
+/** Where an option decides between one array and several, the result can be used as either. */
+type Delivered<Result, Lists = Extract<Settled<Result>, readonly unknown[]>> = [Lists] extends [never]
+  ? Settled<Result>
+  : NDArray extends Settled<Result>
+    ? NDArray & Lists
+    : Settled<Result>;
+
+declare const forms: unique symbol;
+
+/** A routine whose result's type depends on its arguments'. Users' calls try `Forms` first. */
+export type WithForms<T, Forms> = T & { readonly [forms]?: Forms };
+
+type FormsOf<T> = typeof forms extends keyof T ? NonNullable<T[typeof forms]> : unknown;
+
 /** The form that users call. */
 export type Published<T> =
   T extends Described<infer Names extends readonly string[], infer P extends unknown[], infer Result>
-    ? Callable<Names, P, Settled<Result>, ArrayLike> & Namespace<Omit<T, typeof parts>>
+    ? FormsOf<T> & Callable<Names, P, Delivered<Result>, ArrayLike> & Namespace<Omit<T, typeof parts | typeof forms>>
     : T extends { readonly [Symbol.toStringTag]: 'Namespace' }
       ? Namespace<T>
       : T;

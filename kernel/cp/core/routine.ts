@@ -21,7 +21,7 @@ import { force, isLazy, toArray, toLazy, toOperand } from './convert.js';
 import { NDArray } from './ndarray.js';
 import { Pending } from './pending.js';
 import { here, refuseMixing } from './placement.js';
-import type { Routine } from './routine-types.js';
+import type { Routine, WithForms } from './routine-types.js';
 import { adopt, closeScope, openScope } from './scope.js';
 
 export type Mark = '' | '@' | '~' | '#' | '*' | '>' | '?';
@@ -163,3 +163,9 @@ export function routine<const Names extends readonly string[], Parameters extend
   definitions.set(call, definition);
   return call as Routine<Names, Parameters, Result>;
 }
+
+/** Adds typed forms to a routine, as in `withForms<(x: number) => number>()(routine(…))`. */
+export const withForms =
+  <Forms>() =>
+  <T extends object>(given: T): WithForms<T, Forms> =>
+    given;

@@ -1,13 +1,7 @@
 import { namespace } from '../../core/publish.js';
-import { get_plan_cache, show_plan_cache_info } from './config.js';
-import * as frequencies from './frequencies.js';
-import * as transforms from './named.js';
+import * as members from './members.js';
 
 export { convolve, correlate } from './convolve.js';
 
 /** Discrete Fourier transforms. */
-export const fft = namespace({
-  ...transforms,
-  ...frequencies,
-  config: namespace({ get_plan_cache, show_plan_cache_info }),
-});
+export const fft = namespace(members);

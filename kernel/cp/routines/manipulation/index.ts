@@ -1,5 +1,5 @@
 import { namespace } from '../../core/publish.js';
-import { as_strided, sliding_window_view } from './stride-tricks.js';
+import * as strideTricks from './stride-tricks.js';
 
 export * from './axes.js';
 export * from './dimensions.js';
@@ -13,4 +13,4 @@ export * from './shape.js';
 export * from './splitting.js';
 
 /** NumPy's `lib`, which holds `stride_tricks`. */
-export const lib = namespace({ stride_tricks: namespace({ as_strided, sliding_window_view }) });
+export const lib = namespace({ stride_tricks: namespace(strideTricks) });

@@ -1,8 +1,8 @@
 /** Complex numbers and their parts. */
-import { type Lazy, type Operand, isLazy, valueOfWeak } from '../../core/convert.js';
+import { type ArrayLike, type Lazy, type Operand, isLazy, valueOfWeak } from '../../core/convert.js';
 import { applyAs, castTo, copyOf, dtypeOf } from '../../core/elementwise.js';
 import { NDArray, viewOf } from '../../core/ndarray.js';
-import { routine } from '../../core/routine.js';
+import { routine, withForms } from '../../core/routine.js';
 import { inexactType, tableKernel, unary } from '../../core/ufunc.js';
 import { dtypes, promote, realOf } from '../../ir/dtype.js';
 import { Complex } from '../../ir/scalar.js';
@@ -19,7 +19,7 @@ function part(name: 'real' | 'imag', z: Lazy): Lazy {
  * A complex number. If a part is an array, so is the result.
  * @example cp.complex(2, 3)
  */
-export const complex = routine(
+export const complex = withForms<{ (real: number, imag?: number): Complex; (real: ArrayLike, imag?: ArrayLike): NDArray }>()(routine(
   ['#real', '#imag'],
   (real: Operand, imag: Operand = 0): Complex | Lazy => {
     if ([real, imag].some((each) => dtypeOf(each).kind === 'c')) throw new TypeError('both parts must be real');
@@ -27,7 +27,7 @@ export const complex = routine(
     return applyAs('make_complex', promote(inexactType([real, imag]), dtypes.float32), [real, imag]);
   },
   { followsOperands: true },
-);
+));
 
 /**
  * The real part, as a view.

@@ -1,13 +1,14 @@
 /** The matrix product. */
 import { MAX_BLAS_INT, matrixLayout } from '../../backend/matrix.js';
-import { type Lazy, force } from '../../core/convert.js';
+import type { Composite } from '../../core/composite.js';
+import { type ArrayLike, type Lazy, force } from '../../core/convert.js';
 import { dispatch } from '../../core/dispatch.js';
 import { applyAs, castTo, copyOf } from '../../core/elementwise.js';
 import { emptyArray } from '../../core/layout.js';
 import type { NDArray } from '../../core/ndarray.js';
 import { here } from '../../core/placement.js';
 import { reduce } from '../../core/reduce.js';
-import { routine } from '../../core/routine.js';
+import { routine, withForms } from '../../core/routine.js';
 import { checkCast, storeIn } from '../../core/ufunc.js';
 import { type Casting, type DType, type DTypeLike, dtypes, isInexact, promote, toDType } from '../../ir/dtype.js';
 import { ValueError } from '../../ir/errors.js';
@@ -44,11 +45,18 @@ function multiplyStacks(a: NDArray, b: NDArray, batch: Shape, dtype: DType): Laz
   return castTo(out, dtype);
 }
 
+/** Only the product of two sparse matrices is sparse. */
+interface Products {
+  (x1: ArrayLike, x2: ArrayLike): NDArray;
+  <Matrix extends Composite>(x1: Matrix, x2: Composite): Matrix;
+  (x1: ArrayLike | Composite, x2: ArrayLike | Composite): NDArray;
+}
+
 /**
  * The matrix product, Python's `@`. Leading axes broadcast, and a vector counts as one row or one column.
  * @example cp.matmul(cp.ones([2, 3]), cp.ones([3, 4]))
  */
-export const matmul = routine(
+export const matmul = withForms<Products>()(routine(
   ['@x1', '@x2', '>out', 'dtype', 'casting'],
   (
     x1: NDArray,
@@ -75,4 +83,4 @@ export const matmul = routine(
     return storeIn(out, product, casting);
   },
   { operator: '@' },
-);
+));

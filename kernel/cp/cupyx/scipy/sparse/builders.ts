@@ -12,7 +12,7 @@ import { broadcast_to } from '../../../routines/manipulation/axes.js';
 import { ravel, reshape } from '../../../routines/manipulation/shape.js';
 import { add, multiply } from '../../../routines/math/arithmetic.js';
 import { type Entries, build, entriesOf, joined, toSparse, withoutZeros } from './entries.js';
-import { type Format, type SparseMatrix, checkCount, checkMatrixShape, issparse, toFormat } from './matrix.js';
+import { type Format, type MatrixLike, type SparseMatrix, checkCount, checkMatrixShape, issparse, toFormat } from './matrix.js';
 import { asIndices, part, range } from './vectors.js';
 
 /** Negative if the diagonal lies outside the matrix. */
@@ -104,7 +104,7 @@ export const diags = routine(
 const stacking = (axis: 0 | 1) =>
   routine(
     ['?blocks', 'format', 'dtype'],
-    (blocks: unknown, format: Format | null = null, dtype: DTypeLike | null = null): SparseMatrix => {
+    (blocks: readonly MatrixLike[], format: Format | null = null, dtype: DTypeLike | null = null): SparseMatrix => {
       if (!Array.isArray(blocks)) throw new TypeError(`blocks must be a list, not ${describeValue(blocks)}`);
       if (blocks.length === 0) throw new ValueError('blocks is empty; give at least one matrix');
       const matrices = blocks.map(toSparse);
@@ -147,7 +147,7 @@ export const vstack = stacking(0);
  * The Kronecker product.
  * @example cupyx.scipy.sparse.kron(cupyx.scipy.sparse.eye(2), cp.ones([2, 2]))
  */
-export const kron = routine(['?A', '?B', 'format'], (A: unknown, B: unknown, format: Format | null = null) => {
+export const kron = routine(['?A', '?B', 'format'], (A: MatrixLike, B: MatrixLike, format: Format | null = null) => {
   const [a, b] = [A, B].map((matrix) => entriesOf(toSparse(matrix)));
   const shape = checkMatrixShape(a.shape.map((length, axis) => length * b.shape[axis]));
   checkCount(a.data.size * b.data.size);

@@ -2,6 +2,7 @@
 import type { Backend } from '../../../backend/backend.js';
 import { oneOf } from '../../../core/arguments.js';
 import { Composite } from '../../../core/composite.js';
+import type { ArrayLike } from '../../../core/convert.js';
 import type { Device } from '../../../core/device.js';
 import { NDArray } from '../../../core/ndarray.js';
 import { withNegativeIndices } from '../../../core/tuple.js';
@@ -10,6 +11,9 @@ import { ValueError, describeValue } from '../../../ir/errors.js';
 import { type Shape, formatShape, sameShape } from '../../../ir/shape.js';
 
 export type Format = 'coo' | 'csr' | 'csc';
+
+/** A sparse or a dense matrix. */
+export type MatrixLike = ArrayLike | SparseMatrix;
 
 export const toFormat = (value: unknown): Format => oneOf(value, 'format', ['coo', 'csr', 'csc']);
 

@@ -36,7 +36,7 @@ import {
   withoutZeros,
 } from './entries.js';
 import { readItems, withItems } from './indexing.js';
-import {
+import { type MatrixLike,
   type CooMatrix,
   type CscMatrix,
   CsrMatrix,
@@ -146,7 +146,7 @@ const ROUTINES = {
   subtract: applying('-'),
   dot: applying('*'),
   matmul: applying('@'),
-  multiply: routine(['?a', '?other'], (a: Self, other: unknown): Self => multiplied(toSparse(a), other)),
+  multiply: routine(['?a', '?other'], (a: Self, other: MatrixLike): Self => multiplied(toSparse(a), other)),
   maximum: combining(maximum),
   minimum: combining(minimum),
   sum: reducing(total),

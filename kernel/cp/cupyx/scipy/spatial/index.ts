@@ -1,5 +1,5 @@
 import { namespace } from '../../../core/publish.js';
-import { cdist } from './distance.js';
+import * as members from './distance.js';
 
 /** Distances between points. */
-export const distance = namespace({ cdist });
+export const distance = namespace(members);

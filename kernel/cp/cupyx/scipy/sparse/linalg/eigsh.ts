@@ -19,6 +19,7 @@ import { Stream } from '../../../../routines/random/stream.js';
 import { argsort, sort } from '../../../../routines/sorting/sort.js';
 import { max } from '../../../../routines/statistics/reductions.js';
 import { gather, part } from '../vectors.js';
+import type { MatrixLike } from '../matrix.js';
 import {
   type Multiplier,
   at,
@@ -107,7 +108,7 @@ class Subspace {
 export const eigsh = routine(
   ['?a', 'k', 'which', '@v0', 'ncv', 'maxiter', 'tol', 'return_eigenvectors'],
   (
-    a: unknown,
+    a: MatrixLike,
     k: NumberLike = 6,
     which: keyof typeof RANKINGS = 'LM',
     v0: NDArray | null = null,

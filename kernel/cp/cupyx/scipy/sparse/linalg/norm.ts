@@ -13,7 +13,7 @@ import { less, not_equal } from '../../../../routines/math/comparison.js';
 import { max, min, sum } from '../../../../routines/statistics/reductions.js';
 import { mapValues } from '../elementwise.js';
 import { entriesOf, toSparse } from '../entries.js';
-import { type SparseMatrix, issparse } from '../matrix.js';
+import { type MatrixLike, type SparseMatrix, issparse } from '../matrix.js';
 import { sumInto } from '../vectors.js';
 
 /** The norm of each column (axis 0) or row of a canonical matrix of magnitudes. */
@@ -41,7 +41,7 @@ function vectorNorms(a: SparseMatrix, ord: number, axis: number): Lazy {
  */
 export const norm = routine(
   ['?x', 'ord', 'axis'],
-  (x: unknown, ord: number | 'fro' | 'f' | null = null, axis: Axes = null): Lazy => {
+  (x: MatrixLike, ord: number | 'fro' | 'f' | null = null, axis: Axes = null): Lazy => {
     if (!issparse(x)) throw new TypeError(`x must be sparse, not ${describeValue(x)}; cp.linalg.norm takes arrays`);
     const a = mapValues(toSparse(x), (values) =>
       absolute(isInexact(values.dtype) ? values : castTo(values, dtypes.float64)),

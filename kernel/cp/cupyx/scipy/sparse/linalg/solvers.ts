@@ -13,6 +13,7 @@ import { formatShape } from '../../../../ir/shape.js';
 import { eye, zeros } from '../../../../routines/creation/from-shape.js';
 import { absolute, add, divide, hypot, multiply, subtract } from '../../../../routines/math/arithmetic.js';
 import { matmul } from '../../../../routines/products/matmul.js';
+import type { MatrixLike } from '../matrix.js';
 import {
   type Multiplier,
   at,
@@ -86,13 +87,13 @@ function notify(callback: Callback, value: NDArray): void {
 export const cg = routine(
   ['?A', '@b', '@x0', 'rtol', 'atol', 'maxiter', '?M', 'callback'],
   (
-    A: unknown,
+    A: MatrixLike,
     rhs: NDArray,
     x0: NDArray | null = null,
     rtol: NumberLike = 1e-5,
     atol: NumberLike = 0,
     maxiter: NumberLike | null = null,
-    M: unknown = null,
+    M: MatrixLike | null = null,
     callback: Callback = null,
   ): Solution => {
     const { times, precondition, b, x, goal } = toSystem(A, rhs, x0, M, [rtol, atol]);
@@ -174,14 +175,14 @@ function improve({ times, precondition, x, goal }: System, r: NDArray, most: num
 export const gmres = routine(
   ['?A', '@b', '@x0', 'rtol', 'atol', 'restart', 'maxiter', '?M', 'callback', 'callback_type'],
   (
-    A: unknown,
+    A: MatrixLike,
     rhs: NDArray,
     x0: NDArray | null = null,
     rtol: NumberLike = 1e-5,
     atol: NumberLike = 0,
     restart: NumberLike | null = null,
     maxiter: NumberLike | null = null,
-    M: unknown = null,
+    M: MatrixLike | null = null,
     callback: Callback = null,
     callback_type: 'x' | 'pr_norm' | null = null,
   ): Solution => {

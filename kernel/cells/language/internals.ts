@@ -1,0 +1,85 @@
+/**
+ * Loads TypeScript with a few of its checker's inner functions exposed, because no public API can give an operator a
+ * type. This must be the thread's first use of TypeScript. `Internals` is all that an upgrade has to match.
+ */
+import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { dirname } from 'node:path';
+import { compileFunction } from 'node:vm';
+import type Ts from 'typescript';
+
+/** Assigning to a function replaces it for the whole checker. */
+export interface Internals {
+  readonly globals: Ts.SymbolTable;
+  readonly assignableRelation: object;
+  readonly comparableRelation: object;
+  getDiagnostics: (file: Ts.SourceFile) => Ts.Diagnostic[];
+  getResolvedSymbol: (node: Ts.Identifier) => Ts.Symbol;
+  getUnionType: (types: Ts.Type[]) => Ts.Type;
+  checkExpression: (node: Ts.Expression, mode?: number) => Ts.Type;
+  checkNonNullType: (type: Ts.Type, node: Ts.Node) => Ts.Type;
+  checkIdentifier: (node: Ts.Identifier, mode?: number) => Ts.Type;
+  checkPrefixUnaryExpression: (node: Ts.PrefixUnaryExpression) => Ts.Type;
+  checkElementAccessExpression: (node: Ts.ElementAccessExpression, owner: Ts.Type, mode?: number) => Ts.Type;
+  checkBinaryLikeExpressionWorker: (
+    left: Ts.Expression,
+    operator: Ts.BinaryOperatorToken,
+    right: Ts.Expression,
+    leftType: Ts.Type,
+    rightType: Ts.Type,
+    ...rest: unknown[]
+  ) => Ts.Type;
+  isAssignmentToReadonlyEntity: (target: Ts.Expression, symbol: Ts.Symbol, kind: number) => boolean;
+  isSimpleTypeRelatedTo: (source: Ts.Type, target: Ts.Type, relation: object, report?: unknown) => boolean;
+}
+
+const NAMES: (keyof Internals)[] = [
+  'globals',
+  'assignableRelation',
+  'comparableRelation',
+  'getDiagnostics',
+  'getResolvedSymbol',
+  'getUnionType',
+  'checkExpression',
+  'checkNonNullType',
+  'checkIdentifier',
+  'checkPrefixUnaryExpression',
+  'checkElementAccessExpression',
+  'checkBinaryLikeExpressionWorker',
+  'isAssignmentToReadonlyEntity',
+  'isSimpleTypeRelatedTo',
+];
+
+interface Exposed {
+  bindSourceFile(file: Ts.SourceFile, options: Ts.CompilerOptions): void;
+  isAssignmentTarget(node: Ts.Node): boolean;
+}
+
+/** What the parser and the binder leave on a file. */
+export interface BoundFile extends Ts.SourceFile {
+  readonly locals: Map<Ts.__String, Ts.Symbol & { exportSymbol?: Ts.Symbol }>;
+  readonly symbol: Ts.Symbol;
+  readonly commentDirectives?: { range: Ts.TextRange }[];
+}
+
+function load(): Exposed {
+  const path = createRequire(import.meta.url).resolve('typescript');
+  const require = createRequire(path);
+  const opening = 'function createTypeChecker(host) {';
+  const accessors = NAMES.map((name) => `get ${name}() { return ${name}; }, set ${name}(to) { ${name} = to; }`);
+  const source = readFileSync(path, 'utf8').replace(opening, `${opening} host.internals = { ${accessors.join()} };`);
+  const module = { exports: {}, loaded: true };
+  const parameters = ['module', 'require', '__filename', '__dirname'];
+  compileFunction(source, parameters, { filename: path })(module, require, path, dirname(path));
+  require.cache[path] = module as NodeJS.Module;
+  return module.exports as Exposed;
+}
+
+export const { bindSourceFile, isAssignmentTarget } = load();
+
+export function internalsOf(program: Ts.Program): Internals {
+  program.getTypeChecker();
+  const { internals } = program as { internals?: Internals };
+  if (!internals) throw new Error("this version of TypeScript is not the one in Cupola's package.json; run npm ci");
+  return internals;
+}

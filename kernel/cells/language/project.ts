@@ -1,0 +1,136 @@
+/**
+ * The program that cells are analysed against. Cells are not files of it, so that one checker, with all that it has
+ * worked out, serves every cell and keystroke. A stand-in file for each folder imports what its cells import, and
+ * they borrow its path, under which TypeScript keeps resolved imports.
+ */
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { type Ts, ts } from '../compiler/typescript.js';
+import { typeBrackets } from './index-types.js';
+import { type Internals, internalsOf } from './internals.js';
+import { Kinds } from './kinds.js';
+import { typeOperators } from './operator-types.js';
+import { NODE_TYPES, type Settings, modifiedAt, readSettings, stampOf } from './settings.js';
+
+const declarationsOf = (module: string): string => fileURLToPath(new URL(`${module}.d.ts`, import.meta.url));
+const PACKAGE = declarationsOf('../../index');
+const PRELOADED = declarationsOf('../preloaded');
+const LIBRARY_TYPES = declarationsOf('./library-types');
+
+export const standInOf = (folder: string): string => join(folder, '[cell].ts');
+
+export interface Analysis {
+  readonly service: Ts.LanguageService;
+  readonly checker: Ts.TypeChecker;
+  readonly internals: Internals;
+  readonly kinds: Kinds;
+  readonly settings: Settings;
+}
+
+/** References that mean a variable of an earlier cell, although their own cell declares the name again. */
+export const earlierMeanings = new WeakMap<Ts.Identifier, Ts.Symbol>();
+
+export class Project {
+  private settings = readSettings(process.cwd());
+  private version = 0;
+  /** For each stand-in, its statements by what they stand for. */
+  private readonly standIns = new Map<string, Map<string, string>>();
+  private resolutions = this.freshResolutions();
+  private readonly analyses = new WeakMap<Ts.Program, Omit<Analysis, 'settings'>>();
+  private cell: Ts.SourceFile | undefined;
+
+  private readonly service = ts.createLanguageService({
+    ...ts.sys,
+    useCaseSensitiveFileNames: () => ts.sys.useCaseSensitiveFileNames,
+    getProjectVersion: () => String(this.version),
+    getCompilationSettings: () => this.settings.options,
+    getDefaultLibFileName: ts.getDefaultLibFilePath,
+    getScriptFileNames: () => [NODE_TYPES, PRELOADED, LIBRARY_TYPES, ...this.settings.declarations, ...this.standIns.keys()],
+    getScriptVersion: (name) => this.standInText(name) ?? modifiedAt(name),
+    getScriptSnapshot: (name) => {
+      const text = this.standInText(name) ?? ts.sys.readFile(name);
+      return text === undefined ? undefined : ts.ScriptSnapshot.fromString(text);
+    },
+    resolveModuleNameLiterals: (literals, from, _redirect, options, file) =>
+      literals.map((literal) => this.resolve(literal.text, from, ts.getModeForUsageLocation(file, literal, options))),
+  });
+
+  get options(): Ts.CompilerOptions {
+    return this.settings.options;
+  }
+
+  private standInText(name: string): string | undefined {
+    const statements = this.standIns.get(name);
+    return statements && ['export {};', ...statements.values()].join('\n');
+  }
+
+  private freshResolutions(): Ts.ModuleResolutionCache {
+    return ts.createModuleResolutionCache('/', (name) => name, this.settings.options);
+  }
+
+  private resolve(specifier: string, from: string, mode: Ts.ResolutionMode): Ts.ResolvedModuleWithFailedLookupLocations {
+    if (specifier === 'cupola') return { resolvedModule: { resolvedFileName: PACKAGE, extension: ts.Extension.Dts } };
+    return ts.resolveModuleName(specifier, from, this.settings.options, ts.sys, this.resolutions, undefined, mode);
+  }
+
+  /** Follows the working folder and its `tsconfig.json`. */
+  enter(folder: string): void {
+    if (this.settings.stamp === stampOf(folder)) return;
+    this.settings = readSettings(folder);
+    this.resolutions = this.freshResolutions();
+    this.version++;
+  }
+
+  private state(folder: string, key: string, statement: string): void {
+    const path = standInOf(folder);
+    if (!this.standIns.has(path)) this.standIns.set(path, new Map());
+    const statements = this.standIns.get(path)!;
+    if (statements.get(key) === statement) return;
+    statements.set(key, statement);
+    this.version++;
+  }
+
+  /** Resolves afresh, as a package may have been installed since. With `rereads`, edited files are read again. */
+  addImports(folder: string, specifiers: string[], rereads: boolean): void {
+    if (specifiers.length === 0) return;
+    this.resolutions = this.freshResolutions();
+    if (rereads) this.version++;
+    for (const specifier of specifiers) {
+      const found = this.resolve(specifier, standInOf(folder), ts.ModuleKind.ESNext).resolvedModule;
+      // Node's own modules are declared globally, and need no resolving.
+      if (found) this.state(folder, specifier, `import ${JSON.stringify(specifier)}; // ${found.resolvedFileName}`);
+    }
+  }
+
+  /** A `declare global` or `declare module` block takes effect only in a file of the program. */
+  addAugmentation(folder: string, text: string): void {
+    this.state(folder, text, text);
+  }
+
+  /** Until the next call, the service finds `cell` under its file name. */
+  analyse(cell: Ts.SourceFile): Analysis {
+    this.cell = cell;
+    const program = this.service.getProgram()!;
+    if (!this.analyses.has(program)) this.analyses.set(program, this.prepare(program));
+    return { ...this.analyses.get(program)!, settings: this.settings };
+  }
+
+  private prepare(program: Ts.Program): Omit<Analysis, 'settings'> {
+    const [checker, internals] = [program.getTypeChecker(), internalsOf(program)];
+    const { getSourceFile } = program;
+    program.getSourceFile = (name) => (name === this.cell?.fileName ? this.cell : getSourceFile(name));
+    const { getResolvedSymbol } = internals;
+    internals.getResolvedSymbol = (node) => earlierMeanings.get(node) ?? getResolvedSymbol(node);
+
+    const moduleOf = (path: string): Ts.Symbol => {
+      const file = getSourceFile(path);
+      if (!file) throw new Error(`${path} is missing; run cupola setup`);
+      return checker.getSymbolAtLocation(file)!;
+    };
+    for (const symbol of checker.getExportsOfModule(moduleOf(PRELOADED))) internals.globals.set(symbol.escapedName, symbol);
+    const kinds = new Kinds(checker, moduleOf(LIBRARY_TYPES));
+    typeOperators(checker, internals, kinds);
+    typeBrackets(checker, internals, kinds);
+    return { service: this.service, checker, internals, kinds };
+  }
+}

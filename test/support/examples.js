@@ -1,0 +1,13 @@
+// The examples in TSDoc.
+import { readFileSync } from 'node:fs';
+import { filesIn } from '../../scripts/files.js';
+
+export const examplesIn = (folder) =>
+  filesIn(folder, /\.ts$/).flatMap((file) =>
+    [...readFileSync(file, 'utf8').matchAll(/@example\s([^]*?)\*\//g)].map(([, text]) =>
+      text.replace(/^\s*\* ?/gm, '').trim(),
+    ),
+  );
+
+/** The examples of a sparse matrix's methods call it `a`. */
+export const SPARSE_EXAMPLE = 'const a = cupyx.scipy.sparse.csr_matrix(cp.eye(3))';
