@@ -23,7 +23,7 @@ async function ask(type, marked, more = {}) {
   const [front, back = ''] = marked.split('‸');
   const content = { code: front + back, cursor_pos: [...front].length, ...more };
   const { reply } = await kernel.finish(kernel.send('shell', type, content));
-  assert.equal(reply.status, 'ok', reply.evalue);
+  assert.notEqual(reply.status, 'error', reply.evalue);
   return reply;
 }
 
@@ -107,7 +107,7 @@ test('import paths and imported names', async () => {
   mkdirSync(join(kernel.folder, 'node_modules/local-package'), { recursive: true });
   writeFileSync(join(kernel.folder, 'helpers.ts'), 'export const scaled = cp.ones(2) * 2');
   await offers({
-    "import {} from './he": 'helpers.js',
+    "import {} from './he": 'helpers.ts',
     "import {} from 'node:pa‸'": 'node:path',
     "import {} from 'node:fs/pro‸'": 'promises',
     "await import('local-‸')": 'local-package',

@@ -13,7 +13,6 @@ export interface Internals {
   readonly globals: Ts.SymbolTable;
   readonly assignableRelation: object;
   readonly comparableRelation: object;
-  getDiagnostics: (file: Ts.SourceFile) => Ts.Diagnostic[];
   getResolvedSymbol: (node: Ts.Identifier) => Ts.Symbol;
   getUnionType: (types: Ts.Type[]) => Ts.Type;
   checkExpression: (node: Ts.Expression, mode?: number) => Ts.Type;
@@ -37,7 +36,6 @@ const NAMES: (keyof Internals)[] = [
   'globals',
   'assignableRelation',
   'comparableRelation',
-  'getDiagnostics',
   'getResolvedSymbol',
   'getUnionType',
   'checkExpression',
@@ -83,3 +81,7 @@ export function internalsOf(program: Ts.Program): Internals {
   if (!internals) throw new Error("this version of TypeScript is not the one in Cupola's package.json; run npm ci");
   return internals;
 }
+
+/** The program's own method would take the answer from its cache, which knows files by path. */
+export const diagnosticsOf = (checker: Ts.TypeChecker, file: Ts.SourceFile): Ts.Diagnostic[] =>
+  (checker as Ts.TypeChecker & { getDiagnostics(file: Ts.SourceFile): Ts.Diagnostic[] }).getDiagnostics(file);

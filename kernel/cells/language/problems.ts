@@ -1,6 +1,6 @@
 /** A cell's type errors, less those that are no faults in a notebook. */
 import { type Ts, ts } from '../compiler/typescript.js';
-import type { BoundFile } from './internals.js';
+import { type BoundFile, diagnosticsOf } from './internals.js';
 import type { Problem } from './messages.js';
 import { nodeAt } from './positions.js';
 import type { Analysis } from './project.js';
@@ -35,8 +35,7 @@ function isHarmless({ checker, kinds, settings }: Analysis, file: BoundFile, pro
 }
 
 export function problemsIn(analysis: Analysis, file: BoundFile): Problem[] {
-  return analysis.internals
-    .getDiagnostics(file)
+  return diagnosticsOf(analysis.checker, file)
     .filter((found) => found.file === file && found.category === ts.DiagnosticCategory.Error)
     .map(({ start = 0, length = 0, code, messageText }) => ({
       start,

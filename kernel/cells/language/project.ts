@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { type Ts, ts } from '../compiler/typescript.js';
 import { typeBrackets } from './index-types.js';
-import { type Internals, internalsOf } from './internals.js';
+import { internalsOf } from './internals.js';
 import { Kinds } from './kinds.js';
 import { typeOperators } from './operator-types.js';
 import { NODE_TYPES, type Settings, modifiedAt, readSettings, stampOf } from './settings.js';
@@ -22,7 +22,6 @@ export const standInOf = (folder: string): string => join(folder, '[cell].ts');
 export interface Analysis {
   readonly service: Ts.LanguageService;
   readonly checker: Ts.TypeChecker;
-  readonly internals: Internals;
   readonly kinds: Kinds;
   readonly settings: Settings;
 }
@@ -131,6 +130,6 @@ export class Project {
     const kinds = new Kinds(checker, moduleOf(LIBRARY_TYPES));
     typeOperators(checker, internals, kinds);
     typeBrackets(checker, internals, kinds);
-    return { service: this.service, checker, internals, kinds };
+    return { service: this.service, checker, kinds };
   }
 }
