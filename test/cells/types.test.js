@@ -1,11 +1,18 @@
 // Correct array code draws no complaint, and wrong code draws TypeScript's usual ones.
 import assert from 'node:assert/strict';
 import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { test } from 'node:test';
 import { LanguageClient } from '../../dist/cells/language/client.js';
 import { codeOnly } from '../../dist/cells/magics/syntax.js';
 import { filesIn } from '../../scripts/files.js';
+import { root } from '../../scripts/steps.js';
 import { examplesIn, SPARSE_EXAMPLE } from '../support/examples.js';
+import { scratchFolder } from '../support/scratch.js';
+
+// The repository's own tsconfig.json is not a notebook's.
+process.chdir(scratchFolder()());
+const read = (path) => readFileSync(join(root, path), 'utf8');
 
 const client = new LanguageClient();
 client.start();
@@ -49,6 +56,8 @@ test('correct code', async () => {
     'Math.sqrt(a.sum()); ["x", "y"][a.argmax()].length; "sum: " + a.sum(); a == null',
     'try { require("node:os").EOL.length } catch (error) { error.message }',
     'function area(s: { kind: "a"; w: number } | { kind: "b" } | null) { return s !== null && s.kind === "a" ? s.w : 0 }',
+    'const [u, s] = cp.linalg.svd(a); cp.linalg.svd(a, { compute_uv: false }).max(); cp.gradient(s).sum(); u.T',
+    'cp.polyval(p, a).sum(); cp.polyadd(p, [1]).roots; cp.roots(p); cp.complex(a, 1).sum(); cp.matmul(A, A).nnz',
     '{ a, z }',
     '// @ts-expect-error\nconst n: number = "text"',
   ];
@@ -84,6 +93,15 @@ test('wrong code', async () => {
   }
 });
 
+test("a routine's misuse is put briefly", async () => {
+  const cases = {
+    'cp.sum(a, { axes: 0 })': /← Unknown keyword 'axes'; did you mean 'axis'\?\n.*cp\.sum\(a: ArrayLike, axis.*$/,
+    'a.sum({ keepdims: 1 })': /← Type '(1|number)' is not assignable to the keyword 'keepdims'/,
+    'cp.abs(cp.linalg.solve(a, "b"))': /← The arguments \(NDArray, string\) do not fit\.\n.*solve\(a: /,
+  };
+  for (const [cell, message] of Object.entries(cases)) assert.match(String(await complaints(VALUES, cell)), message);
+});
+
 test('declarations carry over, and may be made again', async () => {
   const sessions = [
     ['const v = 1; class C {}', 'const v = "text"; class C { m() {} }', 'v.length; new C().m()'],
@@ -100,10 +118,10 @@ test('declarations carry over, and may be made again', async () => {
 });
 
 test('the notebooks', async () => {
-  const paths = ['tutorials', 'notebooks'].filter(existsSync).flatMap((folder) => filesIn(folder, /\.ipynb$/));
+  const paths = ['tutorials', 'notebooks'].filter((folder) => existsSync(join(root, folder))).flatMap((folder) => filesIn(folder, /\.ipynb$/));
   const found = [];
   for (const path of paths) {
-    const cells = JSON.parse(readFileSync(path, 'utf8')).cells.filter((cell) => cell.cell_type === 'code');
+    const cells = JSON.parse(read(path)).cells.filter((cell) => cell.cell_type === 'code');
     found.push(...(await complaints(...cells.map(({ source }) => [source].flat().join('')))));
   }
   assert.ok(paths.length >= 7);
@@ -119,7 +137,7 @@ test('the examples in TSDoc', async () => {
 test('the examples in the manual', async () => {
   const found = [];
   for (const path of ['README.md', ...filesIn('docs', /\.md$/)]) {
-    const cells = [...readFileSync(path, 'utf8').matchAll(/^```ts\n([^]*?)^```/gm)].map(([, cell]) => cell);
+    const cells = [...read(path).matchAll(/^```ts\n([^]*?)^```/gm)].map(([, cell]) => cell);
     found.push(...(await complaints(...cells)).map((text) => `${path}: ${text}`));
   }
   assert.deepEqual(found, []);

@@ -1,10 +1,12 @@
 // The examples in TSDoc.
 import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { filesIn } from '../../scripts/files.js';
+import { root } from '../../scripts/steps.js';
 
 export const examplesIn = (folder) =>
   filesIn(folder, /\.ts$/).flatMap((file) =>
-    [...readFileSync(file, 'utf8').matchAll(/@example\s([^]*?)\*\//g)].map(([, text]) =>
+    [...readFileSync(join(root, file), 'utf8').matchAll(/@example\s([^]*?)\*\//g)].map(([, text]) =>
       text.replace(/^\s*\* ?/gm, '').trim(),
     ),
   );

@@ -58,14 +58,12 @@ function membersAt({ checker }: Analysis, file: Ts.SourceFile, start: number): C
 function keywordsAt({ checker }: Analysis, file: Ts.SourceFile, start: number): Candidate[] | undefined {
   const object = nodeBefore(file, start);
   if (!ts.isObjectLiteralExpression(object) || !isCall(object.parent)) return undefined;
-  const signatures = signaturesOf(checker.getTypeAtLocation(object.parent.expression));
-  const keywords = signatures.map((signature) => keywordsOf(checker, signature)).find(Boolean);
+  const callee = checker.getTypeAtLocation(object.parent.expression);
+  const keywords = keywordsOf(checker, callee);
   if (!keywords) return undefined;
   const given = object.properties.filter((key) => key.getStart() !== start).map((key) => key.name?.getText());
-  const positions = keywordsOf(checker, signatures[0]) ? 0 : object.parent.arguments!.indexOf(object);
-  const byPosition = signatureTexts(checker, checker.getTypeAtLocation(object.parent.expression), 1)[0]
-    .match(/(?<=[(,] ?)\w+(?=\??:)/g)
-    ?.slice(0, positions);
+  const parameters = signatureTexts(checker, callee, 1)[0].match(/(?<=[(,] ?)\w+(?=\??:)/g);
+  const byPosition = parameters?.slice(0, object.parent.arguments!.indexOf(object));
   return candidatesOf(keywords.getProperties()).filter(({ text }) => !given.includes(text) && !byPosition?.includes(text));
 }
 

@@ -73,8 +73,7 @@ function describe({ checker }: Analysis, node: Ts.Node, detail: number): Help | 
   const name = subject.length > 40 ? symbol.name : subject;
   const calls = signatureTexts(checker, type, MOST_OVERLOADS).map((text) => name + text);
   const signatures = signaturesOf(type);
-  const keywords = signatures.map((signature) => keywordsOf(checker, signature)).find(Boolean);
-  const keys = keywords?.getProperties().map((key) => key.name);
+  const keys = keywordsOf(checker, type)?.getProperties().map((key) => key.name);
   const declaration = resolved(checker, symbol).declarations?.[0];
   const isWritten = declaration && !declaration.getSourceFile().isDeclarationFile && !ts.isSourceFile(declaration);
   const sections: Help['sections'] = [

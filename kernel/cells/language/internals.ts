@@ -55,6 +55,8 @@ interface Exposed {
 
 /** What the parser and the binder leave on a file. */
 export interface BoundFile extends Ts.SourceFile {
+  readonly path: string;
+  readonly imports: readonly Ts.StringLiteralLike[];
   readonly locals: Map<Ts.__String, Ts.Symbol & { exportSymbol?: Ts.Symbol }>;
   readonly symbol: Ts.Symbol;
   readonly commentDirectives?: { range: Ts.TextRange }[];

@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { type Ts, ts } from '../compiler/typescript.js';
 import { typeBrackets } from './index-types.js';
-import { internalsOf } from './internals.js';
+import { type BoundFile, internalsOf } from './internals.js';
 import { Kinds } from './kinds.js';
 import { typeOperators } from './operator-types.js';
 import { NODE_TYPES, type Settings, modifiedAt, readSettings, stampOf } from './settings.js';
@@ -107,9 +107,12 @@ export class Project {
   }
 
   /** Until the next call, the service finds `cell` under its file name. */
-  analyse(cell: Ts.SourceFile): Analysis {
+  analyse(cell: BoundFile): Analysis {
     this.cell = cell;
     const program = this.service.getProgram()!;
+    // The program explains its files by their places in this list.
+    const standIn = program.getSourceFile(cell.path) as BoundFile | undefined;
+    Object.assign(cell, { imports: standIn?.imports ?? [] });
     if (!this.analyses.has(program)) this.analyses.set(program, this.prepare(program));
     return { ...this.analyses.get(program)!, settings: this.settings };
   }

@@ -64,7 +64,7 @@ export class Scope {
     // The checker files its diagnostics by name, so no two cells share one.
     const file = ts.createSourceFile(join(folder, `[cell ${++this.count}].ts`), text, AS_MODULE, true) as BoundFile;
     const path = standInOf(folder);
-    Object.assign(file, { path, resolvedPath: path, imports: [], moduleAugmentations: [], ambientModuleNames: [] });
+    Object.assign(file, { path, resolvedPath: path, moduleAugmentations: [], ambientModuleNames: [] });
     bindSourceFile(file, this.project.options);
     this.inherit(file);
     return file;

@@ -23,7 +23,7 @@ export function signaturesOf(type: Ts.Type): readonly Ts.Signature[] {
 }
 
 /** The type of the trailing object, if this is the form of a routine that takes keywords. */
-export function keywordsOf(checker: Ts.TypeChecker, { parameters }: Ts.Signature): Ts.Type | undefined {
+function keywordsIn(checker: Ts.TypeChecker, { parameters }: Ts.Signature): Ts.Type | undefined {
   if (parameters.length !== 1) return undefined;
   const rest = checker.getTypeOfSymbol(parameters[0]);
   const list = (rest.isUnion() ? rest.types[0] : rest) as Ts.TupleTypeReference;
@@ -31,10 +31,14 @@ export function keywordsOf(checker: Ts.TypeChecker, { parameters }: Ts.Signature
   return label?.name.getText() === 'keywords' ? checker.getTypeArguments(list).at(-1) : undefined;
 }
 
+/** The type of a routine's keywords. Any other function has none. */
+export const keywordsOf = (checker: Ts.TypeChecker, callee: Ts.Type): Ts.Type | undefined =>
+  signaturesOf(callee).map((signature) => keywordsIn(checker, signature)).find(Boolean);
+
 /** A routine's keyword form is left out, as it repeats the positional one. */
 export function signatureTexts(checker: Ts.TypeChecker, type: Ts.Type, most: number): string[] {
   const all = signaturesOf(type);
-  const positional = all.filter((signature) => !keywordsOf(checker, signature));
+  const positional = all.filter((signature) => !keywordsIn(checker, signature));
   return (positional.length > 0 ? positional : all).slice(0, most).map((signature) =>
     checker
       .signatureToString(signature, undefined, FORMAT)
