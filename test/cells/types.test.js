@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { LanguageClient } from '../../dist/cells/language/client.js';
 import { codeOnly } from '../../dist/cells/magics/syntax.js';
+import * as cupola from '../../dist/index.js';
 import { filesIn } from '../../scripts/files.js';
 import { root } from '../../scripts/steps.js';
 import { examplesIn, SPARSE_EXAMPLE } from '../support/examples.js';
@@ -130,7 +131,8 @@ test('the notebooks', async () => {
 
 test('the examples in TSDoc', async () => {
   const found = [];
-  for (const example of examplesIn('kernel')) found.push(...(await complaints(SPARSE_EXAMPLE, example)));
+  const imports = `import { ${Object.keys(cupola)} } from 'cupola'`;
+  for (const example of examplesIn('kernel')) found.push(...(await complaints(imports, SPARSE_EXAMPLE, example)));
   assert.deepEqual(found, []);
 });
 

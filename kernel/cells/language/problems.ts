@@ -34,7 +34,8 @@ function isHarmless({ checker, kinds, settings }: Analysis, file: BoundFile, pro
   if (code === UNUSED_OPERAND) {
     const access = ts.findAncestor(node, (it) => ts.isElementAccessExpression(it) && it.argumentExpression.pos <= start);
     const owner = access && checker.getTypeAtLocation((access as Ts.ElementAccessExpression).expression);
-    return !!owner && (isAny(owner) || kinds.hasBrackets(owner.getNonNullableType()));
+    const isKernelArray = !!owner?.getNumberIndexType() && !!owner.getProperty('shape');
+    return !!owner && (isAny(owner) || isKernelArray || kinds.hasBrackets(owner.getNonNullableType()));
   }
   if (code !== WRONG_ARGUMENT) return false;
   // Math's functions convert a 0-d array to its number.

@@ -3,6 +3,7 @@
  * worked out, serves every cell and keystroke. A stand-in file for each folder imports what its cells import, and
  * they borrow its path, under which TypeScript keeps resolved imports.
  */
+import { isBuiltin } from 'node:module';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { type Ts, ts } from '../compiler/typescript.js';
@@ -74,6 +75,11 @@ export class Project {
 
   /** Follows the working folder and its `tsconfig.json`. */
   enter(folder: string): void {
+    if (!this.standIns.has(standInOf(folder))) {
+      this.standIns.set(standInOf(folder), new Map());
+      // Importing it later would cost a new checker.
+      this.addImports(folder, ['cupola'], false);
+    }
     if (this.settings.stamp === stampOf(folder)) return;
     this.settings = readSettings(folder);
     this.resolutions = this.freshResolutions();
@@ -82,7 +88,6 @@ export class Project {
 
   private state(folder: string, key: string, statement: string): void {
     const path = standInOf(folder);
-    if (!this.standIns.has(path)) this.standIns.set(path, new Map());
     const statements = this.standIns.get(path)!;
     if (statements.get(key) === statement) return;
     statements.set(key, statement);
@@ -93,10 +98,10 @@ export class Project {
   addImports(folder: string, specifiers: string[], rereads: boolean): void {
     if (specifiers.length === 0) return;
     this.resolutions = this.freshResolutions();
-    if (rereads) this.version++;
+    if (rereads && specifiers.some((specifier) => specifier !== 'cupola' && !isBuiltin(specifier))) this.version++;
     for (const specifier of specifiers) {
       const found = this.resolve(specifier, standInOf(folder), ts.ModuleKind.ESNext).resolvedModule;
-      // Node's own modules are declared globally, and need no resolving.
+      // Node's own modules are declared globally, and are not found here.
       if (found) this.state(folder, specifier, `import ${JSON.stringify(specifier)}; // ${found.resolvedFileName}`);
     }
   }
