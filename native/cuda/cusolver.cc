@@ -89,8 +89,7 @@ struct Workspace {
   void lend(const Site& site, Body body) const {
     std::vector<char> host(hostBytes);
     body(site.bytes(deviceBytes), host.data());
-    // Queued work may still use the host's area.
-    if (hostBytes > 0) CU(cuStreamSynchronize, site.stream);
+    if (hostBytes > 0) finishWithHostMemory(site.stream);
   }
 };
 

@@ -16,6 +16,8 @@ CUdevice deviceAt(int ordinal);
 CUcontext activate(int device);
 // Whether this thread is capturing a graph, when nothing may wait for a device.
 bool isCapturing();
+// Waits for work that uses host memory which the caller is about to free, and leaves none queued even if it throws.
+void finishWithHostMemory(CUstream stream);
 
 void defineDriver(Napi::Object exports);
 void defineMemory(Napi::Object exports);

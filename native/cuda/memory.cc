@@ -50,6 +50,12 @@ class DriverAllocator : public memory::Allocator {
 
 }  // namespace
 
+void finishWithHostMemory(CUstream stream) {
+  const CUresult status = CUPOLA_SYMBOL(driver(), cuStreamSynchronize)(stream);
+  if (status != CUDA_SUCCESS) CUPOLA_SYMBOL(driver(), cuCtxSynchronize)();
+  check(status, "cuStreamSynchronize");
+}
+
 void defineMemory(Napi::Object exports) {
   using binding::define;
   using Napi::Env;
@@ -72,11 +78,7 @@ void defineMemory(Napi::Object exports) {
          [](Env, int device, CUstream stream, void* to, CUdeviceptr from, size_t bytes, bool waits) {
            activate(device);
            CU(cuMemcpyDtoHAsync, to, from, bytes, stream);
-           if (!waits) return;
-           const CUresult status = CUPOLA_SYMBOL(driver(), cuStreamSynchronize)(stream);
-           // The caller frees the target after a failure, so the copy must not be left in the queue.
-           if (status != CUDA_SUCCESS) CUPOLA_SYMBOL(driver(), cuCtxSynchronize)();
-           check(status, "cuStreamSynchronize");
+           if (waits) finishWithHostMemory(stream);
          });
   define(exports, "copyPeer",
          [](Env, int toDevice, CUstream stream, CUdeviceptr to, int fromDevice, CUdeviceptr from, size_t bytes) {

@@ -90,8 +90,9 @@ test('pinned arrays are host arrays from their own pool', () => {
     assert.deepEqual([like.device.id, like.dtype, like.strides.join()], [-1, cp.int32, '4,8']);
   }
   assert.equal(cupyx.empty_like_pinned(a, { shape: 0 }).size, 0);
+  const withIt = pool.used_bytes();
   a.dispose();
-  assert.ok(pool.n_free_blocks() > 0);
+  assert.equal(withIt - pool.used_bytes(), 512);
 });
 
 test('copies through pinned memory are queued, and the host waits before it touches that memory', () => {
@@ -116,6 +117,9 @@ test('raw pinned memory shows as an array, and is guarded too', () => {
   const x = cp.asarray(a);
   a.fill(3);
   assert.deepEqual(x.tolist(), [2, 2, 2, 2]);
+  const y = cp.asarray(a, { blocking: true });
+  memory.fill(0);
+  assert.deepEqual(y.tolist(), [3, 3, 3, 3]);
 });
 
 test('get and set take every layout', async () => {

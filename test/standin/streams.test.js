@@ -9,6 +9,7 @@ import { runWith } from '../support/child.js';
 process.env.CUPOLA_DEBUG_POOL = '0';
 const { cp, cupyx, np } = await import('cupola');
 const { interruptFlag } = await import('../../dist/cp/ir/interrupt.js');
+const { collectAll } = await import('../../dist/cp/backend/collector.js');
 const { counter } = await import('../support/cells.js');
 
 const { Device, Stream } = cp.cuda;
@@ -44,7 +45,7 @@ test('a missing dependency gives wrong values, and a blocking stream needs none 
 
 const DROPS = {
   dispose: (holder) => holder.pop().dispose(),
-  'the collector': (holder) => (holder.pop(), Device().mem_info, cp.empty(2 ** 23), cp.empty(2 ** 23)),
+  'the collector': (holder) => ((holder.length = 0), collectAll()),
 };
 
 for (const [name, drop] of Object.entries(DROPS)) {
@@ -141,10 +142,8 @@ test('blocks that streams hold are no reason for a false out-of-memory', (t) => 
   t.after(() => pool.set_limit(0));
   for (let i = 0; i < 6; i++) {
     const x = cp.empty(2 ** 16);
-    assert.equal(
-      apart().run(() => (x.fill(i), x.size)),
-      2 ** 16,
-    );
+    apart().run(() => x.fill(i));
+    if (i === 5) assert.equal((Device().synchronize(), x.item(0)), 5);
   }
 });
 

@@ -12,7 +12,7 @@ const HIERARCHIES = [
     line: /^0::(.*)$/m,
     root: '/sys/fs/cgroup',
     files: ['memory.max', 'memory.current'],
-    cache: ['active_file', 'inactive_file'],
+    cache: ['active_file', 'inactive_file', 'slab_reclaimable'],
   },
   {
     line: /^\d+:(?:[^:]*,)?memory(?:,[^:]*)?:(.*)$/m,

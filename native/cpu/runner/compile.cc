@@ -22,6 +22,23 @@ std::string contents(const fs::path& file) {
   return text.str();
 }
 
+// A library in the cache ends with a hash of the rest, which the loader passes over. It shows any damage.
+std::string hashOf(const std::string& bytes) {
+  const size_t hash = std::hash<std::string>{}(bytes);
+  return {reinterpret_cast<const char*>(&hash), sizeof hash};
+}
+
+void seal(const fs::path& library) {
+  const std::string hash = hashOf(contents(library));
+  std::ofstream(library, std::ios::app) << hash;
+}
+
+bool isSealed(const fs::path& library) {
+  const std::string bytes = contents(library);
+  const size_t end = bytes.size() - sizeof(size_t);
+  return bytes.size() > sizeof(size_t) && bytes.substr(end) == hashOf(bytes.substr(0, end));
+}
+
 bool succeeds(std::vector<std::string> command, const fs::path& log) {
   std::vector<char*> words;
   for (std::string& word : command) words.push_back(word.data());
@@ -137,15 +154,15 @@ Image compile(const Toolchain& toolchain, const std::string& source, const std::
   const std::string library =
       fs::path(toolchain.cacheDir) / (std::to_string(std::hash<std::string>{}(identity)) + ".so");
 
-  try {
-    return readImage(library);
-  } catch (const std::exception&) {
-    // It is missing or damaged. Another process may be compiling it too, so the result appears by a rename.
-    fs::rename(Workshop(toolchain.cacheDir).run(command, unit), library);
-    Image image = readImage(library);
-    image.wasCached = false;
-    return image;
-  }
+  if (isSealed(library)) return readImage(library);
+  // Another process may be compiling it too, so the result appears by a rename.
+  const Workshop workshop(toolchain.cacheDir);
+  const fs::path draft = workshop.run(command, unit);
+  seal(draft);
+  fs::rename(draft, library);
+  Image image = readImage(library);
+  image.wasCached = false;
+  return image;
 }
 
 }  // namespace runner

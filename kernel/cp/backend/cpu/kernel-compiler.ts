@@ -1,12 +1,12 @@
 /** Compiles users' CUDA C for a virtual device, with the host's C++ compiler. */
-import { join } from 'node:path';
-import { CompileException } from '../../ir/errors.js';
+import { CompileException, RuntimeError, messageOf } from '../../ir/errors.js';
 import { checkInterrupt } from '../../ir/interrupt.js';
+import { privateCacheFolder } from '../cache-folder.js';
 import { compileError } from '../kernels/diagnostics.js';
 import { type Program, headerDir } from '../kernels/program.js';
 import { NAME_SECTION, PROBE, withProbe } from '../kernels/signature.js';
 import { native } from '../native.js';
-import { cacheDir, compilerCommand, nativeSourceDir } from '../paths.js';
+import { compilerCommand, nativeSourceDir } from '../paths.js';
 
 /** `Image` in native/cpu/runner/runner.h. */
 export interface Image {
@@ -49,6 +49,14 @@ function flagsOf(option: string): string[] {
   );
 }
 
+function runnerCache(): string {
+  try {
+    return privateCacheFolder('runner');
+  } catch (error) {
+    throw new RuntimeError(`cannot write compiled kernels (${messageOf(error)}); set CUPOLA_CACHE_DIR`);
+  }
+}
+
 /** Builds one kernel with its signature, or with no name, the module's variables. */
 export function buildImage({ source, options, names }: Program, name?: string): Image {
   const unit =
@@ -56,7 +64,7 @@ export function buildImage({ source, options, names }: Program, name?: string): 
       ? source + names.map((other, i) => `\n#line 1 "${NAME_SECTION}"\nconstexpr auto cupola_name_${i} = &${other};`).join('')
       : `${withProbe(source, name)}extern "C" CUPOLA_EXPORT auto cupolaProbe() { return &${PROBE}; }`;
   const flags = [...FLAGS, ...options.flatMap(flagsOf)];
-  const result = native.buildKernel(compilerCommand(), nativeSourceDir, join(cacheDir(), 'runner'), flags, unit, name ?? '');
+  const result = native.buildKernel(compilerCommand(), nativeSourceDir, runnerCache(), flags, unit, name ?? '');
   // Stop also ends the compiler, which then looks as if it had failed.
   checkInterrupt();
   if ('log' in result) throw compileError(result.log, source, name);

@@ -1,9 +1,9 @@
 /** Compiles CUDA C with NVRTC, through a cache on disk. */
 import { createHash, randomUUID } from 'node:crypto';
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf } from '../../ir/errors.js';
-import { cacheDir } from '../paths.js';
+import { privateCacheFolder } from '../cache-folder.js';
 import { cuda, cudaMajor, lazyLibrary } from './addon.js';
 import { siblingsOf } from './locate.js';
 
@@ -32,25 +32,29 @@ function readEntry(path: string): Buffer | undefined {
 
 let hasWarned = false;
 
-function writeEntry(folder: string, path: string, contents: Buffer): void {
+/** The GPU back end works without its cache. */
+function orWarn<R>(useCache: () => R): R | undefined {
   try {
-    mkdirSync(folder, { recursive: true, mode: 0o700 });
-    const draft = join(folder, randomUUID());
-    writeFileSync(draft, Buffer.concat([digestOf(contents), contents]), { mode: 0o600 });
-    renameSync(draft, path);
+    return useCache();
   } catch (error) {
     if (!hasWarned) console.warn(`Cupola cannot cache kernels (${messageOf(error)}); set CUPOLA_CACHE_DIR`);
     hasWarned = true;
   }
 }
 
+function writeEntry(path: string, contents: Buffer): void {
+  const draft = `${path}-${randomUUID()}`;
+  writeFileSync(draft, Buffer.concat([digestOf(contents), contents]), { mode: 0o600 });
+  renameSync(draft, path);
+}
+
 function throughCache(key: unknown[], make: () => Buffer): { contents: Buffer; wasCached: boolean } {
-  const folder = join(cacheDir(), 'kernels');
-  const path = join(folder, digestOf(JSON.stringify([nvrtc(), ...key])).toString('hex'));
-  const cached = readEntry(path);
+  const name = digestOf(JSON.stringify([nvrtc(), ...key])).toString('hex');
+  const path = orWarn(() => join(privateCacheFolder('kernels'), name));
+  const cached = path && readEntry(path);
   if (cached) return { contents: cached, wasCached: true };
   const contents = make();
-  writeEntry(folder, path, contents);
+  if (path) orWarn(() => writeEntry(path, contents));
   return { contents, wasCached: false };
 }
 

@@ -124,7 +124,9 @@ export class CudaStream implements Queue {
     if (this.holds.size === 0) return;
     if (waits) return this.wait();
     if (this.watch && !this.watch.isDone()) return;
-    (this.watch ??= new CudaEvent(this.device)).record(this);
+    const watch = this.watch ?? new CudaEvent(this.device);
+    watch.record(this);
+    this.watch = watch;
   }
 
   /** Bounds the holds of a stream that nobody waits for. */

@@ -1,5 +1,6 @@
 /** Arrays from existing data, and transfers between devices. */
 import { isTypedArray } from 'node:util/types';
+import { awaitCopies } from '../../backend/in-flight.js';
 import { type NumberLike, type Order, toInteger } from '../../core/arguments.js';
 import { type Lazy, borrow, force, fromNested, isLazy } from '../../core/convert.js';
 import { host } from '../../core/devices.js';
@@ -37,6 +38,13 @@ function checkOut(out: unknown): void {
   if (!(out instanceof NDArray && out.backend === host)) throw new TypeError('out must be a host array');
 }
 
+/** Only an upload of pinned memory can still be reading its source. */
+function finishUpload(source: unknown, blocking: boolean): void {
+  if (!toFlag(blocking, 'blocking')) return;
+  const array = isTypedArray(source) ? borrow(source) : source;
+  if (array instanceof NDArray) awaitCopies(array.node.memory);
+}
+
 const optionalDType = (dtype: DTypeLike | null): DType | undefined => (dtype === null ? undefined : toDType(dtype));
 
 /**
@@ -44,7 +52,7 @@ const optionalDType = (dtype: DTypeLike | null): DType | undefined => (dtype ===
  * @example cp.array([[1, 2], [3, 4]], { dtype: cp.float32 })
  */
 export const array = routine(
-  ['?obj', 'dtype', 'copy', 'order', 'subok', 'ndmin'],
+  ['?obj', 'dtype', 'copy', 'order', 'subok', 'ndmin', 'blocking'],
   (
     obj: unknown,
     dtype: DTypeLike | null = null,
@@ -52,8 +60,10 @@ export const array = routine(
     order: Order = 'K',
     _subok: boolean = false,
     ndmin: NumberLike = 0,
+    blocking: boolean = false,
   ) => {
     const result = convert(obj, optionalDType(dtype), order, copy);
+    finishUpload(obj, blocking);
     const missing = toInteger(ndmin, 'ndmin') - result.ndim;
     return missing > 0 ? basicView(result, new Array<null>(missing).fill(null)) : result;
   },
@@ -65,9 +75,12 @@ export const array = routine(
  * @example cp.asarray(np.arange(3))
  */
 export const asarray = routine(
-  ['?a', 'dtype', 'order', 'copy'],
-  (a: unknown, dtype: DTypeLike | null = null, order: Order | null = null, copy: boolean | null = null) =>
-    convert(a, optionalDType(dtype), order, copy),
+  ['?a', 'dtype', 'order', 'copy', 'blocking'],
+  (a: unknown, dtype: DTypeLike | null = null, order: Order | null = null, copy: boolean | null = null, blocking: boolean = false) => {
+    const result = convert(a, optionalDType(dtype), order, copy);
+    finishUpload(a, blocking);
+    return result;
+  },
   TRANSFER,
 );
 
