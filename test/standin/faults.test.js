@@ -21,7 +21,13 @@ const WORK = {
   'a kernel': [() => values(cp.add(matrix(), 1)), [3, 1, 1, 5]],
   cuBLAS: [() => values(cp.matmul(matrix(), matrix())), [4, 0, 0, 16]],
   cuFFT: [() => values(cp.fft.fft(matrix()).real), [2, 2, 4, -4]],
-  cuSPARSE: [((a) => () => values(a.dot(matrix())))(cupyx.scipy.sparse.csr_matrix(matrix())), [4, 0, 0, 16]],
+  cuSPARSE: [
+    (
+      (a) => () =>
+        values(a.dot(matrix()))
+    )(cupyx.scipy.sparse.csr_matrix(matrix())),
+    [4, 0, 0, 16],
+  ],
   solve: [() => values(cp.linalg.solve(matrix(), matrix())), [1, 0, 0, 1]],
   'a batched solve': [() => values(cp.linalg.solve(stack(), stack())[0]), [1, 0, 0, 1]],
   cholesky: [() => values(cp.linalg.cholesky(matrix()))[3], 2],
@@ -67,26 +73,32 @@ async function holdings() {
   return { bytes, objects: Number(env.STANDIN_LIVE) };
 }
 
+/** Checks the outcome when the n-th call fails, and returns that call's name if there was one. */
+async function runWithFault(n, work, expected) {
+  delete env.STANDIN_FAILED;
+  env.STANDIN_FAIL = String(n);
+  const outcome = await (async () => work())().catch((error) => ({ error }));
+  delete env.STANDIN_FAIL;
+  const call = env.STANDIN_FAILED;
+  if (outcome.error) {
+    assert.equal(outcome.error.name, 'CUDARuntimeError', outcome.error.stack);
+    // Headers add a version to some names, and a solver's name lacks its prefix and its type's letter.
+    const named = /(\w+): (CUDA_ERROR|CU\w+_FAILED)/.exec(outcome.error.message)?.[1];
+    assert.ok(call.includes(named), `${call}: ${outcome.error.message}`);
+    assert.doesNotMatch(outcome.error.message, /restarted/);
+  } else {
+    assert.deepEqual(outcome, expected, `after ${call} failed unreported`);
+  }
+  return call;
+}
+
 for (const [name, [work, expected]] of Object.entries(WORK)) {
   test(`each call fails in turn under ${name}`, async () => {
     assert.deepEqual(await work(), expected);
     const before = await holdings();
     const failed = new Set();
     for (let n = 1; ; n++) {
-      delete env.STANDIN_FAILED;
-      env.STANDIN_FAIL = String(n);
-      const outcome = await (async () => work())().catch((error) => ({ error }));
-      delete env.STANDIN_FAIL;
-      const call = env.STANDIN_FAILED;
-      if (outcome.error) {
-        assert.equal(outcome.error.name, 'CUDARuntimeError', outcome.error.stack);
-        // Headers add a version to some names, and a solver's name lacks its prefix and its type's letter.
-        const named = /(\w+): (CUDA_ERROR|CU\w+_FAILED)/.exec(outcome.error.message)?.[1];
-        assert.ok(call.includes(named), `${call}: ${outcome.error.message}`);
-        assert.doesNotMatch(outcome.error.message, /restarted/);
-      } else {
-        assert.deepEqual(outcome, expected, `after ${call} failed unreported`);
-      }
+      const call = await runWithFault(n, work, expected);
       if (call === undefined) break;
       if (GIVES_UP.test(call)) before.objects++;
       // The same call fails in many places, and a check costs several full collections. A leak shows at the next.

@@ -19,7 +19,14 @@ export interface Image {
 
 declare module '../native.js' {
   interface CoreAddon {
-    buildKernel(compiler: string, sources: string, cache: string, flags: string[], source: string, kernel: string): Image | { log: string };
+    buildKernel(
+      compiler: string,
+      sources: string,
+      cache: string,
+      flags: string[],
+      source: string,
+      kernel: string,
+    ): Image | { log: string };
   }
 }
 
@@ -61,7 +68,8 @@ function runnerCache(): string {
 export function buildImage({ source, options, names }: Program, name?: string): Image {
   const unit =
     name === undefined
-      ? source + names.map((other, i) => `\n#line 1 "${NAME_SECTION}"\nconstexpr auto cupola_name_${i} = &${other};`).join('')
+      ? source +
+        names.map((other, i) => `\n#line 1 "${NAME_SECTION}"\nconstexpr auto cupola_name_${i} = &${other};`).join('')
       : `${withProbe(source, name)}extern "C" CUPOLA_EXPORT auto cupolaProbe() { return &${PROBE}; }`;
   const flags = [...FLAGS, ...options.flatMap(flagsOf)];
   const result = native.buildKernel(compilerCommand(), nativeSourceDir, runnerCache(), flags, unit, name ?? '');

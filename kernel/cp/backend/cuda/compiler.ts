@@ -59,7 +59,10 @@ function throughCache(key: unknown[], make: () => Buffer): { contents: Buffer; w
 }
 
 export function compile(source: string, options: string[]): { cubin: Buffer; wasCached: boolean } {
-  const { contents, wasCached } = throughCache([options, source], () => cuda().compile(source, 'kernel.cu', options, []).cubin);
+  const { contents, wasCached } = throughCache(
+    [options, source],
+    () => cuda().compile(source, 'kernel.cu', options, []).cubin,
+  );
   return { cubin: contents, wasCached };
 }
 
@@ -79,8 +82,14 @@ export function compileNamed(
     return Buffer.concat([Buffer.from(`${symbols.join(' ')}\n`), cubin]);
   };
   const { contents, wasCached } =
-    headers === undefined ? { contents: make(), wasCached: false } : throughCache([options, source, names, headers], make);
+    headers === undefined
+      ? { contents: make(), wasCached: false }
+      : throughCache([options, source, names, headers], make);
   const end = contents.indexOf('\n');
   // The copy aligns the cubin.
-  return { cubin: Buffer.from(contents.subarray(end + 1)), symbols: contents.toString('utf8', 0, end).split(' '), wasCached };
+  return {
+    cubin: Buffer.from(contents.subarray(end + 1)),
+    symbols: contents.toString('utf8', 0, end).split(' '),
+    wasCached,
+  };
 }

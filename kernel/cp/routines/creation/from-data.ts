@@ -76,7 +76,13 @@ export const array = routine(
  */
 export const asarray = routine(
   ['?a', 'dtype', 'order', 'copy', 'blocking'],
-  (a: unknown, dtype: DTypeLike | null = null, order: Order | null = null, copy: boolean | null = null, blocking: boolean = false) => {
+  (
+    a: unknown,
+    dtype: DTypeLike | null = null,
+    order: Order | null = null,
+    copy: boolean | null = null,
+    blocking: boolean = false,
+  ) => {
     const result = convert(a, optionalDType(dtype), order, copy);
     finishUpload(a, blocking);
     return result;
@@ -116,7 +122,8 @@ export const asnumpy = routine(
     const { shape, dtype } = source.node;
     const queue = toStream(stream, source.backend);
     const fortran = isFortran(order, source);
-    const target = out ?? (waits ? on(host, () => emptyArray(shape, dtype, fortran)) : emptyPinned(shape, dtype, fortran));
+    const target =
+      out ?? (waits ? on(host, () => emptyArray(shape, dtype, fortran)) : emptyPinned(shape, dtype, fortran));
     checkFits(target, source, 'no');
     copyOnStream(target, source, queue, waits);
     return target;
