@@ -26,14 +26,16 @@ void defineMemory(Napi::Object exports) {
     delete state;
   });
 
-  define(exports, "createPool", [state](Napi::Env, Allocator* allocator, Napi::Value counters, bool exact, bool isOnHost) {
-    // The pool writes to its counters for as long as the environment lives.
-    Napi::Persistent(counters.As<Napi::Object>()).SuppressDestruct();
-    auto& pools = allocator ? state->devicePools : state->hostPools;
-    pools.push_back(
-        std::make_unique<Pool>(allocator ? *allocator : state->host, *binding::dataOf<Counters>(counters), exact, isOnHost ? &state->hostAllowance : nullptr));
-    return pools.back().get();
-  });
+  define(exports, "createPool",
+         [state](Napi::Env, Allocator* allocator, Napi::Value counters, bool exact, bool isOnHost) {
+           // The pool writes to its counters for as long as the environment lives.
+           Napi::Persistent(counters.As<Napi::Object>()).SuppressDestruct();
+           auto& pools = allocator ? state->devicePools : state->hostPools;
+           pools.push_back(std::make_unique<Pool>(allocator ? *allocator : state->host,
+                                                  *binding::dataOf<Counters>(counters), exact,
+                                                  isOnHost ? &state->hostAllowance : nullptr));
+           return pools.back().get();
+         });
   define(exports, "lease", [state](Napi::Env, Pool* pool, size_t bytes, Napi::Value owner) {
     return state->leases.open(*pool, bytes, owner);
   });

@@ -62,7 +62,10 @@ test('a graph keeps its arrays, temporaries and plans, and gives them back', () 
 
 test('an unreachable graph gives its memory back', () => {
   const used = pool.used_bytes();
-  (() => Stream().capture(() => cp.ones(4)).launch())();
+  (() =>
+    Stream()
+      .capture(() => cp.ones(4))
+      .launch())();
   assert.equal(pool.used_bytes(), used);
 });
 

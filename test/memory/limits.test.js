@@ -47,14 +47,18 @@ const SYSTEMS = {
   }),
 };
 
-const refusal = { name: 'OutOfMemoryError', message: /asked for 167,772,160 bytes.*allowed\. The host and the virtual/ };
+const refusal = {
+  name: 'OutOfMemoryError',
+  message: /asked for 167,772,160 bytes.*allowed\. The host and the virtual/,
+};
 
 for (const [name, files] of Object.entries(SYSTEMS)) {
   test(`${name} limits the host, pinned memory and virtual devices together`, (t) => {
     pretend(t, files);
     (() => {
       const held = np.empty(160 * MIB, 'uint8');
-      for (const make of [np.empty, cp.empty, cupyx.empty_pinned]) assert.throws(() => make(160 * MIB, 'uint8'), refusal);
+      for (const make of [np.empty, cp.empty, cupyx.empty_pinned])
+        assert.throws(() => make(160 * MIB, 'uint8'), refusal);
 
       // Once written, the same bytes show in the system's count, and must not count twice.
       held.fill(1);

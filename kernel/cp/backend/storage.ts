@@ -74,7 +74,8 @@ export class Storage implements Memory {
   }
 
   get address(): number {
-    if (this.isDisposed && !(replay && this.holds > 0)) throw new ValueError('the array was disposed; make a copy() first to keep its values');
+    if (this.isDisposed && !(replay && this.holds > 0))
+      throw new ValueError('the array was disposed; make a copy() first to keep its values');
     if (this.borrowed !== undefined && this.borrowed.byteLength < this.bytes) {
       throw new ValueError('the typed array behind this array was detached or shrunk; np.array(x) makes a copy');
     }

@@ -97,7 +97,8 @@ export function setGate(next: Gate | undefined): void {
 }
 
 export function dispatchUnrecorded<Name extends Operation>(device: Backend, name: Name, args: Operations[Name]): void {
-  if (gate && name !== 'view' && name !== 'expose') gate(device, name, args, execute.bind(undefined, device, name, args));
+  if (gate && name !== 'view' && name !== 'expose')
+    gate(device, name, args, execute.bind(undefined, device, name, args));
   else execute(device, name, args);
 }
 

@@ -50,4 +50,5 @@ export function copyOnStream(to: NDArray, from: NDArray, stream: Stream, waits: 
   if (waits) for (const { node } of [to, from]) awaitCopies(node.memory);
 }
 
-export const deviceOfCopy = (to: NDArray, from: NDArray): NDArray['backend'] => (to.backend === host ? from : to).backend;
+export const deviceOfCopy = (to: NDArray, from: NDArray): NDArray['backend'] =>
+  (to.backend === host ? from : to).backend;

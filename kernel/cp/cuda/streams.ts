@@ -25,7 +25,9 @@ export type Event = EventClass;
  * The stream that a device's work goes to. The default is the current device's.
  * @example cp.cuda.get_current_stream()
  */
-export function get_current_stream(...args: WithKeywords<[device_id?: DeviceLike], { device_id?: DeviceLike }>): Stream {
+export function get_current_stream(
+  ...args: WithKeywords<[device_id?: DeviceLike], { device_id?: DeviceLike }>
+): Stream {
   const device = matchArguments(['device_id'], args)[0] ?? -1;
   return currentStream(device === -1 ? currentDevice() : Device.resolve(device as DeviceLike));
 }

@@ -21,7 +21,14 @@ import { CpuQueues } from './queues.js';
 import { random } from './random.js';
 import { sparse } from './sparse.js';
 
-const PRIMITIVES: Implementations<Primitives, CpuBackend> = { ...arrays, ...linalg, ...fft, ...random, ...sparse, ...kernels };
+const PRIMITIVES: Implementations<Primitives, CpuBackend> = {
+  ...arrays,
+  ...linalg,
+  ...fft,
+  ...random,
+  ...sparse,
+  ...kernels,
+};
 
 export class CpuBackend implements Backend {
   readonly kind = 'cpu';

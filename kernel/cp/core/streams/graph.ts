@@ -16,7 +16,8 @@ export class Graph {
   #parts: { capture: Capture; program: Program } | undefined;
 
   private constructor(token: symbol) {
-    if (token !== BUILDING) throw new TypeError('Graph: a graph comes from stream.end_capture() or stream.capture(body)');
+    if (token !== BUILDING)
+      throw new TypeError('Graph: a graph comes from stream.end_capture() or stream.capture(body)');
   }
 
   /** @internal The stream that captured is current. */

@@ -86,11 +86,13 @@ export class Stream {
     >
   ) {
     const [isNull, nonBlocking, ptds, priority] = matchArguments(['null', 'non_blocking', 'ptds', 'priority'], args);
-    if (toFlag(ptds, 'ptds')) throw new ValueError('Stream: there is no per-thread stream; make a stream with Stream()');
+    if (toFlag(ptds, 'ptds'))
+      throw new ValueError('Stream: there is no per-thread stream; make a stream with Stream()');
     this.is_non_blocking = toFlag(nonBlocking, 'non_blocking');
     this.priority = toInteger(priority ?? 0, 'priority');
     if (toFlag(isNull, 'null')) {
-      if (this.is_non_blocking || this.priority !== 0) throw new ValueError('Stream: the null stream takes no settings');
+      if (this.is_non_blocking || this.priority !== 0)
+        throw new ValueError('Stream: the null stream takes no settings');
       return (nullStream ??= this);
     }
     const device = currentDevice();

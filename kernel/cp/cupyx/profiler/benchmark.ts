@@ -81,7 +81,9 @@ function toList(value: unknown, name: string): unknown[] {
  */
 export function benchmark(
   func: (...args: never[]) => unknown,
-  ...rest: WithKeywords<[args?: readonly unknown[], kwargs?: object, n_repeat?: number], Options> | [readonly unknown[], object, number, Options]
+  ...rest:
+    | WithKeywords<[args?: readonly unknown[], kwargs?: object, n_repeat?: number], Options>
+    | [readonly unknown[], object, number, Options]
 ): BenchmarkResult {
   if (typeof func !== 'function') throw new TypeError(`benchmark: expected a function, not ${describeValue(func)}`);
   const [args, kwargs, repeats, name, warmups, duration, ids] = matchArguments(NAMES, rest);

@@ -63,5 +63,8 @@ export function time_range(...args: Arguments): TimeRange {
     } as Body;
   }
 
-  return Object.assign(wrap, { use: () => ({ [Symbol.dispose]: open(message) }), run: <R>(body: () => R) => run(body) });
+  return Object.assign(wrap, {
+    use: () => ({ [Symbol.dispose]: open(message) }),
+    run: <R>(body: () => R) => run(body),
+  });
 }

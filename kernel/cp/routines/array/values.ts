@@ -72,7 +72,13 @@ export const toTypedArray = routine(['@a'], (a: NDArray): TypedArray => {
 
 export const get = routine(
   ['@a', 'stream', 'order', 'out', 'blocking'],
-  (a: NDArray, stream: Stream | null = null, order: Order = 'C', out: NDArray | null = null, blocking: boolean = true): NDArray => {
+  (
+    a: NDArray,
+    stream: Stream | null = null,
+    order: Order = 'C',
+    out: NDArray | null = null,
+    blocking: boolean = true,
+  ): NDArray => {
     if (a.backend.id === HOST_ID)
       throw new TypeError('the array is already on the host; cp.asnumpy(a) takes either kind');
     return asnumpy(a, stream, order, out, blocking);
