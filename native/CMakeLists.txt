@@ -73,6 +73,13 @@ target_link_libraries(cupola_runner PRIVATE runner Threads::Threads ${CMAKE_DL_L
 
 if(CUPOLA_CUDA_INCLUDE)
   file(GLOB cuda_sources CONFIGURE_DEPENDS cuda/*.cc)
+  list(FILTER cuda_sources EXCLUDE REGEX "/nvml\\.cc$")
+  foreach(folder ${CUPOLA_CUDA_INCLUDE})
+    if(EXISTS "${folder}/nvml.h" AND NOT TARGET cupola_nvml)
+      add_addon(cupola_nvml cuda/nvml.cc)
+      target_include_directories(cupola_nvml SYSTEM PRIVATE ${CUPOLA_CUDA_INCLUDE})
+    endif()
+  endforeach()
   add_addon(cupola_cuda cuda_addon.cc ${cuda_sources})
   target_include_directories(cupola_cuda SYSTEM PRIVATE ${CUPOLA_CUDA_INCLUDE})
   if(CUPOLA_TESTING)

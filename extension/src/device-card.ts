@@ -1,9 +1,53 @@
-import type { DeviceSnapshot } from '../../kernel/inspector/messages';
-import { element, formatBytes } from './dom';
+import type { Action, DeviceSnapshot, Sensors, Snapshot, Traffic } from '../../kernel/inspector/messages';
+import { Controls } from './controls';
+import { definitions, element, redrawing, setText, withAttributes } from './dom';
+import { formatBytes, formatCount } from './format';
+import { Timeline } from './timeline';
 
-const FIGURES = ['used', 'reserved', 'limit', 'total'] as const;
+export interface CardHandlers {
+  act(action: Action): void;
+  /** Goes to the cell with this execution count. */
+  reveal(count: number): void;
+}
 
-/** One device. It is updated in place, so that focus and the open list of properties survive. */
+const FIGURES = ['used', 'reserved', 'peak', 'limit'] as const;
+
+function sensorTiles({ utilisation, celsius, watts, wattsLimit, failure }: Sensors): Node[] {
+  if (failure) return [element('p', 'note', `No sensor readings: ${failure}.`)];
+  const ofLimit = wattsLimit === undefined ? '' : ` / ${Math.round(wattsLimit)}`;
+  const tiles = [
+    ['utilisation', utilisation, '%'],
+    ['temperature', celsius, ' °C'],
+    ['power', watts, `${ofLimit} W`],
+  ] as const;
+  return tiles.flatMap(([name, value, unit]) =>
+    value === undefined ? [] : element('div', 'sensor', element('b', `sensor-${name}`, `${Math.round(value)}${unit}`), name),
+  );
+}
+
+function activityRows({ transfers, kernels }: Pick<DeviceSnapshot, 'transfers' | 'kernels'>): Node[] {
+  const row = (name: string, label: string, { count, bytes }: Partial<Traffic> & { count: number }): HTMLElement =>
+    element(
+      'tr',
+      name,
+      withAttributes(element('th', '', label), { scope: 'row' }),
+      element('td', '', formatCount(count)),
+      element('td', '', bytes === undefined ? '' : formatBytes(bytes)),
+    );
+  const implicit = row('implicit', 'of which implicit', transfers.implicit);
+  implicit.toggleAttribute('data-warn', transfers.implicit.count > 0);
+  implicit.title = 'A host array met a device array. Upload it once with cp.asarray(x).';
+  return [
+    row('uploads', 'Uploads', transfers.uploads),
+    implicit,
+    row('downloads', 'Downloads', transfers.downloads),
+    ...(transfers.peer.count > 0 ? [row('peer', 'From other devices', transfers.peer)] : []),
+    row('launched', 'Kernels launched', { count: kernels.launched }),
+    row('compiled', 'Kernels compiled', { count: kernels.compiled }),
+  ];
+}
+
+/** One device. It is updated in place, so that focus, typed text and the open list of properties survive. */
 export class DeviceCard {
   readonly node: HTMLElement;
   private readonly badge = element('span', 'badge', 'current');
@@ -13,43 +57,52 @@ export class DeviceCard {
     limit: element('div', 'bar-limit'),
   };
   private readonly figures = FIGURES.map((name) => element('dd', `figure-${name}`));
+  private readonly sensors = element('div', 'sensors');
+  private readonly activity = element('tbody', '');
+  private readonly showSensors = redrawing(this.sensors, sensorTiles);
+  private readonly showActivity = redrawing(this.activity, activityRows);
+  private readonly timeline: Timeline;
+  private readonly controls: Controls;
 
-  constructor({ id, kind, name, properties }: DeviceSnapshot) {
-    const capability =
-      kind === 'cuda' ? `GPU, compute capability ${properties.major}.${properties.minor}` : 'Not a GPU';
-    const rows = Object.entries(properties).flatMap(([key, value]) => [
-      element('dt', '', key),
-      element('dd', '', String(value ?? 'none')),
-    ]);
+  constructor({ id, kind, name, totalBytes, properties }: DeviceSnapshot, { act, reveal }: CardHandlers) {
+    this.timeline = new Timeline(reveal);
+    this.controls = new Controls(id, act);
+    this.sensors.title = 'The whole board, with every program that uses it';
+    const capability = kind === 'cuda' ? `GPU, compute capability ${properties.major}.${properties.minor}` : 'Not a GPU';
+    const figures = FIGURES.map((figure, i) => element('div', '', element('dt', `key-${figure}`, figure), this.figures[i]));
     this.node = element(
       'section',
       'device',
       element('h3', '', `Device ${id}`, this.badge),
       element('p', 'name', name),
-      element('p', 'note', capability),
+      element('p', 'note', `${capability} · `, element('span', 'figure-total', formatBytes(totalBytes))),
+      this.sensors,
       element('div', 'bar', ...Object.values(this.bars)),
-      element(
-        'dl',
-        'figures',
-        ...FIGURES.flatMap((figure, i) => [element('dt', `key-${figure}`, figure), this.figures[i]]),
-      ),
-      element('details', '', element('summary', '', 'Properties'), element('dl', 'properties', ...rows)),
+      element('dl', 'figures', ...figures),
+      this.timeline.node,
+      withAttributes(element('table', 'activity', this.activity), { 'aria-label': 'Transfers and kernels' }),
+      this.controls.node,
+      element('details', '', element('summary', '', 'Properties'), element('dl', 'properties', ...definitions(properties))),
     );
+    this.node.setAttribute('aria-label', `Device ${id}`);
   }
 
-  update({ pool, totalBytes }: DeviceSnapshot, isCurrent: boolean): void {
+  update(device: DeviceSnapshot, { currentDevice, cells }: Snapshot): void {
+    const { id, pool, totalBytes, transfers, kernels } = device;
+    const isCurrent = id === currentDevice;
     this.badge.hidden = !isCurrent;
     this.node.setAttribute('aria-current', String(isCurrent));
-    const share = (bytes: number): string =>
-      bytes > 0 ? `max(2px, ${Math.min(100, (100 * bytes) / totalBytes)}%)` : '0';
-    this.bars.used.style.width = share(pool.used);
-    this.bars.reserved.style.width = share(pool.reserved);
-    this.bars.limit.style.width = share(pool.limit);
-    this.bars.limit.hidden = pool.limit === 0;
-    const values = { ...pool, total: totalBytes };
+    for (const name of ['used', 'reserved', 'limit'] as const) {
+      this.bars[name].hidden = pool[name] === 0;
+      this.bars[name].style.width = `max(2px, ${Math.min(100, (100 * pool[name]) / totalBytes)}%)`;
+    }
     FIGURES.forEach((figure, i) => {
-      this.figures[i].textContent = figure === 'limit' && pool.limit === 0 ? 'none' : formatBytes(values[figure]);
-      this.figures[i].title = `${values[figure].toLocaleString('en-US')} bytes`;
+      setText(this.figures[i], figure === 'limit' && pool.limit === 0 ? 'none' : formatBytes(pool[figure]));
+      this.figures[i].title = `${formatCount(pool[figure])} bytes`;
     });
+    this.showSensors(device.sensors);
+    this.showActivity({ transfers, kernels });
+    this.timeline.update(device.history, cells);
+    this.controls.update(device, isCurrent, cells.at(-1)?.end === null);
   }
 }

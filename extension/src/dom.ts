@@ -10,7 +10,26 @@ export function element<Tag extends keyof HTMLElementTagNameMap>(
   return node;
 }
 
-export function formatBytes(bytes: number): string {
-  const power = Math.min(4, Math.floor(Math.log2(Math.max(1, bytes)) / 10));
-  return power === 0 ? `${bytes} B` : `${(bytes / 1024 ** power).toFixed(1)} ${'KMGT'[power - 1]}iB`;
+export function withAttributes<Node extends Element>(node: Node, attributes: Record<string, string | number>): Node {
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, String(value));
+  return node;
+}
+
+/** Leaves the same text alone, so that a selection survives and a screen reader does not repeat it. */
+export function setText(node: Node, text: string): void {
+  if (node.textContent !== text) node.textContent = text;
+}
+
+/** Returns a function that fills `parent` from its data, unless that is the same as last time. */
+export function redrawing<Data>(parent: Element, draw: (data: Data) => Node[]): (data: Data) => void {
+  let drawn: string | undefined;
+  return (data) => {
+    const text = JSON.stringify(data);
+    if (text !== drawn) parent.replaceChildren(...draw(data));
+    drawn = text;
+  };
+}
+
+export function definitions(pairs: Record<string, unknown>): Node[] {
+  return Object.entries(pairs).flatMap(([key, value]) => [element('dt', '', key), element('dd', '', String(value ?? 'none'))]);
 }

@@ -10,7 +10,7 @@ import { messageOf } from '../cp/ir/errors.js';
 import { interruptFlag } from '../cp/ir/interrupt.js';
 import { commHub } from '../display/comms.js';
 import { terminal } from '../display/output.js';
-import { shareDevices } from '../inspector/source.js';
+import { InspectorSource } from '../inspector/source.js';
 import type { PipeCalls } from '../jupyter/diversion.js';
 import { IoClient, TERMINATING } from '../jupyter/io-client.js';
 import { Publisher } from '../jupyter/publisher.js';
@@ -30,15 +30,6 @@ function readConnection(path: string): Connection {
   } catch (error) {
     throw new Error(`${path} is not a Jupyter connection file: ${messageOf(error)}`, { cause: error });
   }
-}
-
-const IDLE_MILLISECONDS = 300;
-
-/** Between cells, gives back what the last one dropped, so that the inspector shows only what is really held. */
-function sweepDevices(): void {
-  devices()
-    .find(({ pool }) => pool.used > 0)
-    ?.pool.collectFully();
 }
 
 function banner(): string {
@@ -68,7 +59,7 @@ export function runKernel(connectionFile: string): void {
   };
   const io = new IoClient(new URL('./io-entry.js', import.meta.url), connection, interruptFlag, native);
   native.raiseInterruptOnSigint();
-  shareDevices((data) => io.post({ kind: 'service', data }));
+  const inspector = new InspectorSource(version, (data) => io.post({ kind: 'service', data }));
 
   const session = new Session(terminal);
   io.followChildren(() => (session.output instanceof Publisher ? session.output.owner : undefined));
@@ -77,13 +68,12 @@ export function runKernel(connectionFile: string): void {
   process.on('unhandledRejection', report);
 
   let uncounted = 0;
-  let idleSweep: NodeJS.Timeout | undefined;
   new Server(io, {
     info,
     execute(code, count, output) {
-      clearTimeout(idleSweep);
+      inspector.cellStarts(count, code);
       const label = count === undefined ? `~${++uncounted}` : String(count);
-      return session.run(code, label, output).finally(() => (idleSweep = setTimeout(sweepDevices, IDLE_MILLISECONDS)));
+      return session.run(code, label, output).finally(() => inspector.cellEnds());
     },
     comms: {
       ...commHub,

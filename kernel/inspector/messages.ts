@@ -3,6 +3,14 @@
 /** The front end opens a comm to this target, and gets a snapshot at once and on each change until it closes it. */
 export const INSPECTOR_TARGET = 'cupola.inspector';
 
+/** A control request for one `Status`. It puts nothing on iopub, so it does not count as the kernel's activity. */
+export const STATUS_REQUEST = 'cupola_status_request';
+
+/** What the front end may send on the comm. `limit` is a size as the user typed it. */
+export type Action =
+  | { action: 'use' | 'free'; device: number }
+  | { action: 'limit'; device: number; limit: string };
+
 export interface PoolFigures {
   used: number;
   reserved: number;
@@ -18,6 +26,57 @@ export interface DeviceSnapshot {
   totalBytes: number;
   properties: Record<string, string | number | number[] | null>;
   pool: PoolFigures;
+  /** The pool's changes during the runs in `Snapshot.cells`. Each sample holds until the next. */
+  history: Sample[];
+  /** Implicit uploads count among the uploads too. A copy between devices counts where it arrives. */
+  transfers: Record<'uploads' | 'implicit' | 'downloads' | 'peer', Traffic>;
+  kernels: { launched: number; compiled: number };
+  sensors: Sensors;
+  /** Actions that wait for the running cell. */
+  waiting: Action['action'][];
+  /** Why the last action failed. */
+  problem: string | null;
+}
+
+/** Times are in milliseconds since 1970, by the kernel's clock. */
+export type Sample = [time: number, used: number, reserved: number];
+
+export interface Traffic {
+  count: number;
+  bytes: number;
+}
+
+/** NVML's figures for the whole board, as far as it has them. */
+export interface Sensors {
+  /** In percent. */
+  utilisation?: number;
+  celsius?: number;
+  watts?: number;
+  wattsLimit?: number;
+  /** Why a GPU has none. */
+  failure?: string;
+}
+
+export interface CellRun {
+  /** The execution count. */
+  count: number;
+  firstLine: string;
+  start: number;
+  /** Null while it runs. */
+  end: number | null;
+}
+
+export interface Variables {
+  /** The largest of them. */
+  rows: HeldArray[];
+  omitted: number;
+  /** The count of the last cell that had started when they were listed. */
+  asOf: number;
+}
+
+/** The current device, for the status bar. */
+export interface Status extends Pick<DeviceSnapshot, 'id' | 'kind' | 'name' | 'totalBytes' | 'pool'> {
+  hostname: string;
 }
 
 export interface Snapshot {
@@ -27,6 +86,11 @@ export interface Snapshot {
   /** Why there is no GPU, if there is none. */
   noGpuReason: string | null;
   devices: DeviceSnapshot[];
+  /** The latest runs, oldest first. */
+  cells: CellRun[];
+  /** Null until the kernel has had a moment to list them. */
+  variables: Variables | null;
+  versions: Record<string, string>;
 }
 
 /** An array, or the many arrays that one variable holds on one device. */

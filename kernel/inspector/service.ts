@@ -1,58 +1,174 @@
 /** The I/O thread's part: it reads the shared counters, so the sidebar stays live while a cell runs. */
 import { hostname } from 'node:os';
-import type { DeviceProperties } from '../cp/backend/backend.js';
+import { BroadcastChannel } from 'node:worker_threads';
 import { COUNTER } from '../cp/backend/counters.js';
-import { INSPECTOR_TARGET, type Snapshot } from './messages.js';
+import { Actions } from './actions.js';
+import { ORDERS, type Order, type Report, type Sources, readPools } from './link.js';
+import { INSPECTOR_TARGET, STATUS_REQUEST, type Snapshot, type Status, type Variables } from './messages.js';
+import { SensorReader } from './sensors.js';
+import { Timeline } from './timeline.js';
+import { libraryVersions } from './versions.js';
 
-export interface Sources {
-  currentDevice: Int32Array;
-  noGpuReason: string | null;
-  devices: { id: number; properties: DeviceProperties; counters: Float64Array }[];
+const POLL_MILLISECONDS = 200;
+/** Timers and waiting cells change variables too. They are listed again this often, if memory has moved. */
+const LISTING_MILLISECONDS = 1000;
+
+type Device = Sources['devices'][number];
+
+function outlineOf({ id, properties, counters }: Device): Omit<Status, 'hostname'> {
+  const [used, reserved, peak, limit] = (['used', 'reserved', 'peak', 'limit'] as const).map((name) => counters[COUNTER[name]]);
+  const { kind, name, totalGlobalMem: totalBytes } = properties;
+  return { id, kind, name, totalBytes, pool: { used, reserved, peak, limit } };
 }
 
-const POLL_MILLISECONDS = 100;
-
-function snapshotOf({ currentDevice, noGpuReason, devices }: Sources): Snapshot {
+function activityOf({ counters }: Device) {
+  const traffic = (count: number, bytes: number) => ({ count: counters[count], bytes: counters[bytes] });
   return {
-    hostname: hostname(),
-    currentDevice: currentDevice[0],
-    noGpuReason,
-    devices: devices.map(({ id, properties, counters }) => ({
-      id,
-      kind: properties.kind,
-      name: properties.name,
-      totalBytes: properties.totalGlobalMem,
-      properties,
-      pool: {
-        used: counters[COUNTER.used],
-        reserved: counters[COUNTER.reserved],
-        peak: counters[COUNTER.peak],
-        limit: counters[COUNTER.limit],
-      },
-    })),
+    transfers: {
+      uploads: traffic(COUNTER.uploads, COUNTER.uploadedBytes),
+      implicit: traffic(COUNTER.implicitUploads, COUNTER.implicitBytes),
+      downloads: traffic(COUNTER.downloads, COUNTER.downloadedBytes),
+      peer: traffic(COUNTER.peerCopies, COUNTER.peerBytes),
+    },
+    kernels: { launched: counters[COUNTER.launches], compiled: counters[COUNTER.compilations] },
   };
+}
+
+interface Watcher {
+  send(data: Record<string, unknown>): void;
+  sent: string;
 }
 
 export class InspectorService {
   readonly target = INSPECTOR_TARGET;
   private sources: Sources | undefined;
+  private readonly orders = new BroadcastChannel(ORDERS);
+  private readonly actions = new Actions((chore) => this.order(chore));
+  private readonly timeline = new Timeline();
+  private readonly sensors = new SensorReader();
+  private readonly watchers = new Set<Watcher>();
+  private variables: Variables | null = null;
+  private libraries: Record<string, string> | undefined;
+  /** The memory in use when the variables were last asked for, and when they may be asked for again. */
+  private listing = { used: '', nextAt: 0 };
+  /** From a cell's end to the sweep after it, the figures still count what it dropped. */
+  private phase: 'starting' | 'running' | 'ended' | 'idle' = 'starting';
+  private readonly awaitingFigures: (() => void)[] = [];
+  private timer: NodeJS.Timeout | undefined;
 
-  update(sources: unknown): void {
-    this.sources = sources as Sources;
+  constructor() {
+    this.orders.unref();
+  }
+
+  update(data: unknown): void {
+    const report = data as Report;
+    switch (report.kind) {
+      case 'sources':
+        this.sources = report.sources;
+        return this.enter(this.phase === 'starting' ? 'idle' : this.phase);
+      case 'start':
+        if (report.count !== undefined) this.timeline.begin(report.count, report.firstLine, report.reading);
+        return this.enter('running');
+      case 'end':
+        this.timeline.end(report.reading);
+        return this.enter('ended');
+      case 'swept':
+        this.timeline.sample(readPools(this.sources!));
+        return this.enter('idle');
+      case 'variables':
+        this.variables = report.variables;
+        this.listing.nextAt = performance.now() + LISTING_MILLISECONDS;
+        return;
+      case 'done':
+        return this.actions.finish(report.ticket, report.problem);
+    }
+  }
+
+  open(send: Watcher['send']): () => void {
+    const watcher = { send, sent: '' };
+    this.watchers.add(watcher);
+    this.listing = { used: '', nextAt: 0 };
+    this.enter(this.phase);
+    this.poll();
+    return () => {
+      this.watchers.delete(watcher);
+      this.enter(this.phase);
+    };
+  }
+
+  receive(data: unknown): void {
+    if (this.sources) this.actions.take(data, this.sources);
+  }
+
+  answer(type: string): Promise<Status> | undefined {
+    if (type !== STATUS_REQUEST) return undefined;
+    return new Promise((resolve) => {
+      this.awaitingFigures.push(() => {
+        const { devices, currentDevice } = this.sources!;
+        resolve({ hostname: hostname(), ...outlineOf(devices[currentDevice[0]] ?? devices[0]) });
+      });
+      this.enter(this.phase);
+    });
+  }
+
+  private order(order: Order): void {
+    this.orders.postMessage(order);
+  }
+
+  /** An idle kernel that nobody watches has no timer. */
+  private enter(phase: InspectorService['phase']): void {
+    this.phase = phase;
+    if (phase === 'running' || phase === 'idle') for (const resume of this.awaitingFigures.splice(0)) resume();
+    if (this.sources) this.sources.isWatched[0] = Number(this.watchers.size > 0);
+    if (this.watchers.size > 0 || phase === 'running' || phase === 'ended') {
+      this.timer ??= setInterval(() => this.poll(), POLL_MILLISECONDS).unref();
+    } else {
+      clearInterval(this.timer);
+      this.timer = undefined;
+    }
   }
 
   /** Only changes are sent, because any message keeps an idle kernel from being culled. */
-  open(send: (data: Record<string, unknown>) => void): () => void {
-    let sent = '';
-    const push = (): void => {
-      if (!this.sources) return;
-      const snapshot = snapshotOf(this.sources);
-      const text = JSON.stringify(snapshot);
-      if (text !== sent) send({ ...snapshot });
-      sent = text;
+  private poll(): void {
+    const { sources } = this;
+    if (!sources) return;
+    this.timeline.sample(readPools(sources));
+    if (this.watchers.size === 0) return;
+    this.askForVariables(sources);
+    this.sensors.refresh(sources.devices.map(({ properties }) => properties).filter(({ kind }) => kind === 'cuda'));
+    const text = JSON.stringify(this.snapshotOf(sources));
+    for (const watcher of this.watchers) {
+      // The message may wait in a queue, so it gets a copy that later samples leave alone.
+      if (watcher.sent !== text) watcher.send(JSON.parse(text) as Record<string, unknown>);
+      watcher.sent = text;
+    }
+  }
+
+  private askForVariables({ devices, hostCounters }: Sources): void {
+    const used = [hostCounters, ...devices.map(({ counters }) => counters)].map((all) => all[COUNTER.used]).join();
+    if (used === this.listing.used || performance.now() < this.listing.nextAt) return;
+    this.listing = { used, nextAt: Infinity };
+    this.order({ action: 'list' });
+  }
+
+  private snapshotOf({ currentDevice, noGpuReason, devices, versions, cudaMajor }: Sources): Snapshot {
+    const { driver, gpus } = this.sensors.latest;
+    this.libraries ??= libraryVersions(cudaMajor);
+    return {
+      hostname: hostname(),
+      currentDevice: currentDevice[0],
+      noGpuReason,
+      devices: devices.map((device) => ({
+        ...outlineOf(device),
+        ...activityOf(device),
+        ...this.actions.stateOf(device.id),
+        properties: device.properties,
+        history: this.timeline.histories[device.id] ?? [],
+        sensors: gpus[device.id] ?? {},
+      })),
+      cells: this.timeline.cells,
+      variables: this.variables,
+      versions: { ...versions, ...(driver && { 'NVIDIA driver': driver }), ...this.libraries },
     };
-    push();
-    const timer = setInterval(push, POLL_MILLISECONDS);
-    return () => clearInterval(timer);
   }
 }

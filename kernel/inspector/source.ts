@@ -1,14 +1,124 @@
-/** The main thread's part: it hands over the shared memory from which snapshots are made. */
-import { currentDeviceCell, devices, noGpuReason, onDevicesChanged } from '../cp/core/devices.js';
-import type { Sources } from './service.js';
+/** The main thread's part: it shares the counters, marks the cells, lists the variables and does the panel's chores. */
+import { BroadcastChannel, type MessagePort, receiveMessageOnPort } from 'node:worker_threads';
+import { cudaMajor, formatVersion } from '../cp/backend/cuda/addon.js';
+import { nvrtc } from '../cp/backend/cuda/compiler.js';
+import { driverVersion } from '../cp/backend/cuda/discover.js';
+import {
+  currentDeviceCell,
+  currentDeviceId,
+  deviceById,
+  devices,
+  host,
+  noGpuReason,
+  onDevicesChanged,
+} from '../cp/core/devices.js';
+import { messageOf } from '../cp/ir/errors.js';
+import { type Chore, ORDERS, type Order, type Report, type Sources, readPools } from './link.js';
+import { heldArrays } from './variables.js';
 
-export function shareDevices(post: (sources: Sources) => void): void {
-  const share = (): void =>
-    post({
+const IDLE_MILLISECONDS = 300;
+/** Listings are spaced to take no more than this share of the time. */
+const LISTING_SHARE = 0.02;
+const MAX_ROWS = 50;
+const MAX_TEXT = 120;
+
+const isHoldingMemory = (): boolean => host.pool.used > 0 || devices().some(({ pool }) => pool.used > 0);
+const shortened = (text: string): string => (text.length > MAX_TEXT ? `${text.slice(0, MAX_TEXT).toWellFormed()}…` : text);
+
+export class InspectorSource {
+  private sources!: Sources;
+  private readonly orders = new BroadcastChannel(ORDERS);
+  /** A cell that changed device halfway would find its arrays on two, so these wait for its end. */
+  private readonly afterCell: Chore[] = [];
+  private isRunning = false;
+  private lastCount = 0;
+  private nextListingAt = 0;
+  private idleSweep: NodeJS.Timeout | undefined;
+  private owedListing: NodeJS.Timeout | undefined;
+
+  constructor(
+    version: string,
+    private readonly post: (report: Report) => void,
+  ) {
+    const hasGpu = devices()[0].kind === 'cuda';
+    // Finding the GPUs has opened these two already.
+    const cuda = hasGpu && { 'CUDA driver': formatVersion(driverVersion()), NVRTC: formatVersion(nvrtc().version) };
+    const constant = {
       currentDevice: currentDeviceCell,
+      isWatched: new Int32Array(new SharedArrayBuffer(4)),
       noGpuReason: noGpuReason() ?? null,
-      devices: devices().map(({ id, properties, pool }) => ({ id, properties, counters: pool.counters })),
-    });
-  share();
-  onDevicesChanged(share);
+      hostCounters: host.pool.counters,
+      versions: { Cupola: version, Node: process.versions.node, ...cuda },
+      cudaMajor: hasGpu ? cudaMajor() : 0,
+    };
+    const share = (): void => {
+      const shared = devices().map(({ id, properties, pool }) => ({ id, properties, counters: pool.counters }));
+      post({ kind: 'sources', sources: (this.sources = { ...constant, devices: shared }) });
+    };
+    share();
+    onDevicesChanged(share);
+    this.orders.onmessage = (event) => this.obey((event as { data: Order }).data);
+    this.orders.unref();
+  }
+
+  cellStarts(count: number | undefined, code: string): void {
+    // What was asked for before this cell comes before it.
+    for (let next; (next = receiveMessageOnPort(this.orders as unknown as MessagePort)); ) this.obey(next.message);
+    clearTimeout(this.idleSweep);
+    this.isRunning = true;
+    this.lastCount = count ?? this.lastCount;
+    const firstLine = shortened(/\S.*/.exec(code)?.[0] ?? '');
+    this.post({ kind: 'start', count, firstLine, reading: readPools(this.sources) });
+  }
+
+  cellEnds(): void {
+    this.isRunning = false;
+    this.post({ kind: 'end', reading: readPools(this.sources) });
+    for (const chore of this.afterCell.splice(0)) this.obey(chore);
+    if (this.sources.isWatched[0]) this.list();
+    this.idleSweep = setTimeout(() => this.sweep(), IDLE_MILLISECONDS);
+  }
+
+  /** Gives back what the last cell dropped, so that the figures show only what is really held. */
+  private sweep(): void {
+    // With this list in hand, a panel that opens during the next long cell has something to show.
+    if (isHoldingMemory()) this.list();
+    devices()
+      .find(({ pool }) => pool.used > 0)
+      ?.pool.collectFully();
+    this.post({ kind: 'swept' });
+  }
+
+  private obey(order: Order): void {
+    if (order.action === 'list') return this.list();
+    if (order.action === 'use' && this.isRunning) return void this.afterCell.push(order);
+    let problem = null;
+    try {
+      const { id, pool } = deviceById(order.device);
+      if (order.action === 'use') {
+        currentDeviceId.set(id);
+      } else {
+        pool.collectFully();
+        pool.trim();
+      }
+    } catch (error) {
+      problem = messageOf(error);
+    }
+    this.post({ kind: 'done', ticket: order.ticket, problem });
+  }
+
+  private list(): void {
+    clearTimeout(this.owedListing);
+    const start = performance.now();
+    if (start < this.nextListingAt) {
+      this.owedListing = setTimeout(() => this.list(), this.nextListingAt - start);
+      return;
+    }
+    const all = heldArrays();
+    this.nextListingAt = start + (performance.now() - start) / LISTING_SHARE;
+    const rows = all
+      .slice(0, MAX_ROWS)
+      .map((row) => ({ ...row, name: shortened(row.name), sharesWith: row.sharesWith && shortened(row.sharesWith) }));
+    this.post({ kind: 'variables', variables: { rows, omitted: all.length - rows.length, asOf: this.lastCount } });
+  }
 }

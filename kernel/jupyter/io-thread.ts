@@ -14,6 +14,10 @@ export interface CommService {
   readonly target: string;
   /** Returns what to call when the comm closes. */
   open(send: (data: Json) => void): () => void;
+  /** Takes a message from one of its comms. */
+  receive(data: unknown): void;
+  /** The reply to a control request, if the type is its own. Nothing is published for it. */
+  answer(type: string): Promise<object> | undefined;
   /** Takes what the main thread posts for it. */
   update(data: unknown): void;
 }
@@ -142,11 +146,14 @@ class IoThread {
       this.comms.delete(comm_id);
       close();
     }
+    if (close && header.msg_type === 'comm_msg') this.service.receive(content.data);
     return close !== undefined;
   }
 
   private async control(message: Message): Promise<void> {
     const { header, content } = message;
+    const answer = this.service.answer(header.msg_type);
+    if (answer) return void this.sockets.send('control', replyTo(message, { status: 'ok', ...(await answer) }));
     const info = header.msg_type === 'kernel_info_request' ? await this.info : undefined;
     // An idle status in the middle of a cell would switch off the front end's busy indicator.
     const isQuiet = Atomics.load(this.setup.state, BUSY) === 1;

@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { cpSync, existsSync, lstatSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, join, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { chromium } from 'playwright-core';
 import { CLI, freePorts } from './kernel.js';
 
@@ -27,10 +28,28 @@ function findChromium() {
   return chromium.executablePath();
 }
 
-export async function startLab() {
+/** The environment in which a kernel takes its machine to have another name. */
+export const hostNamed = (name) => ({
+  NODE_OPTIONS: `--require ${JSON.stringify(fileURLToPath(new URL('host-name.cjs', import.meta.url)))}`,
+  TEST_HOST_NAME: name,
+});
+
+/** Adds a kernelspec with its own environment to a Jupyter data folder. */
+export function writeKernelspec(dataDir, name, env) {
+  const argv = [process.execPath, CLI, 'kernel', '-f', '{connection_file}'];
+  mkdirSync(join(dataDir, 'kernels', name), { recursive: true });
+  writeFileSync(
+    join(dataDir, 'kernels', name, 'kernel.json'),
+    JSON.stringify({ argv, display_name: 'TypeScript (Cupola)', language: 'typescript', env }),
+  );
+}
+
+/** `kernels` gives the environments of further kernelspecs, by name. */
+export async function startLab({ args: extraArgs = [], env: extraEnv = {}, kernels = {}, hasCourse = true } = {}) {
   const executablePath = findChromium();
   const folder = mkdtempSync(join(tmpdir(), 'cupola-lab-'));
-  cpSync('tutorials', join(folder, 'tutorials'), { recursive: true });
+  if (hasCourse) cpSync('tutorials', join(folder, 'tutorials'), { recursive: true });
+  for (const [name, env] of Object.entries(kernels)) writeKernelspec(join(folder, '.data'), name, env);
   const settings = join(folder, '.config/lab/user-settings/@jupyterlab/apputils-extension');
   mkdirSync(settings, { recursive: true });
   writeFileSync(
@@ -43,6 +62,8 @@ export async function startLab() {
     ...process.env,
     JUPYTER_CONFIG_DIR: join(folder, '.config'),
     JUPYTER_RUNTIME_DIR: join(folder, '.runtime'),
+    JUPYTER_DATA_DIR: join(folder, '.data'),
+    ...extraEnv,
   };
   const args = [
     'lab',
@@ -50,6 +71,7 @@ export async function startLab() {
     `--port=${port}`,
     '--LabApp.expose_app_in_browser=True',
     '--LabApp.extension_manager=readonly',
+    ...extraArgs,
   ];
   // Set-up refuses a Python environment that is linked from another checkout, so there JupyterLab starts without it.
   const launch = `(await import('${new URL('../../dist/cli/lab.js', import.meta.url)}')).runLab(process.argv.slice(2))`;
@@ -70,6 +92,11 @@ export async function startLab() {
   });
   const page = await browser.newPage({ viewport: { width: 1400, height: 900 } });
   page.setDefaultTimeout(60_000);
+  /** What the kernels have sent the page, as text. */
+  const frames = [];
+  page.on('websocket', (socket) => {
+    if (socket.url().includes('/api/kernels/')) socket.on('framereceived', ({ payload }) => frames.push(String(payload)));
+  });
   await page.goto(url);
   await page.waitForFunction(() => globalThis.jupyterapp);
   await page.evaluate(() => globalThis.jupyterapp.restored);
@@ -77,6 +104,37 @@ export async function startLab() {
   return {
     page,
     url,
+    folder,
+    frames,
+    /** Waits until the active notebook's kernel has this status. */
+    untilStatus: (status) =>
+      page.waitForFunction(
+        (wanted) => globalThis.jupyterapp.shell.currentWidget?.sessionContext?.session?.kernel?.status === wanted,
+        status,
+      ),
+    /** Opens an empty notebook, and waits for its kernel. */
+    newNotebook: (kernelName = 'cupola') =>
+      page.evaluate(async (name) => {
+        const notebook = await globalThis.jupyterapp.commands.execute('notebook:create-new', { kernelName: name, cwd: '' });
+        await notebook.sessionContext.ready;
+        await notebook.sessionContext.session.kernel.info;
+      }, kernelName),
+    /** Runs a new cell at the end of the active notebook, and leaves the focus where it is. */
+    runCell: (source, { wait = true } = {}) =>
+      page.evaluate(
+        async ([text, waits]) => {
+          const { content, sessionContext } = globalThis.jupyterapp.shell.currentWidget;
+          const { sharedModel } = content.model;
+          if (sharedModel.cells.at(-1).source) sharedModel.addCell({ cell_type: 'code', metadata: { trusted: true } });
+          sharedModel.cells.at(-1).setSource(text);
+          const cell = content.widgets.at(-1);
+          const reply = cell.constructor.execute(cell, sessionContext);
+          if (!waits) return void reply.catch(() => undefined);
+          const { status, ename, evalue } = (await reply).content;
+          if (status !== 'ok') throw new Error(`${ename}: ${evalue}`);
+        },
+        [source, wait],
+      ),
     /** Starts a JupyterLab command, and does not wait for it to end. */
     command: (id, options = {}) =>
       page.evaluate(([name, given]) => void globalThis.jupyterapp.commands.execute(name, given), [id, options]),

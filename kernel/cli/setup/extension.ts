@@ -1,11 +1,21 @@
 /** Builds the JupyterLab extension. */
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync, readFileSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { run, step } from '../../../scripts/steps.js';
 import { packageDir } from '../../cp/backend/paths.js';
 
 const sourceDir = join(packageDir, 'extension');
 export const builtExtensionDir = join(sourceDir, 'labextension');
+
+/** The launcher card copies the lessons from here, because the server may have no way to the package's folder. */
+function packCourse(): void {
+  const course = join(packageDir, 'tutorials');
+  const files = readdirSync(course, { recursive: true, encoding: 'utf8' })
+    .filter((path) => !/(^|\/)\./.test(path) && statSync(join(course, path)).isFile())
+    .sort()
+    .map((path) => [path, readFileSync(join(course, path), 'base64')]);
+  writeFileSync(join(builtExtensionDir, 'static', 'course.json'), JSON.stringify(files));
+}
 
 export function buildExtension(): void {
   // An installed package comes with the extension built, and without its source.
@@ -28,4 +38,5 @@ export function buildExtension(): void {
       sourceDir,
     ]);
   });
+  packCourse();
 }

@@ -25,13 +25,19 @@ export function gpuPolicy(): '0' | '1' | 'require' {
   return text === '0' || text === '1' || text === 'require' ? text : refuse('CUPOLA_USE_GPU', '0, 1 or require');
 }
 
-/** The starting limit of a device's pool, in bytes. Zero is none. */
-export function memoryLimit(totalBytes: number): number {
-  const text = process.env.CUPOLA_MEMORY_LIMIT;
-  if (!text) return 0;
-  const match = /^(\d+(?:\.\d+)?)\s*(?:(%)|([KMGT])(i?)B|B)?$/.exec(text);
-  if (!match) refuse('CUPOLA_MEMORY_LIMIT', 'a number of bytes, a size such as 512MiB or 2GB, or a share such as 50%');
+export const SIZE_FORMS = 'a number of bytes, a size such as 512MiB or 2GB, or a share such as 50%';
+
+/** The bytes that a text in one of `SIZE_FORMS` stands for. */
+export function parseSize(text: string, totalBytes: number): number | undefined {
+  const match = /^(\d+(?:\.\d+)?)\s*(?:(%)|([KMGT])(I?)B|B)?$/.exec(text.toUpperCase());
+  if (!match) return undefined;
   const [, amount, percent, prefix, binary] = match;
   const unit = percent ? totalBytes / 100 : prefix ? (binary ? 1024 : 1000) ** ('KMGT'.indexOf(prefix) + 1) : 1;
   return Math.floor(Number(amount) * unit);
+}
+
+/** The starting limit of a device's pool, in bytes. Zero is none. */
+export function memoryLimit(totalBytes: number): number {
+  const text = process.env.CUPOLA_MEMORY_LIMIT;
+  return text ? (parseSize(text, totalBytes) ?? refuse('CUPOLA_MEMORY_LIMIT', SIZE_FORMS)) : 0;
 }

@@ -52,7 +52,8 @@ CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice
   ENTRY({
     requireDevice(device);
     require(attribute > 0 && attribute < A(MAX), CUDA_ERROR_INVALID_VALUE, "no such attribute");
-    *value = attributes.count(attribute) ? attributes.at(attribute) : 0;
+    if (attribute == A(PCI_BUS_ID)) *value = device + 1;
+    else *value = attributes.count(attribute) ? attributes.at(attribute) : 0;
   });
 }
 
