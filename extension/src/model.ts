@@ -126,7 +126,7 @@ export class InspectorModel {
     this.statusRequest = 'sent';
     const options = { channel: 'control', msgType: STATUS_REQUEST, session: kernel.clientId, content: {} };
     // The typings know only the protocol's own message types.
-    const request = KernelMessage.createMessage(options as never) as KernelMessage.IControlMessage;
+    const request = KernelMessage.createMessage(options as never) as unknown as KernelMessage.IControlMessage;
     const future = kernel.sendControlMessage(request, true);
     future.done.catch(() => undefined);
     future.onReply = ({ content }) => {

@@ -98,7 +98,7 @@ export class InspectorSource {
       if (order.action === 'use') {
         currentDeviceId.set(id);
       } else {
-        pool.collectFully();
+        pool.sweep();
         pool.trim();
       }
     } catch (error) {
