@@ -20,7 +20,7 @@ before(async () => {
   writeKernelspec(folder, 'cupola', hostNamed('gpu-server'));
   gateway = spawn('jupyter-kernelgateway', ['--ip=127.0.0.1', `--port=${port}`, '--port_retries=0', '--JupyterWebsocketPersonality.list_kernels=True'], {
     cwd: folder,
-    env: { ...process.env, KG_AUTH_TOKEN: token, JUPYTER_PATH: folder, JUPYTER_RUNTIME_DIR: join(folder, 'runtime') },
+    env: { ...process.env, KG_AUTH_TOKEN: token, KG_ENV_PROCESS_WHITELIST: 'CUPOLA_USE_GPU', CUPOLA_USE_GPU: '0', JUPYTER_PATH: folder, JUPYTER_RUNTIME_DIR: join(folder, 'runtime') },
   });
   let log = '';
   await new Promise((started, failed) => {
@@ -52,6 +52,7 @@ test("cells run on the gateway's side, and the inspector shows that machine", as
   assert.deepEqual([folder, lab.folder].map((side) => existsSync(join(side, 'saved.npy'))), [true, false]);
   await lab.page.locator('.cupola-status').getByText(/8\.0 MiB/).click();
   await panelShows('1 device on gpu-server');
+  await panelShows('No GPU: CUPOLA_USE_GPU is 0.');
   await panelShows('block', '.cupola-variables');
 });
 

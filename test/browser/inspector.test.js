@@ -106,7 +106,7 @@ test('each notebook has its own figures, variables and transfers', async () => {
   await lab.command('docmanager:open', { path: 'tutorials/05-explicit-and-automatic-transfers.ipynb' });
   await panelShows('8.0 MiB', '.cupola-figure-used');
   assert.equal(await panel('.cupola-variables').getByText('grid').count(), 0);
-  await lab.command('docmanager:open', { path: 'Untitled.ipynb' });
+  await lab.command('docmanager:open', { path: 'tutorials/Untitled.ipynb' });
   await panelShows('2.0 MiB', '.cupola-figure-used');
 });
 
@@ -215,7 +215,7 @@ test("a GPU's card has its sensors and properties, in both themes and at any wid
   assert.ok((await brightness()) < 100);
   await lab.screenshot('inspector-light');
   await lab.command('apputils:change-theme', { theme: 'JupyterLab Dark' });
-  await lab.page.locator('body[data-jp-theme-light="false"]').waitFor();
+  await lab.page.locator('body[data-jp-theme-light="false"]').waitFor({ state: 'attached' });
   await lab.page.locator('#jupyterlab-splash').waitFor({ state: 'detached' });
   assert.ok((await brightness()) > 200);
   await lab.screenshot('inspector-dark');
@@ -225,7 +225,7 @@ test('it says when the kernel has died', async () => {
   await lab.runCell('process.kill(process.pid, "SIGKILL")', { wait: false });
   await panelShows(/kernel has died/);
   await lab.page.evaluate(() => window.jupyterapp.shell.currentWidget.dispose());
-  await lab.command('docmanager:open', { path: 'Untitled.ipynb' });
+  await lab.command('docmanager:open', { path: 'tutorials/Untitled.ipynb' });
   await panelShows('grid', '.cupola-variables');
 });
 

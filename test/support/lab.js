@@ -115,7 +115,7 @@ export async function startLab({ args: extraArgs = [], env: extraEnv = {}, kerne
     /** Opens an empty notebook, and waits for its kernel. */
     newNotebook: (kernelName = 'cupola') =>
       page.evaluate(async (name) => {
-        const notebook = await globalThis.jupyterapp.commands.execute('notebook:create-new', { kernelName: name, cwd: '' });
+        const notebook = await globalThis.jupyterapp.commands.execute('notebook:create-new', { kernelName: name });
         await notebook.sessionContext.ready;
         await notebook.sessionContext.session.kernel.info;
       }, kernelName),
