@@ -22,7 +22,10 @@ const askDevice: Question = async ({ devices, currentDevice }) => {
 };
 
 const askLimit: Question = async ({ currentDevice: device }) => {
-  const { value } = await InputDialog.getText({ title: `Memory limit of device ${device}`, label: '2 GiB, 50% or none' });
+  const { value } = await InputDialog.getText({
+    title: `Memory limit of device ${device}`,
+    label: '2 GiB, 50% or none',
+  });
   return value === null ? undefined : { action: 'limit', device, limit: value };
 };
 
@@ -59,7 +62,10 @@ export function addCommands(app: JupyterFrontEnd, model: InspectorModel, icon: L
   };
   commands.addCommand(COMMANDS.show, { label: 'Show Device Inspector', execute: show });
   addAction(COMMANDS.use, 'Make a Device Current…', askDevice);
-  addAction(COMMANDS.free, 'Free Cached Device Memory Blocks', async ({ currentDevice }) => ({ action: 'free', device: currentDevice }));
+  addAction(COMMANDS.free, 'Free Cached Device Memory Blocks', async ({ currentDevice }) => ({
+    action: 'free',
+    device: currentDevice,
+  }));
   addAction(COMMANDS.limit, 'Set Device Memory Limit…', askLimit);
 
   let opening: Promise<unknown> | undefined;

@@ -14,7 +14,8 @@ export class Controls {
   private readonly problem = withAttributes(element('p', 'problem'), { role: 'alert' });
 
   constructor(device: number, act: (action: Action) => void) {
-    const free = element('button', 'button', 'Free cached blocks');
+    const free = element('button', 'button', 'Free cached');
+    free.ariaLabel = free.title = 'Free cached blocks';
     const limit = withAttributes(element('input', 'limit'), {
       type: 'text',
       placeholder: '2 GiB, 50% or none',

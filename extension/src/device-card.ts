@@ -14,14 +14,14 @@ const FIGURES = ['used', 'reserved', 'peak', 'limit'] as const;
 
 function sensorTiles({ utilisation, celsius, watts, wattsLimit, failure }: Sensors): Node[] {
   if (failure) return [element('p', 'note', `No sensor readings: ${failure}.`)];
-  const ofLimit = wattsLimit === undefined ? '' : ` / ${Math.round(wattsLimit)}`;
+  const power = wattsLimit === undefined ? 'power' : `of ${Math.round(wattsLimit)} W`;
   const tiles = [
-    ['utilisation', utilisation, '%'],
-    ['temperature', celsius, ' °C'],
-    ['power', watts, `${ofLimit} W`],
+    [utilisation, '%', 'utilisation'],
+    [celsius, ' °C', 'temperature'],
+    [watts, ' W', power],
   ] as const;
-  return tiles.flatMap(([name, value, unit]) =>
-    value === undefined ? [] : element('div', 'sensor', element('b', `sensor-${name}`, `${Math.round(value)}${unit}`), name),
+  return tiles.flatMap(([value, unit, name]) =>
+    value === undefined ? [] : element('div', 'sensor', element('b', '', `${Math.round(value)}${unit}`), name),
   );
 }
 
@@ -68,8 +68,11 @@ export class DeviceCard {
     this.timeline = new Timeline(reveal);
     this.controls = new Controls(id, act);
     this.sensors.title = 'The whole board, with every program that uses it';
-    const capability = kind === 'cuda' ? `GPU, compute capability ${properties.major}.${properties.minor}` : 'Not a GPU';
-    const figures = FIGURES.map((figure, i) => element('div', '', element('dt', `key-${figure}`, figure), this.figures[i]));
+    const capability =
+      kind === 'cuda' ? `GPU, compute capability ${properties.major}.${properties.minor}` : 'Not a GPU';
+    const figures = FIGURES.map((figure, i) =>
+      element('div', '', element('dt', `key-${figure}`, figure), this.figures[i]),
+    );
     this.node = element(
       'section',
       'device',
@@ -82,7 +85,12 @@ export class DeviceCard {
       this.timeline.node,
       withAttributes(element('table', 'activity', this.activity), { 'aria-label': 'Transfers and kernels' }),
       this.controls.node,
-      element('details', '', element('summary', '', 'Properties'), element('dl', 'properties', ...definitions(properties))),
+      element(
+        'details',
+        '',
+        element('summary', '', 'Properties'),
+        element('dl', 'properties', ...definitions(properties)),
+      ),
     );
     this.node.setAttribute('aria-label', `Device ${id}`);
   }

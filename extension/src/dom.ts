@@ -31,5 +31,8 @@ export function redrawing<Data>(parent: Element, draw: (data: Data) => Node[]): 
 }
 
 export function definitions(pairs: Record<string, unknown>): Node[] {
-  return Object.entries(pairs).flatMap(([key, value]) => [element('dt', '', key), element('dd', '', String(value ?? 'none'))]);
+  return Object.entries(pairs).flatMap(([key, value]) => [
+    element('dt', '', key),
+    element('dd', '', String(value ?? 'none')),
+  ]);
 }

@@ -1,18 +1,17 @@
 import type { ISessionContext } from '@jupyterlab/apputils';
 import { type Kernel, KernelMessage } from '@jupyterlab/services';
 import { Signal } from '@lumino/signaling';
-import { type Action, INSPECTOR_TARGET, STATUS_REQUEST, type Snapshot, type Status } from '../../kernel/inspector/messages';
+import {
+  type Action,
+  INSPECTOR_TARGET,
+  STATUS_REQUEST,
+  type Snapshot,
+  type Status,
+} from '../../kernel/inspector/messages';
 
 /** Why there is nothing to show. */
 export type Absence =
-  | 'no-notebook'
-  | 'no-kernel'
-  | 'other-kernel'
-  | 'old-kernel'
-  | 'starting'
-  | 'reviving'
-  | 'disconnected'
-  | 'dead';
+  'no-notebook' | 'no-kernel' | 'other-kernel' | 'old-kernel' | 'starting' | 'reviving' | 'disconnected' | 'dead';
 
 /** Follows one notebook's kernel. Its comm is open only while somebody looks at the panel. */
 export class InspectorModel {

@@ -24,7 +24,15 @@ export class InspectorPanel extends Widget {
   private readonly variables = new VariableList();
   private readonly versions = element('dl', 'versions');
   private readonly showVersions = redrawing(this.versions, definitions);
-  private readonly body = element('div', '', this.note, this.list, this.variables.node, element('h2', '', 'Versions'), this.versions);
+  private readonly body = element(
+    'div',
+    '',
+    this.note,
+    this.list,
+    this.variables.node,
+    element('h2', '', 'Versions'),
+    this.versions,
+  );
   private cards: DeviceCard[] = [];
   private epoch = 0;
 

@@ -15,7 +15,9 @@ import { StatusItem } from './status-item';
 const CATEGORY = 'Cupola';
 
 function revealCell({ content }: NotebookPanel, count: number): void {
-  const place = content.widgets.findLastIndex(({ model }) => 'executionCount' in model && model.executionCount === count);
+  const place = content.widgets.findLastIndex(
+    ({ model }) => 'executionCount' in model && model.executionCount === count,
+  );
   if (place < 0) return;
   content.activeCellIndex = place;
   void content.scrollToItem(place);
@@ -40,7 +42,10 @@ const plugin: JupyterFrontEndPlugin<void> = {
     let active: NotebookPanel | ConsolePanel | null | undefined;
     const follow = (): void => {
       const open = [notebooks.currentWidget, consoles?.currentWidget].filter((widget) => widget && !widget.isDisposed);
-      active = open.find((widget) => widget === app.shell.currentWidget) ?? open.find((widget) => widget === active) ?? open[0];
+      active =
+        open.find((widget) => widget === app.shell.currentWidget) ??
+        open.find((widget) => widget === active) ??
+        open[0];
       model.follow(active?.sessionContext);
     };
     notebooks.currentChanged.connect(follow);
@@ -58,7 +63,8 @@ const plugin: JupyterFrontEndPlugin<void> = {
 
     const show = (): void => app.shell.activateById(panel.id);
     addCommands(app, model, icon, show);
-    for (const command of Object.values(COMMANDS)) palette?.addItem({ command, category: CATEGORY, args: { isPalette: true } });
+    for (const command of Object.values(COMMANDS))
+      palette?.addItem({ command, category: CATEGORY, args: { isPalette: true } });
     launcher?.add({ command: COMMANDS.course, category: 'Other', rank: -1 });
     statusBar?.registerStatusItem(plugin.id, {
       item: new StatusItem(model, icon, show),

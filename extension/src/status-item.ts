@@ -23,7 +23,10 @@ export class StatusItem extends Widget {
     const { status } = this.model;
     if (!status) return;
     const { pool, totalBytes, name, hostname } = status;
-    setText(this.text, `${formatDevice(status)} · ${formatBytes(pool.used)} / ${formatBytes(pool.limit || totalBytes)}`);
+    setText(
+      this.text,
+      `${formatDevice(status)} · ${formatBytes(pool.used)} / ${formatBytes(pool.limit || totalBytes)}`,
+    );
     this.node.title = `${name} on ${hostname}. Click for the device inspector.`;
   }
 }

@@ -17,9 +17,11 @@ function timeAxis(cells: CellRun[], last: number): (time: number) => number {
     knots.push([end ?? last, (x += 1 + Math.log2(1 + ((end ?? last) - start) / 500))]);
   }
   knots.push([last, (x += PAUSE)]);
+  // The latest sample needs some width to show in.
+  x += PAUSE;
   return (time) => {
     const next = knots.findIndex(([at]) => at >= time);
-    if (next <= 0) return next === 0 && time === knots[0][0] ? (100 * PAUSE) / x : next === 0 ? 0 : 100;
+    if (next === 0) return time < knots[0][0] ? 0 : (100 * PAUSE) / x;
     const [[t0, x0], [t1, x1]] = knots.slice(next - 1);
     return (100 * (x0 + ((x1 - x0) * (time - t0)) / (t1 - t0))) / x;
   };
@@ -64,7 +66,12 @@ export class Timeline {
     chart.onclick = (event) => reveal(countAt(event) ?? this.cells[this.place].count);
     chart.onkeydown = (event) => {
       const { place, cells } = this;
-      const moves: Record<string, number> = { ArrowLeft: place - 1, ArrowRight: place + 1, Home: 0, End: cells.length - 1 };
+      const moves: Record<string, number> = {
+        ArrowLeft: place - 1,
+        ArrowRight: place + 1,
+        Home: 0,
+        End: cells.length - 1,
+      };
       if (event.key === 'Enter') reveal(cells[place].count);
       else if (event.key in moves) this.choose((cells[moves[event.key]] ?? cells[place]).count);
       else return;
@@ -78,9 +85,11 @@ export class Timeline {
     this.node.hidden = cells.length === 0;
     if (this.node.hidden) return;
     const { start, end } = cells.at(-1)!;
-    const xOf = timeAxis(cells, Math.max(start + 1, end ?? 0, history.at(-1)?.[0] ?? 0));
+    const xOf = timeAxis(cells, Math.max(end ?? start + 1, history.at(-1)?.[0] ?? 0));
     const area = (column: 1 | 2): string => {
-      const steps = history.map((sample) => `H${xOf(sample[0]).toFixed(2)}V${(100 - (100 * sample[column]) / (top || 1)).toFixed(1)}`);
+      const steps = history.map(
+        (sample) => `H${xOf(sample[0]).toFixed(2)}V${(100 - (100 * sample[column]) / (top || 1)).toFixed(1)}`,
+      );
       return `M-1 100${steps.join('')}H101V101H-1Z`;
     };
     this.used.setAttribute('d', area(1));
@@ -111,7 +120,10 @@ export class Timeline {
     if (place < 0) return;
     const { count, firstLine, start, end } = this.cells[place];
     [...this.marks.children].forEach((mark, i) => mark.toggleAttribute('data-chosen', i === place));
-    setText(this.when, `Cell [${count}] at ${formatTime(start)}, ${end === null ? 'running' : formatDuration(end - start)}`);
+    setText(
+      this.when,
+      `Cell [${count}] at ${formatTime(start)}, ${end === null ? 'running' : formatDuration(end - start)}`,
+    );
     setText(this.source, firstLine);
   }
 }

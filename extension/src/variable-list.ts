@@ -11,7 +11,11 @@ function describe({ count, shape, dtype, device }: HeldArray): string {
 function items(rows: HeldArray[]): Node[] {
   return rows.map((row) => {
     const { name, bytes, sharesWith } = row;
-    const size = element('span', 'size', bytes === 0 && sharesWith !== null ? `shares ${sharesWith}` : formatBytes(bytes));
+    const size = element(
+      'span',
+      'size',
+      bytes === 0 && sharesWith !== null ? `shares ${sharesWith}` : formatBytes(bytes),
+    );
     size.title = `${formatCount(bytes)} bytes of its own`;
     const item = element('li', 'variable', element('code', '', name), size, element('span', 'note', describe(row)));
     item.style.setProperty('--cupola-share', `${(100 * bytes) / (rows[0].bytes || 1)}%`);

@@ -7,9 +7,7 @@ export const INSPECTOR_TARGET = 'cupola.inspector';
 export const STATUS_REQUEST = 'cupola_status_request';
 
 /** What the front end may send on the comm. `limit` is a size as the user typed it. */
-export type Action =
-  | { action: 'use' | 'free'; device: number }
-  | { action: 'limit'; device: number; limit: string };
+export type Action = { action: 'use' | 'free'; device: number } | { action: 'limit'; device: number; limit: string };
 
 export interface PoolFigures {
   used: number;

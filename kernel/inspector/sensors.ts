@@ -14,7 +14,9 @@ const NOISE = { utilisation: 0, celsius: 1, watts: 3, wattsLimit: 0 };
 
 function differs(a: Sensors, b: Sensors): boolean {
   const keys = Object.keys(NOISE) as (keyof typeof NOISE)[];
-  return a.failure !== b.failure || keys.some((key) => a[key] !== b[key] && !(Math.abs(a[key]! - b[key]!) <= NOISE[key]));
+  return (
+    a.failure !== b.failure || keys.some((key) => a[key] !== b[key] && !(Math.abs(a[key]! - b[key]!) <= NOISE[key]))
+  );
 }
 
 /** NVML numbers the boards in its own way, and ignores CUDA_VISIBLE_DEVICES. */

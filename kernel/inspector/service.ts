@@ -16,7 +16,9 @@ const LISTING_MILLISECONDS = 1000;
 type Device = Sources['devices'][number];
 
 function outlineOf({ id, properties, counters }: Device): Omit<Status, 'hostname'> {
-  const [used, reserved, peak, limit] = (['used', 'reserved', 'peak', 'limit'] as const).map((name) => counters[COUNTER[name]]);
+  const [used, reserved, peak, limit] = (['used', 'reserved', 'peak', 'limit'] as const).map(
+    (name) => counters[COUNTER[name]],
+  );
   const { kind, name, totalGlobalMem: totalBytes } = properties;
   return { id, kind, name, totalBytes, pool: { used, reserved, peak, limit } };
 }

@@ -23,7 +23,8 @@ const MAX_ROWS = 50;
 const MAX_TEXT = 120;
 
 const isHoldingMemory = (): boolean => host.pool.used > 0 || devices().some(({ pool }) => pool.used > 0);
-const shortened = (text: string): string => (text.length > MAX_TEXT ? `${text.slice(0, MAX_TEXT).toWellFormed()}…` : text);
+const shortened = (text: string): string =>
+  text.length > MAX_TEXT ? `${text.slice(0, MAX_TEXT).toWellFormed()}…` : text;
 
 export class InspectorSource {
   private sources!: Sources;
@@ -63,7 +64,7 @@ export class InspectorSource {
 
   cellStarts(count: number | undefined, code: string): void {
     // What was asked for before this cell comes before it.
-    for (let next; (next = receiveMessageOnPort(this.orders as unknown as MessagePort)); ) this.obey(next.message);
+    for (let next; (next = receiveMessageOnPort(this.orders as unknown as MessagePort));) this.obey(next.message);
     clearTimeout(this.idleSweep);
     this.isRunning = true;
     this.lastCount = count ?? this.lastCount;

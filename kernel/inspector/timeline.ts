@@ -5,6 +5,8 @@ import type { CellRun, Sample } from './messages.js';
 const MAX_CELLS = 12;
 /** For each device, from one cell's start to the next one's. */
 const MAX_SAMPLES = 48;
+/** The least time between two events, in milliseconds, which keeps them in order. */
+const TICK = 0.01;
 
 /** Merges the two neighbours that cover the least time, keeping the higher figures. The ends stay as they are. */
 function thin(samples: Sample[], from: number): void {
@@ -27,12 +29,17 @@ export class Timeline {
     if (this.cells.length <= MAX_CELLS) return;
     this.cells.shift();
     for (const samples of this.histories) {
-      samples.splice(0, samples.findLastIndex(([time]) => time <= this.cells[0].start));
+      samples.splice(
+        0,
+        samples.findLastIndex(([time]) => time <= this.cells[0].start),
+      );
     }
   }
 
   end(reading: Reading): void {
-    this.sample(reading);
+    // What the cell changed since the last reading belongs inside it, not at its edge.
+    this.sample({ ...reading, time: (this.time + reading.time) / 2 });
+    this.time = Math.max(this.time + TICK, reading.time);
     const last = this.cells.at(-1);
     if (last) last.end ??= this.time;
   }
@@ -40,7 +47,7 @@ export class Timeline {
   sample({ time, pools }: Reading): void {
     // Readings come from two threads, and the clock can be set back.
     const before = this.time;
-    this.time = Math.max(before + 1, time);
+    this.time = Math.max(before + TICK, time);
     pools.forEach(([used, reserved, peak], device) => {
       // A new peak between two readings is the one trace of arrays that came and went.
       if (peak > used && peak > (this.peaks[device] ?? Infinity)) {

@@ -24,7 +24,10 @@ let loaderCache: string[] | undefined;
 function loaderPaths(fileName: string): string[] {
   loaderCache ??= spawnSync('/sbin/ldconfig', ['-p'], { encoding: 'utf8' }).stdout?.match(/(?<==> ).+/g) ?? [];
   const folders = process.env.LD_LIBRARY_PATH?.split(delimiter) ?? [];
-  return [...folders.map((folder) => join(folder, fileName)), ...loaderCache.filter((path) => path.endsWith(`/${fileName}`))];
+  return [
+    ...folders.map((folder) => join(folder, fileName)),
+    ...loaderCache.filter((path) => path.endsWith(`/${fileName}`)),
+  ];
 }
 
 /** A toolkit puts the version in the file's name, and a wheel in its record beside the `nvidia` folder. */
@@ -35,7 +38,9 @@ function nvidiaVersion(name: string, major: number): string {
     .find((candidate) => existsSync(candidate));
   if (!path) return 'not installed';
   const file = realpathSync(path);
-  return wheelVersion(join(dirname(file), '../../..'), `nvidia_${stem}`) ?? /\.so\.([\d.]+)$/.exec(file)?.[1] ?? `${major}`;
+  return (
+    wheelVersion(join(dirname(file), '../../..'), `nvidia_${stem}`) ?? /\.so\.([\d.]+)$/.exec(file)?.[1] ?? `${major}`
+  );
 }
 
 /** `cudaMajor` is zero with no GPU. */

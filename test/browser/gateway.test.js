@@ -18,16 +18,31 @@ before(async () => {
   const [port] = await freePorts(1);
   address = `http://127.0.0.1:${port}`;
   writeKernelspec(folder, 'cupola', hostNamed('gpu-server'));
-  gateway = spawn('jupyter-kernelgateway', ['--ip=127.0.0.1', `--port=${port}`, '--port_retries=0', '--JupyterWebsocketPersonality.list_kernels=True'], {
-    cwd: folder,
-    env: { ...process.env, KG_AUTH_TOKEN: token, KG_ENV_PROCESS_WHITELIST: 'CUPOLA_USE_GPU', CUPOLA_USE_GPU: '0', JUPYTER_PATH: folder, JUPYTER_RUNTIME_DIR: join(folder, 'runtime') },
-  });
+  gateway = spawn(
+    'jupyter-kernelgateway',
+    ['--ip=127.0.0.1', `--port=${port}`, '--port_retries=0', '--JupyterWebsocketPersonality.list_kernels=True'],
+    {
+      cwd: folder,
+      env: {
+        ...process.env,
+        KG_AUTH_TOKEN: token,
+        KG_ENV_PROCESS_WHITELIST: 'CUPOLA_USE_GPU',
+        CUPOLA_USE_GPU: '0',
+        JUPYTER_PATH: folder,
+        JUPYTER_RUNTIME_DIR: join(folder, 'runtime'),
+      },
+    },
+  );
   let log = '';
   await new Promise((started, failed) => {
     gateway.stderr.on('data', (text) => (log += text).includes(`:${port}`) && started());
     gateway.on('exit', () => failed(new Error(log))).on('error', failed);
   });
-  lab = await startLab({ hasCourse: false, args: [`--gateway-url=${address}`], env: { JUPYTER_GATEWAY_AUTH_TOKEN: token } });
+  lab = await startLab({
+    hasCourse: false,
+    args: [`--gateway-url=${address}`],
+    env: { JUPYTER_GATEWAY_AUTH_TOKEN: token },
+  });
 });
 
 after(async () => {
@@ -36,7 +51,8 @@ after(async () => {
   rmSync(folder, { recursive: true });
 });
 
-const panelShows = (text, selector = '') => lab.page.locator(`#cupola-inspector ${selector}`).getByText(text).first().waitFor();
+const panelShows = (text, selector = '') =>
+  lab.page.locator(`#cupola-inspector ${selector}`).getByText(text).first().waitFor();
 const untilLesson = () =>
   lab.page.waitForFunction(() => window.jupyterapp.shell.currentWidget?.context?.path.startsWith('cupola-course/01-'));
 
@@ -49,8 +65,14 @@ test("cells run on the gateway's side, and the inspector shows that machine", as
   await lab.newNotebook();
   await lab.runCell('const block = cp.ones(2 ** 20); cp.save("saved.npy", block["0:2"]); print(`sum ${block.sum()}`)');
   await lab.page.getByText('sum 1048576.0').waitFor();
-  assert.deepEqual([folder, lab.folder].map((side) => existsSync(join(side, 'saved.npy'))), [true, false]);
-  await lab.page.locator('.cupola-status').getByText(/8\.0 MiB/).click();
+  assert.deepEqual(
+    [folder, lab.folder].map((side) => existsSync(join(side, 'saved.npy'))),
+    [true, false],
+  );
+  await lab.page
+    .locator('.cupola-status')
+    .getByText(/8\.0 MiB/)
+    .click();
   await panelShows('1 device on gpu-server');
   await panelShows('No GPU: CUPOLA_USE_GPU is 0.');
   await panelShows('block', '.cupola-variables');

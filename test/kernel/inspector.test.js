@@ -33,10 +33,18 @@ async function status() {
 }
 
 test('variables come largest first, and a buffer counts once, for its owner', async () => {
-  const rows = await rowsAfter(`let slice = cp.zeros(1000)['0:2'], early, owner = cp.zeros([10, 20], { dtype: 'int16' });
+  const rows =
+    await rowsAfter(`let slice = cp.zeros(1000)['0:2'], early, owner = cp.zeros([10, 20], { dtype: 'int16' });
 early = owner.T; let again = owner, onHost = np.zeros(3), gone = cp.zeros(5); gone.dispose(); const URL = cp.zeros(1).to_device(1)`);
   assert.deepEqual(
-    Object.entries(rows).map(([name, { shape, dtype, device, bytes, sharesWith }]) => [name, shape, dtype, device, bytes, sharesWith]),
+    Object.entries(rows).map(([name, { shape, dtype, device, bytes, sharesWith }]) => [
+      name,
+      shape,
+      dtype,
+      device,
+      bytes,
+      sharesWith,
+    ]),
     [
       ['slice', [2], 'float64', 0, 8000, null],
       ['owner', [10, 20], 'int16', 0, 400, null],
@@ -49,7 +57,8 @@ early = owner.T; let again = owner, onHost = np.zeros(3), gone = cp.zeros(5); go
 });
 
 test('arrays are found inside containers, beside cycles and bulky plain data', async () => {
-  const rows = await rowsAfter(`let model = { log: new Array(1e6).fill(0), layers: [{ w: cp.zeros(2) }], byName: new Map([['k', cp.zeros(3)]]) };
+  const rows =
+    await rowsAfter(`let model = { log: new Array(1e6).fill(0), layers: [{ w: cp.zeros(2) }], byName: new Map([['k', cp.zeros(3)]]) };
 model.self = model; let frames = Array.from({ length: 30 }, () => cp.zeros(4)), sparse = cupyx.scipy.sparse.eye(4, { format: 'csr' })`);
   assert.equal(rows['model.layers[0].w'].bytes, 16);
   assert.equal(rows['model.byName.get("k")'].bytes, 24);
@@ -96,7 +105,9 @@ test('transfers count by direction, on their own device', async () => {
 
 test('the timeline shows a short-lived peak within its cell', async () => {
   await run('\n  cp.empty(2 ** 23).dispose()\n0');
-  const { cells, devices } = await panel.until(({ cells }) => cells.at(-1).firstLine.startsWith('cp.empty') && cells.at(-1).end);
+  const { cells, devices } = await panel.until(
+    ({ cells }) => cells.at(-1).firstLine.startsWith('cp.empty') && cells.at(-1).end,
+  );
   const [time] = devices[0].history.find(([, used]) => used >= 64 * MIB);
   assert.ok(cells.at(-1).start <= time && time <= cells.at(-1).end);
 });
@@ -113,18 +124,25 @@ test('the timeline stays small, in order, and keeps the highest point', () => {
   assert.equal(timeline.cells.length, 12);
   assert.ok(history.length <= 12 * 49);
   assert.ok(history.every(([time], i) => i === 0 || time > history[i - 1][0]));
-  assert.deepEqual(history.filter(([, used]) => used >= 1e6).map(([, used]) => used - 1e6), timeline.cells.map(({ count }) => count));
+  assert.deepEqual(
+    history.filter(([, used]) => used >= 1e6).map(([, used]) => used - 1e6),
+    timeline.cells.map(({ count }) => count),
+  );
 });
 
 test('in a busy cell a limit holds at once, and the other actions wait for its end', async () => {
-  const id = await kernel.begin(`console.log('busy'); while (cp.get_default_memory_pool().get_limit() === 0); cp.cuda.runtime.getDevice()`);
+  const id = await kernel.begin(
+    `console.log('busy'); while (cp.get_default_memory_pool().get_limit() === 0); cp.cuda.runtime.getDevice()`,
+  );
   panel.act({ action: 'use', device: 1 });
   panel.act({ action: 'free', device: 0 });
   const { devices } = await panel.until(({ devices }) => devices[0].waiting.length + devices[1].waiting.length === 2);
   assert.ok(devices[0].pool.reserved >= 64 * MIB);
   panel.act({ action: 'limit', device: 0, limit: ' 1.5 gib ' });
   assert.equal((await kernel.finish(id)).text, '0');
-  const after = await panel.until(({ currentDevice, devices }) => currentDevice === 1 && devices[0].pool.reserved < 64 * MIB);
+  const after = await panel.until(
+    ({ currentDevice, devices }) => currentDevice === 1 && devices[0].pool.reserved < 64 * MIB,
+  );
   assert.equal(after.devices[0].pool.limit, 1536 * MIB);
 });
 

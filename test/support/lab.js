@@ -95,7 +95,8 @@ export async function startLab({ args: extraArgs = [], env: extraEnv = {}, kerne
   /** What the kernels have sent the page, as text. */
   const frames = [];
   page.on('websocket', (socket) => {
-    if (socket.url().includes('/api/kernels/')) socket.on('framereceived', ({ payload }) => frames.push(String(payload)));
+    if (socket.url().includes('/api/kernels/'))
+      socket.on('framereceived', ({ payload }) => frames.push(String(payload)));
   });
   await page.goto(url);
   await page.waitForFunction(() => globalThis.jupyterapp);

@@ -16,7 +16,8 @@ export const pythonDir = join(buildDir, 'python');
 /** Holds unpacked third-party packages, a folder each. */
 export const vendorDir = join(buildDir, 'vendor');
 
-export const addonPath = (name: 'core' | 'cuda' | 'nvml'): string => join(nativeBuildDir, 'Release', `cupola_${name}.node`);
+export const addonPath = (name: 'core' | 'cuda' | 'nvml'): string =>
+  join(nativeBuildDir, 'Release', `cupola_${name}.node`);
 
 /** The program that runs users' kernels for a virtual device. */
 export const runnerPath = join(nativeBuildDir, 'Release', 'cupola_runner');
