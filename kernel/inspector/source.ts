@@ -24,7 +24,7 @@ const MAX_TEXT = 120;
 
 const isHoldingMemory = (): boolean => host.pool.used > 0 || devices().some(({ pool }) => pool.used > 0);
 const shortened = (text: string): string =>
-  text.length > MAX_TEXT ? `${text.slice(0, MAX_TEXT).toWellFormed()}…` : text;
+  text.length > MAX_TEXT ? `${text.slice(0, MAX_TEXT).replace(/\p{Surrogate}$/u, '')}…` : text;
 
 export class InspectorSource {
   private sources!: Sources;
