@@ -15,6 +15,8 @@ import { countOf, extentOf, formatCount, formatNumber } from './numbers.js';
 import { pngUrl } from './png.js';
 
 const SAMPLE_SIZE = 4096;
+/** Fewer of the values that print long, so that the table fits a notebook's width. */
+const EDGE_ITEMS = { b: 4, i: 4, u: 4, f: 3, c: 2 };
 const PICTURE = { width: 144, height: 48, side: 112, bins: 24 };
 
 // Only inline styles that JupyterLab's sanitiser keeps, and no colours, so that every theme's own apply.
@@ -35,7 +37,7 @@ function factsOf(a: NDArray): string {
 function tableOf(a: NDArray): string {
   const leading = new Array<number>(Math.max(0, a.ndim - 2)).fill(0);
   const part = basicView(a, [...leading, ELLIPSIS]);
-  const edgeitems = a.ndim === 1 ? 5 : 4;
+  const edgeitems = EDGE_ITEMS[a.dtype.kind] + (a.ndim === 1 ? 1 : 0);
   const [values] = shownValues(part, { ...printOptions.value, threshold: 0, edgeitems });
   const words = formatElements(values, a.dtype, printOptions.value).values();
   const labelsOf = (length: number): string[] =>

@@ -5,12 +5,14 @@ export const formatCount = (count: number): string => String(count).replace(/\B(
 export const countOf = (count: number, noun: string): string =>
   `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
 
+export const withExponent = (value: number): string => value.toExponential().replace('e+', 'e');
+
 /** At most `digits` significant digits, with an exponent for the very large and the very small. */
 export function formatNumber(value: number, digits = 4): string {
   const rounded = Number(value.toPrecision(digits));
   const size = Math.abs(rounded);
   if (size === 0 || (size >= 1e-4 && size < 1e6)) return String(rounded);
-  const short = rounded.toExponential().replace('e+', 'e');
+  const short = withExponent(rounded);
   return String(rounded).length <= short.length ? String(rounded) : short;
 }
 

@@ -5,11 +5,11 @@ import type { NDArray } from '../../cp/core/ndarray.js';
 import { dtypes, isInexact } from '../../cp/ir/dtype.js';
 import { ValueError, describeValue } from '../../cp/ir/errors.js';
 import * as xp from '../../cp/routines/index.js';
-import { extentOf, formatNumber } from '../numbers.js';
+import { extentOf, formatCount, formatNumber } from '../numbers.js';
 import { type NamedArray, asFloats, beside, describeSeries, distinct, forEachChunk, isList } from './data.js';
 import { namedParts, part, pick, readNumbers, splitMatrix, toReal, toVector, upTo } from './data.js';
 import { type Axis, DEFAULT_WIDTH, type Figure, MARGIN, type Points } from './figure.js';
-import { figureOf, noteLeftOut, rowsPerSeries, textWidth } from './figure.js';
+import { figureOf, joinNotes, noteLeftOut, rowsPerSeries, textWidth } from './figure.js';
 import type { Settings } from './options.js';
 import { countLeftOut, inOrder, peaksOf } from './peaks.js';
 import { Scale, isDrawable } from './scale.js';
@@ -49,8 +49,27 @@ function categoryAxis(labels: string[], { xlabel, width = DEFAULT_WIDTH }: Setti
 }
 
 const MAX_BARS = 1000;
+const THINNED_BARS = 240;
+/** What a bar takes in a saved notebook. */
+const BAR_BYTES = 200;
+
+/** At most `room` positions, where the series peak. If there are too many series for that, the largest peaks win. */
+function outstanding(arrays: NamedArray[], room: number, isLog: boolean): number[] {
+  const blocks = Math.max(1, Math.floor(room / 2 / arrays.length));
+  const peaks = arrays.flatMap(({ array }) => {
+    const positions = peaksOf([{ array, isLog }], blocks);
+    return placed(pick(array, positions), isLog).map((height, i) => [Math.abs(height) || 0, positions[i]]);
+  });
+  return inOrder(
+    peaks
+      .sort(([a], [b]) => b - a)
+      .slice(0, room)
+      .map(([, position]) => position),
+  );
+}
 
 export function barFigure(data: unknown[], settings: Settings): Figure {
+  if (settings.logx) throw new ValueError('labels take no log axis; use logy, or plot.line');
   const [first] = data;
   const isTable = data.length === 1 && isKeywords(first) && !Object.values(first).some(isList);
   const [labels, heights] = isTable
@@ -70,19 +89,16 @@ export function barFigure(data: unknown[], settings: Settings): Figure {
   if (odd) throw new ValueError(`there are ${count} x values and ${odd.array.size} y values`);
 
   const { logy = false } = settings;
-  const room = Math.min(MAX_BARS, rowsPerSeries(arrays, 200));
-  const blocks = Math.max(1, Math.floor(Math.min(room, 240) / 2 / arrays.length));
-  const kept =
-    count <= room ? upTo(count) : inOrder(arrays.flatMap(({ array }) => peaksOf([{ array, isLog: logy }], blocks)));
+  const room = Math.min(MAX_BARS, rowsPerSeries(arrays, BAR_BYTES));
+  const kept = count <= room ? upTo(count) : outstanding(arrays, Math.min(room, THINNED_BARS), logy);
   const series = arrays.map(({ name, array }) => ({ name, x: upTo(kept.length), y: placed(pick(array, kept), logy) }));
   const texts = distinct(labelsAt(labels, kept));
   const x = categoryAxis(texts, settings);
   const [y, base] = heightsOf(series, settings);
-  const notes = [
-    kept.length < count && `the ${kept.length} highest and lowest in equal stretches of ${count} bars`,
+  const note = joinNotes(
+    kept.length < count && `the ${kept.length} highest and lowest in equal stretches of ${formatCount(count)} bars`,
     noteLeftOut(totalLeftOut(arrays, logy), 'bar', logy),
-  ];
-  const note = notes.filter(Boolean).join('; ') || undefined;
+  );
   return { ...figureOf({ kind: 'bar', series, base, labels: texts }, x.scale, y, settings, note), x };
 }
 
@@ -97,12 +113,21 @@ function spacedEdges(arrays: NamedArray[], { bins, range, logx = false }: Settin
   const filled = arrays.map(({ array }) => array).filter(({ size }) => size > 0);
   const extremes = filled.flatMap((array) => pick(array, peaksOf([{ array, isLog: logx }], 1)));
   const [low, high] = extentOf(extremes.filter((value) => isDrawable(value, logx)));
+  const most = rowsPerSeries(arrays, BAR_BYTES);
   const isWhole = filled.every(({ dtype }) => !isInexact(dtype));
-  if (isWhole && bins === undefined && !range && !logx && high >= low && high - low <= 256 && Math.abs(low) < 1e12)
+  if (
+    isWhole &&
+    bins === undefined &&
+    !range &&
+    !logx &&
+    high >= low &&
+    high - low < Math.min(256, most) &&
+    Math.abs(low) < 1e12
+  )
     return upTo(high - low + 2).map((i) => low + i - 0.5);
   const longest = Math.max(0, ...filled.map(({ size }) => size));
   const count =
-    bins === undefined ? Math.min(Math.max(10, Math.ceil(Math.sqrt(longest))), 60) : toInteger(bins, 'bins');
+    bins === undefined ? Math.min(Math.max(10, Math.ceil(Math.sqrt(longest))), 60, most) : toInteger(bins, 'bins');
   if (count < 1) throw new ValueError(`the number of bins must be positive, and is ${count}`);
   checkBinCount(count, arrays);
   const ends = low === high && !logx && !range ? [low - 0.5, high + 0.5] : [low, high];
@@ -117,7 +142,7 @@ function spacedEdges(arrays: NamedArray[], { bins, range, logx = false }: Settin
 }
 
 function checkBinCount(count: number, arrays: NamedArray[]): void {
-  const most = Math.max(258, rowsPerSeries(arrays, 200));
+  const most = rowsPerSeries(arrays, BAR_BYTES);
   if (count > most)
     throw new ValueError(`${count} bins are too many, and ${most} the most; use plot.line on cp.histogram's counts`);
 }

@@ -105,3 +105,6 @@ export function noteLeftOut(count: number, noun: string, isLog: boolean | undefi
   if (count === 0) return undefined;
   return `${countOf(count, noun)} left out: not ${isLog ? 'finite, or not positive on a log scale' : 'finite'}`;
 }
+
+export const joinNotes = (...notes: (string | false | undefined)[]): string | undefined =>
+  notes.filter(Boolean).join('; ') || undefined;

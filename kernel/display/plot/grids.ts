@@ -9,7 +9,16 @@ import * as xp from '../../cp/routines/index.js';
 import { colorize } from '../colors.js';
 import { extentOf, formatNumber } from '../numbers.js';
 import { asFloats, beside, readFloats, toReal } from './data.js';
-import { DEFAULT_HEIGHT, DEFAULT_WIDTH, type Figure, type Grid, colorsOf, figureOf, noteLeftOut } from './figure.js';
+import {
+  DEFAULT_HEIGHT,
+  DEFAULT_WIDTH,
+  type Figure,
+  type Grid,
+  colorsOf,
+  figureOf,
+  joinNotes,
+  noteLeftOut,
+} from './figure.js';
 import type { Settings } from './options.js';
 import { countLeftOut, drawable, runsOfBlocks } from './peaks.js';
 import { Scale } from './scale.js';
@@ -18,7 +27,7 @@ import { Scale } from './scale.js';
 const MAX_MARKED_CELLS = 1024;
 /** These keep pure noise, which does not compress, under a megabyte with its static image. */
 const MAX_CELLS = 130_000;
-const MAX_COLOR_PIXELS = 80_000;
+const MAX_COLOR_PIXELS = 256 * 256;
 const SQUARE_HEIGHT = 300;
 
 type Fold = 'fmin' | 'fmax' | 'add';
@@ -77,16 +86,19 @@ function layOut(a: NDArray, settings: Settings, maxCells: number): Layout {
   return { width, height, blocks, rows, columns };
 }
 
-/** A block shows its least or its greatest value, whichever lies further from the whole array's usual one. */
-function peakCells(a: NDArray, blocks: number[], isLog: boolean): [cells: Float64Array, extent: number[]] {
+/** A block shows its least or its greatest value, whichever lies further from the blocks around it. */
+function peakCells(a: NDArray, { blocks, columns }: Layout, isLog: boolean): [cells: Float64Array, extent: number[]] {
   const prepare = (array: NDArray): Lazy => xp.where(drawable([{ array, isLog }]), asFloats(array), NaN);
   const lows = foldBlocks(a, blocks, 'fmin', prepare);
   if (blocks.every((block) => block === 1)) return [lows, extentOf(lows)];
   const highs = foldBlocks(a, blocks, 'fmax', prepare);
-  const middles = lows.map((low, i) => (isLog ? Math.sqrt(low) * Math.sqrt(highs[i]) : low / 2 + highs[i] / 2));
-  const sorted = middles.filter((middle) => !Number.isNaN(middle)).sort();
-  const usual = sorted[sorted.length >> 1];
-  return [lows.map((low, i) => (middles[i] < usual ? low : highs[i])), [extentOf(lows)[0], extentOf(highs)[1]]];
+  const middles = lows.map((low, i) => (isLog ? Math.log(low) + Math.log(highs[i]) : low / 2 + highs[i] / 2));
+  const cells = middles.map((middle, i) => {
+    const rise = (to: number): number => middles[to] - middle || 0;
+    const sideways = (i % columns > 0 ? rise(i - 1) : 0) + ((i + 1) % columns > 0 ? rise(i + 1) : 0);
+    return sideways + rise(i - columns) + rise(i + columns) > 0 ? lows[i] : highs[i];
+  });
+  return [cells, [extentOf(lows)[0], extentOf(highs)[1]]];
 }
 
 function topRowFirst(cells: Float64Array, rows: number, { origin }: Settings): Float64Array {
@@ -108,7 +120,7 @@ function mappedFigure(a: NDArray, settings: Settings, hasTooltips: boolean): Fig
   const { log = false } = settings;
   const layout = layOut(a, settings, MAX_CELLS);
   const { rows, columns } = layout;
-  const [found, extent] = a.size === 0 ? [Float64Array.of(NaN), []] : peakCells(a, layout.blocks, log);
+  const [found, extent] = a.size === 0 ? [Float64Array.of(NaN), []] : peakCells(a, layout, log);
   const cells = topRowFirst(found, a.size === 0 ? 1 : rows, settings);
   const colors = colorsOf(extent, settings);
   const grid = {
@@ -154,7 +166,10 @@ function colorFigure(a: NDArray, settings: Settings): Figure {
   const [low, high] = extentOf(cells);
   const slack = 1e-6 * (vmax - vmin);
   const isClipped = low < vmin - slack || high > vmax + slack;
-  const note = isClipped ? `clipped to ${formatNumber(vmin)} to ${formatNumber(vmax)}; set vmin and vmax` : undefined;
+  const note = joinNotes(
+    isClipped && `clipped to the range ${formatNumber(vmin)} to ${formatNumber(vmax)}, which vmin and vmax set`,
+    noteLeftOut(countLeftOut([{ array: a, isLog: false }]), 'value', false),
+  );
   return gridFigure(a, { rows, columns, pixels, isSmooth: width < 3 * columns }, layout, settings, note);
 }
 

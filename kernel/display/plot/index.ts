@@ -39,7 +39,7 @@ const KINDS = {
   line: { parameters: ['x', 'y'], options: [...AXES, 'aspect'], build: lineFigure },
   scatter: { parameters: ['x', 'y'], options: [...AXES, ...COLORS, 'aspect', 'color', 'size'], build: scatterFigure },
   hist: { parameters: ['data', 'bins'], options: [...AXES, 'bins', 'range', 'density'], build: histFigure },
-  bar: { parameters: ['labels', 'heights'], options: SERIES, build: barFigure },
+  bar: { parameters: ['labels', 'heights'], options: [...SERIES, 'logx'], build: barFigure },
   heatmap: { parameters: ['data'], options: GRID, build: heatmapFigure },
   image: { parameters: ['data'], options: GRID, build: imageFigure },
 } satisfies Record<string, Kind>;
@@ -48,7 +48,7 @@ function figureFor({ parameters, options, build }: Kind, args: unknown[], earlie
   const data = args.slice(0, args.findLastIndex((arg) => arg !== undefined) + 1);
   const last = data.at(-1);
   const mayBeSeries = data.length === 2 && parameters.length === 2 && build !== histFigure;
-  const hasOptions = data.length > 1 && (mayBeSeries ? isOptions(last) : isKeywords(last));
+  const hasOptions = data.length > 1 && (mayBeSeries ? isOptions(last, options) : isKeywords(last));
   const settings = { ...earlier, ...(hasOptions && toSettings(data.pop() as Record<string, unknown>, options)) };
   if (data.length === 0 || data.length > parameters.length)
     throw new TypeError(`takes ${parameters.join(', ')} and then an object of options, not ${data.length} arguments`);

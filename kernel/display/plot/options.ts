@@ -61,7 +61,7 @@ export interface HistOptions extends PlotOptions {
   density?: boolean;
 }
 
-export type BarOptions = Omit<PlotOptions, 'logx' | 'xlim'>;
+export type BarOptions = Omit<PlotOptions, 'xlim'>;
 
 export interface GridOptions extends FrameOptions, ColorOptions {
   /** The coordinates of the edges: left, right, bottom, top. */
@@ -150,14 +150,14 @@ export const SERIES: OptionName[] = [...FRAME, 'logy', 'ylim', 'labels', 'label'
 export const AXES: OptionName[] = [...SERIES, 'logx', 'xlim'];
 export const COLORS: OptionName[] = ['cmap', 'vmin', 'vmax', 'log', 'colorbar'];
 
-const TAKES_LIST: string[] = ['xlim', 'ylim', 'labels', 'legend', 'color', 'bins', 'range', 'extent'];
+const TAKES_LIST: OptionName[] = ['xlim', 'ylim', 'labels', 'legend', 'color'];
 
 /** Whether an object in the place of either is options rather than named series, all of whose values are vectors. */
-export function isOptions(value: unknown): value is Record<string, unknown> {
+export function isOptions(value: unknown, known: readonly OptionName[]): value is Record<string, unknown> {
   if (!isKeywords(value)) return false;
   const entries = Object.entries(value);
   return (
-    entries.every(([key]) => TAKES_LIST.includes(key)) ||
+    entries.every(([key]) => TAKES_LIST.some((name) => name === key && known.includes(name))) ||
     entries.some(([key, item]) => typeof item !== 'object' && (typeof item !== 'number' || Object.hasOwn(CHECKS, key)))
   );
 }

@@ -177,7 +177,10 @@ export function scatterFigure(data: unknown[], settings: Settings): Figure {
     return [{ ...points, values: color && pick(color, kept) }, leftOut];
   });
   const series = thinned.map(([points]) => points);
-  const { size = series.some(({ x }) => x.length > 500) ? 16 : 36 } = settings;
+  // Where a point stands for a patch, it is large enough to fill it.
+  const { size = !columns.some(Boolean) && series.some(({ x }) => x.length > 500) ? 16 : 36 } = settings;
   const figure = figureOf({ kind: 'scatter', series, size }, ...scales, settings, noteOf(thinned, settings));
-  return color ? { ...figure, hasLegend: false, colors: colorsOf(series[0].values!, settings) } : figure;
+  if (!color) return figure;
+  const extremes = columns[0] ? pick(color, peaksOf([{ array: color, isLog: settings.log ?? false }], 1)) : [];
+  return { ...figure, hasLegend: false, colors: colorsOf([...series[0].values!, ...extremes], settings) };
 }

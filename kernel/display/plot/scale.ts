@@ -1,6 +1,6 @@
 /** Maps values to an axis or to colours, and chooses the ticks. */
 import { ValueError } from '../../cp/ir/errors.js';
-import { extentOf, formatNumber } from '../numbers.js';
+import { extentOf, formatNumber, withExponent } from '../numbers.js';
 import type { Ends } from './options.js';
 
 export interface Tick {
@@ -101,6 +101,8 @@ export class Scale {
     const [low, high] = extentOf([this.start, this.end]);
     const all = (this.isLog ? logTicks : linearTicks)(low, high, Math.max(2, count));
     const values = [...new Set(all)].filter((value) => !this.isWhole || Number.isInteger(value));
-    return values.map((value) => ({ value, text: formatNumber(value, 15) }));
+    const ticks = values.map((value) => ({ value, text: formatNumber(value, 15) }));
+    if (!this.isLog || !ticks.some(({ text }) => text.includes('e'))) return ticks;
+    return values.map((value) => ({ value, text: withExponent(value) }));
   }
 }

@@ -2,7 +2,7 @@
 import { seriesColor, stopsOf } from '../colors.js';
 import { pngUrl } from '../png.js';
 import { type Axis, type Colors, type Figure, type Grid, type Points, NO_VALUE, SLANT } from './figure.js';
-import { type Tick, isDrawable } from './scale.js';
+import { type Scale, type Tick, isDrawable } from './scale.js';
 
 export type Spec = Record<string, unknown>;
 
@@ -18,12 +18,14 @@ function ticksOf(ticks: Tick[]): Spec {
   return { values, labelExpr: `${JSON.stringify(texts)}[indexof(${JSON.stringify(values)}, datum.value)]` };
 }
 
+const typeOf = ({ isLog }: Scale): Spec => (isLog ? { type: 'log' } : { type: 'linear', zero: false });
+
 function position(field: string, { label, scale, ticks }: Axis, grid = true): Spec {
   return {
     field,
     type: 'quantitative',
     title: label ?? null,
-    scale: { type: scale.isLog ? 'log' : 'linear', domain: [scale.start, scale.end], nice: false, zero: false },
+    scale: { ...typeOf(scale), domain: [scale.start, scale.end], nice: false },
     axis: { ...ticksOf(ticks), grid, labelFlush: false },
   };
 }
@@ -36,7 +38,7 @@ function shading({ scale, map, bar }: Colors, height: number): Spec {
   return {
     field: 'value',
     type: 'quantitative',
-    scale: { type: scale.isLog ? 'log' : 'linear', domain, range: stops, interpolate: 'rgb', clamp: true, zero: false },
+    scale: { ...typeOf(scale), domain, range: stops, interpolate: 'rgb', clamp: true },
     legend: bar === false ? null : legend,
   };
 }
@@ -59,12 +61,12 @@ function gridSpec({ rows, columns, pixels, values, isSmooth }: Grid, figure: Fig
       const [y, y2] = [row, row + 1].map((edge) => up.valueAt(1 - edge / rows));
       return { x, x2, y, y2, value };
     });
-    // A stroke hides the seams between cells whose edges fall within a pixel.
-    const stroke = { ...color, legend: null };
+    const overlap = { x2Offset: 1, y2Offset: 1 };
     return {
       data: { values: cells.filter(({ value }) => !Number.isNaN(value)) },
-      mark: { type: 'rect', ...MARK, strokeWidth: 1 },
-      encoding: { ...encoding, fill: color, stroke, tooltip: [{ field: 'value' }] },
+      // Cells overlap a little, which hides the seams where their edges fall within a pixel.
+      mark: { type: 'rect', ...MARK, ...overlap },
+      encoding: { ...encoding, color, tooltip: [{ field: 'value' }] },
     };
   }
   const box = { x: across.start, x2: across.end, y: up.end, y2: up.start };
