@@ -19,13 +19,18 @@ test('ElementwiseKernel broadcasts, and specialises on the dtype', () => {
 test('outputs may be given, and may overlap an input', () => {
   const x = cp.arange(5);
   const out = x['1:'];
-  assert.equal(squaredDiff(x[':-1'], 0, out), out);
+  assert.equal(squaredDiff(x[':-1'], 0, { out }), out);
   assert.deepEqual(x.tolist(), [0, 0, 1, 4, 9]);
   const split = cp.ElementwiseKernel('float64 x', 'int32 whole, float64 rest', 'whole = low(x); rest = x - whole', {
     name: 'floor',
     preamble: '__device__ int low(double x) { return floor(x); }',
   });
   assert.deepEqual(split(cp.array([1.25, -0.5])).map((a) => [a.dtype.name, a.tolist()]), [['int32', [1, -1]], ['float64', [0.25, 0.5]]]);
+});
+
+test('math functions take integers and mixed types', () => {
+  const mixed = cp.ElementwiseKernel('float32 x, int32 n', 'float64 y', 'y = pow(x, 2.0) + min(x, 1) + sqrt(n) + max(x, -CUDART_INF)');
+  assert.deepEqual(mixed(cp.array([-1, 3], 'float32'), 16).tolist(), [3, 17]);
 });
 
 test('raw arguments are indexed by hand, with i, _ind and size', () => {
@@ -46,7 +51,7 @@ test('wrong declarations and arguments are refused', () => {
   assert.throws(() => squaredDiff(x, np.arange(3)), /'y' is a host array/);
   assert.throws(() => squaredDiff(x, cp.arange(4)), { name: 'ValueError' });
   assert.throws(() => squaredDiff(x, x, cp.arange(1)), /the output 'z' has shape \(1,\)/);
-  assert.throws(() => squaredDiff(x, x, { size: 3 }), /size is only for/);
+  assert.throws(() => squaredDiff(x, x, { size: 2 }), /size is 2, and the arrays that are not raw have 3/);
   assert.throws(() => cp.ElementwiseKernel('T x', 'U y', 'y = x')(x), /no argument settles the type U/);
   assert.throws(() => cp.ElementwiseKernel('flaot32 x', 'T y', ''), /not a dtype/);
   assert.throws(() => cp.ElementwiseKernel('T i', 'T y', ''), /rename 'i'/);

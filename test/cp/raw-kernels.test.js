@@ -108,6 +108,7 @@ test('wrong arguments and launch limits are refused before the launch', () => {
 test("a compile error shows the user's line, and a wrong name says so", () => {
   const broken = cp.RawKernel('__global__ void k(float* x) {\n  x[0] = 1;\n  x[1] = missing + 1;\n}', 'k');
   assert.throws(() => broken.compile(), { name: 'CompileException', message: /line 3: .*missing.*\n +3 \| {3}x\[1\] = missing \+ 1;$/ });
+  assert.throws(() => cp.RawKernel('__global__ void k() {', 'k').compile(), /missing \}/);
   assert.throws(() => cp.RawKernel('__global__ void k() {}', 'other').compile(), /no single __global__ function 'other'/);
 });
 
@@ -203,6 +204,24 @@ test("a compiled kernel is cached, and a change of the user's header is noticed"
     cp.RawModule({ path: join(folder, 'set.cu') }).get_function('set')(1, 1, [x]);
     assert.equal(x.item(), value);
   }
+});
+
+test("cooperative groups' blocks and tiles", () => {
+  const sums = kernelOf(
+    'int* out',
+    `extern __shared__ volatile int totals[];
+    const cg::thread_block block = cg::this_thread_block();
+    const cg::thread_block_tile<8> tile = cg::tiled_partition<8>(block);
+    int total = block.thread_rank();
+    for (int d = tile.size() / 2; d > 0; d /= 2) total += tile.shfl_down(total, d);
+    if (tile.thread_rank() == 0) totals[tile.meta_group_rank()] = total;
+    block.sync();
+    if (threadIdx.x < 5) out[threadIdx.x] = totals[threadIdx.x];`,
+    '#include <cooperative_groups.h>\nnamespace cg = cooperative_groups;',
+  );
+  const out = cp.zeros(5, 'int32');
+  sums([1], [40], [out], { shared_mem: 20 });
+  agrees('sums', out, (xp) => xp.arange(40).reshape(5, 8).sum(1, 'int32'));
 });
 
 test('a graph replays a launch', () => {

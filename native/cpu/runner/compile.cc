@@ -79,6 +79,14 @@ std::string bindDynamicShared(std::string source) {
   return source;
 }
 
+bool includesFiles(const std::string& source) {
+  for (size_t at = 0; (at = source.find("include", at + 1)) != source.npos;) {
+    const size_t before = source.find_last_not_of(" \t", at - 1);
+    if (before != source.npos && source[before] == '#') return true;
+  }
+  return false;
+}
+
 // A private folder in the cache, which goes away with its files.
 class Workshop {
  public:
@@ -140,8 +148,7 @@ Image compile(const Toolchain& toolchain, const std::string& source, const std::
 
   std::string identity;
   for (const std::string& word : command) identity += word + '\n';
-  if (source.find("include ") != source.npos || source.find("#include") != source.npos ||
-      identity.find("\n-include") != identity.npos) {
+  if (includesFiles(source)) {
     // Any header may have changed, and only the preprocessor knows which ones count.
     std::vector<std::string> preprocess = command;
     preprocess.insert(preprocess.end(), {"-E", "-P"});

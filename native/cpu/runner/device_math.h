@@ -178,8 +178,8 @@ CUPOLA_CONVERSIONS(double, ll, long long)
 inline float __double2float_rn(double x) { return x; }
 
 #define CUPOLA_BITS(Float, name, Integer)                                                  \
-  inline Integer __##Float##_as_##name(Float x) { return __builtin_bit_cast(Integer, x); } \
-  inline Float __##name##_as_##Float(Integer x) { return __builtin_bit_cast(Float, x); }
+  inline Integer __##Float##_as_##name(Float x) { return runner::sameBits<Integer>(x); } \
+  inline Float __##name##_as_##Float(Integer x) { return runner::sameBits<Float>(x); }
 CUPOLA_BITS(float, int, int)
 CUPOLA_BITS(float, uint, unsigned)
 CUPOLA_BITS(double, longlong, long long)

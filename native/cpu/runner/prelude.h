@@ -45,9 +45,16 @@ static thread_local Context here __asm__("cupola_own_context");
 struct DynamicShared {
   template <class T>
   operator T*&() const {
-    return reinterpret_cast<T*&>(here.dynamicShared);
+    return *static_cast<T**>(static_cast<void*>(&here.dynamicShared));
   }
 };
+
+template <class To, class From>
+inline To sameBits(From from) {
+  To to;
+  memcpy(&to, &from, sizeof to);
+  return to;
+}
 
 template <class... Values>
 [[noreturn]] __attribute__((cold, noinline)) void fail(FaultKind kind, const char* format, Values... values) {

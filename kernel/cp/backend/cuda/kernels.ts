@@ -114,7 +114,7 @@ export class CudaModule implements DeviceModule {
       // Cupola's headers need C++17, which takes the older dialects' kernels too.
       ...options.filter((option) => !/^--std=c\+\+(03|11|14|17)$/.test(option)),
       ...(options.includes('--std=c++20') ? [] : ['--std=c++17']),
-      ...[headerDir, ...(headerFolders() ?? [])].map((folder) => `-I${folder}`),
+      ...[headerDir, ...(headerFolders() ?? []).flatMap((folder) => [folder, join(folder, 'cccl')])].map((folder) => `-I${folder}`),
     ];
     try {
       const { wasCached, ...compiled } = compileNamed(

@@ -29,15 +29,19 @@ export function compileError(log: string, source: string, name?: string): Compil
     return text === undefined ? '' : `\n${line.padStart(5)} | ${text}`;
   };
   const reports = new Set<string>();
+  /** The probe follows the source, and fails where that leaves something open. */
+  let isUnfinished = false;
   let nameProblem: string | undefined;
   for (const row of log.replace(/^NVRTC_ERROR_\w+: /, '').split('\n')) {
     const [, file, nvrtcLine, hostLine, , text] = LOCATED.exec(row) ?? [];
     const [, user, userLine] = USED_AT.exec(row) ?? [];
     const line = nvrtcLine ?? hostLine;
     if (file === NAME_SECTION || file === '__nv_name_map') nameProblem ??= text;
+    else if (file?.endsWith('cupola/signature.cuh')) isUnfinished = true;
     else if (file) reports.add(`${file}, line ${line}: ${text}${show(file, line)}`);
     else if (user && user !== NAME_SECTION && show(user, userLine)) reports.add(`by way of ${user}, line ${userLine}:${show(user, userLine)}`);
   }
+  if (reports.size === 0 && isUnfinished) reports.add('the source ends in the middle of a declaration; look for a missing } or ;');
   if (reports.size === 0 && nameProblem !== undefined) {
     return new CompileException(
       `the source has no single __global__ function ${name === undefined ? 'for a name expression' : `'${name}'`} (${nameProblem}); ` +

@@ -13,7 +13,7 @@ import { sizeOf } from '../../ir/shape.js';
 import { Callable, constructorOf, matcher, toText, toTexts } from './callable.js';
 import { Frame, Specialisations, prepareOutputs, section, separateInputs, toIdentifier } from './generated.js';
 import { MAX_BLOCKS, launch } from './module.js';
-import { type Declared, bind, commonShape, parseParameters } from './parameters.js';
+import { type Bound, type Declared, bind, commonShape, parseParameters } from './parameters.js';
 
 export interface ElementwiseOptions {
   name?: string;
@@ -33,6 +33,8 @@ export interface ElementwiseOptions {
 export interface ElementwiseCallOptions {
   /** The number of elements, where every array is raw. */
   size?: number;
+  /** The output, in place of passing it after the inputs. */
+  out?: NDArray | null;
   block_size?: number;
   stream?: Stream | null;
 }
@@ -56,6 +58,13 @@ class Kernel extends Callable {
   private readonly code: Record<'operation' | 'preamble' | 'loop_prep' | 'after_loop', string>;
   private readonly flags: Record<'reduce_dims' | 'no_return' | 'return_tuple', boolean>;
   private readonly specialisations: Specialisations;
+  private readonly definition = definitionOf(
+    routine(
+      ['...?args', 'out', 'size', 'block_size', 'stream'],
+      (args: unknown[], out: unknown = null, size: unknown = null, blockSize: unknown = DEFAULT_BLOCK_SIZE, stream: unknown = null): unknown =>
+        onStream(toStream(stream, here()), here(), () => this.run(bind(this.parameters, args, out), size, blockSize)),
+    ),
+  )!;
 
   /** @internal */
   constructor(given: ReturnType<typeof matchConstructor>) {
@@ -73,15 +82,15 @@ class Kernel extends Callable {
 
   /** @internal */
   protected invoke(args: unknown[]): unknown {
-    return invoke(this.name, CALL, 'cp', [this, ...args], false);
+    return invoke(this.name, this.definition, 'cp', args, false);
   }
 
-  /** @internal */
-  run(args: unknown[], size: unknown, blockSize: unknown): NDArray | NDArray[] | undefined {
+  private run(bound: Bound[], size: unknown, blockSize: unknown): NDArray | NDArray[] | undefined {
     const { code, flags } = this;
-    const bound = bind(this.parameters, args);
     const common = commonShape(this.name, bound);
-    if (size !== null && common) throw new ValueError('size is only for a call whose arrays are all raw; leave it out');
+    if (size !== null && common && toCount(size, 'size') !== sizeOf(common)) {
+ throw new ValueError(`size is ${size}, and the arrays that are not raw have ${sizeOf(common)} elements; leave it out`);
+}
     if (size === null && !common && bound.some(({ isRaw }) => isRaw)) throw new ValueError('every array is raw, so the number of elements is unknown; give { size }');
     const shape = common ?? (size === null ? [] : [toCount(size, 'size')]);
     const outputs = prepareOutputs(bound, shape);
@@ -103,14 +112,6 @@ ${elements}
     return outputs.length > 1 || flags.return_tuple ? tuple(...outputs) : outputs[0];
   }
 }
-
-const CALL = definitionOf(
-  routine(
-    ['kernel', '...?args', 'size', 'block_size', 'stream'],
-    (kernel: Kernel, args: unknown[], size: unknown = null, blockSize: unknown = DEFAULT_BLOCK_SIZE, stream: unknown = null): unknown =>
-      onStream(toStream(stream, here()), here(), () => kernel.run(args, size, blockSize)),
-  ),
-)!;
 
 type Parameters =
   | [in_params: string, out_params: string, operation: string, name?: string | ElementwiseOptions, options?: ElementwiseOptions]

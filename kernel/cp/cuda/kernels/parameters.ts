@@ -87,14 +87,17 @@ function classify({ name, isOutput, isRaw }: Declared, value: unknown): Given {
 }
 
 /** Checks a call's arguments against the parameters, and settles the placeholders. */
-export function bind(parameters: readonly Declared[], args: readonly unknown[]): Bound[] {
+export function bind(parameters: readonly Declared[], args: readonly unknown[], out: unknown): Bound[] {
   const inputs = parameters.filter(({ isOutput }) => !isOutput);
   if (args.length !== inputs.length && args.length !== parameters.length) {
     throw new TypeError(
       `takes ${inputs.length} arguments (${inputs.map(({ name }) => name).join(', ')}), or ${parameters.length} with the outputs, not ${args.length}`,
     );
   }
-  const given = parameters.map((parameter, i) => classify(parameter, args[i]));
+  if (out !== null && parameters.length !== args.length + 1) {
+    throw new ValueError('out is for a kernel with one output that is not also passed by position; pass the outputs after the inputs');
+  }
+  const given = parameters.map((parameter, i) => classify(parameter, i < args.length ? args[i] : out));
   const ofArrays = new Map<DType | string, DType>();
   const ofNumbers = new Map<DType | string, DType>();
   parameters.forEach(({ name, type }, i) => {

@@ -16,7 +16,7 @@ import { sizeOf } from '../../ir/shape.js';
 import { Callable, constructorOf, matcher, toText, toTexts } from './callable.js';
 import { Frame, Specialisations, int64s, prepareOutputs, section, separateInputs, toIdentifier } from './generated.js';
 import { MAX_BLOCKS, launch } from './module.js';
-import { C_TYPES, type Declared, bind, commonShape, parseParameters } from './parameters.js';
+import { C_TYPES, type Bound, type Declared, bind, commonShape, parseParameters } from './parameters.js';
 
 export interface ReductionOptions {
   name?: string;
@@ -119,6 +119,13 @@ class Kernel extends Callable {
   private readonly hasIdentity: boolean;
   private readonly collapses: boolean;
   private readonly specialisations: Specialisations;
+  private readonly definition = definitionOf(
+    routine(
+      ['...?args', 'out', 'axis', 'keepdims', 'stream'],
+      (args: unknown[], out: unknown = null, axis: unknown = null, keepdims?: unknown, stream: unknown = null): unknown =>
+        onStream(toStream(stream, here()), here(), () => this.run(bind(this.parameters, args, out), axis, toFlag(keepdims, 'keepdims'))),
+    ),
+  )!;
 
   /** @internal */
   constructor(given: ReturnType<typeof matchConstructor>) {
@@ -148,15 +155,10 @@ class Kernel extends Callable {
 
   /** @internal */
   protected invoke(args: unknown[]): unknown {
-    return invoke(this.name, CALL, 'cp', [this, ...args], false);
+    return invoke(this.name, this.definition, 'cp', args, false);
   }
 
-  /** @internal */
-  run(args: unknown[], axis: unknown, keepdims: boolean, out: unknown): NDArray | NDArray[] {
-    if (out !== null && (this.nout > 1 || args.length > this.nin)) {
-      throw new ValueError('out is for a kernel with one output that is not also passed by position; pass the outputs after the inputs');
-    }
-    const bound = bind(this.parameters, out === null || args.length < this.nin ? args : [...args, out]);
+  private run(bound: Bound[], axis: unknown, keepdims: boolean): NDArray | NDArray[] {
     const [inputs, outputs] = [bound.slice(0, this.nin), bound.slice(this.nin)];
     const shape = commonShape(this.name, inputs);
     if (!shape) throw new ValueError('there is nothing to reduce; at least one input must be an array that is not raw');
@@ -195,14 +197,6 @@ class Kernel extends Callable {
     if (chunks > 1) pass(chunks, 1, false, true);
   }
 }
-
-const CALL = definitionOf(
-  routine(
-    ['kernel', '...?args', 'axis', 'keepdims', 'out', 'stream'],
-    (kernel: Kernel, args: unknown[], axis: unknown = null, keepdims?: unknown, out: unknown = null, stream: unknown = null): unknown =>
-      onStream(toStream(stream, here()), here(), () => kernel.run(args, axis, toFlag(keepdims, 'keepdims'), out)),
-  ),
-)!;
 
 type Expressions = [in_params: string, out_params: string, map_expr: string, reduce_expr: string, post_map_expr: string, identity: string | number | null];
 

@@ -25,7 +25,7 @@ inline float __half2float(half x) { return x; }
 inline int __half2int_rn(half x) { return __float2int_rn(x); }
 inline int __half2int_rz(half x) { return __float2int_rz(x); }
 inline unsigned short __half_as_ushort(half x) { return x.stored.bits; }
-inline half __ushort_as_half(unsigned short bits) { return __builtin_bit_cast(half, bits); }
+inline half __ushort_as_half(unsigned short bits) { return runner::sameBits<half>(bits); }
 
 inline half2 make_half2(half x, half y) { return {x, y}; }
 inline half2 __halves2half2(half x, half y) { return {x, y}; }

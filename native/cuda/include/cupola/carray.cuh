@@ -2,8 +2,14 @@
 #pragma once
 
 #include "cupola/float16.cuh"
+#include "cupola/mixed_math.cuh"
 #include "cupola/standard.cuh"
 #include "cupy/complex.cuh"
+
+#define CUDART_INF double(INFINITY)
+#define CUDART_INF_F INFINITY
+#define CUDART_NAN double(NAN)
+#define CUDART_NAN_F NAN
 
 // A kernel's argument: a number for each axis, and one more, since an array cannot be empty.
 template <int N>
