@@ -11,7 +11,10 @@ import { interruptFlag } from '../../dist/cp/ir/interrupt.js';
 import { kernelOf } from '../support/custom-kernels.js';
 
 const FAULTS = [
-  ['x[i + 1] = 0', /thread \(3, 0, 0\) of block \(1, 0, 0\) went out of bounds, to element 8 of argument 1, which has 8/],
+  [
+    'x[i + 1] = 0',
+    /thread \(3, 0, 0\) of block \(1, 0, 0\) went out of bounds, to element 8 of argument 1, which has 8/,
+  ],
   ['x[i] = y[i + 1]', /thread \(3, 0, 0\) of block \(1, 0, 0\) went out of bounds, to element 8 of argument 2/],
   ['x[i - 1] = 0', /a thread went out of bounds, to element -1 of argument 1/],
   ['x[2000000000] = 0', /out of bounds, to element 2000000000 of argument 1/],
@@ -19,9 +22,15 @@ const FAULTS = [
   ['*(volatile float*)0 = 1', /thread \(0, 0, 0\) of block \(0, 0, 0\) used a null pointer/],
   ['assert(i != 6)', /thread \(2, 0, 0\) of block \(1, 0, 0\): the assertion `i != 6` failed at kernel.cu:\d+/],
   ['if (threadIdx.x != 2) __syncthreads()', /thread \(2, 0, 0\) of block \(0, 0, 0\) ended without reaching a barrier/],
-  ['if (i < 3) __syncthreads(); else __syncthreads()', /thread \(3, 0, 0\) of block \(0, 0, 0\) waits at another barrier/],
+  [
+    'if (i < 3) __syncthreads(); else __syncthreads()',
+    /thread \(3, 0, 0\) of block \(0, 0, 0\) waits at another barrier/,
+  ],
   ['if (i < 2) __syncwarp(); else __syncthreads()', /waits in a warp function/],
-  ['{ __shared__ float s[4]; s[i] = 1; x[i] = s[0]; }', /block \(1, 0, 0\): index 4 is out of bounds for 'float \[4\]'/],
+  [
+    '{ __shared__ float s[4]; s[i] = 1; x[i] = s[0]; }',
+    /block \(1, 0, 0\): index 4 is out of bounds for 'float \[4\]'/,
+  ],
   ['{ extern __shared__ float room[]; room[i] = 1; }', /out of bounds of its dynamic shared memory/],
   ['x[i] = ((const float4*)(y + 1))->x', /misaligned address/],
   ['x[i] = 7 / int(y[0] - 1)', /divided an integer by zero/],
@@ -65,7 +74,11 @@ async function ended(pid) {
 test('a fault names the kernel and the thread, changes no array, and leaves the device usable', () => {
   FAULTS.forEach(([code, message], which) => {
     const all = cp.ones(24, 'float32');
-    assert.throws(() => faulty([2], [4], [all['8:16'], ones(), which], { shared_mem: 16 }), { name: 'CUDARuntimeError', message: new RegExp(`^the kernel 'k' failed: .*${message.source}`) }, code);
+    assert.throws(
+      () => faulty([2], [4], [all['8:16'], ones(), which], { shared_mem: 16 }),
+      { name: 'CUDARuntimeError', message: new RegExp(`^the kernel 'k' failed: .*${message.source}`) },
+      code,
+    );
     assert.equal(all.sum().item(), 24, code);
     faulty([2], [4], [all['8:16'], ones(), -1]);
     assert.equal(all.sum().item(), 56, code);
@@ -127,7 +140,10 @@ test('the child does not outlive a parent that is killed', { timeout: 120_000 },
     k(1, 1, [0]);
     console.log('started');
     k(1, 1, [1]);`;
-  const parent = spawn(process.execPath, ['--input-type=module', '-e', script], { cwd: import.meta.dirname, stdio: ['ignore', 'pipe', 'inherit'] });
+  const parent = spawn(process.execPath, ['--input-type=module', '-e', script], {
+    cwd: import.meta.dirname,
+    stdio: ['ignore', 'pipe', 'inherit'],
+  });
   t.after(() => parent.kill('SIGKILL'));
   await once(parent.stdout, 'data');
   const children = runnersOf(parent.pid);

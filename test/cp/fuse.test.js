@@ -15,7 +15,10 @@ test('steps in several statements make one pass, into a reduction too', () => {
   for (const make of [steps, total]) {
     check(make.name, (xp) => cp.fuse(make(xp))(...operands(xp)), { reference: (xp) => make(xp)(...operands(xp)) });
     const args = operands(cp);
-    assert.equal(counted('launches', () => cp.fuse(make(cp))(...args)), 1);
+    assert.equal(
+      counted('launches', () => cp.fuse(make(cp))(...args)),
+      1,
+    );
   }
 });
 
@@ -52,7 +55,12 @@ test('gradients pass through a fused function, and work inside one', () => {
   const square = cp.fuse((x) => cp.multiply(cp.add(x, 1), x).sum());
   const slope = (x) => value_and_grad(square)(x)[1];
   assert.deepEqual(slope(cp.array([0.5, 2])).tolist(), [2, 5]);
-  assert.deepEqual(cp.fuse((x) => slope(cp.add(x, 1)))(cp.array([0.5, 2])).tolist(), [4, 7]);
+  assert.deepEqual(
+    cp
+      .fuse((x) => slope(cp.add(x, 1)))(cp.array([0.5, 2]))
+      .tolist(),
+    [4, 7],
+  );
 });
 
 test('an escaped intermediate, an asynchronous function and a throw', () => {
@@ -63,5 +71,8 @@ test('an escaped intermediate, an asynchronous function and a throw', () => {
   assert.throws(() => cp.fuse(3), /takes a function/);
   assert.throws(() => cp.fuse((x) => cp.add(x, cp.ones(3)))(cp.ones(2)), { name: 'ValueError' });
   const x = cp.ones(2);
-  assert.equal(counted('launches', () => cp.add(x, 1)), 1);
+  assert.equal(
+    counted('launches', () => cp.add(x, 1)),
+    1,
+  );
 });

@@ -9,11 +9,19 @@ const sum = new cp.ReductionKernel('T x', 'T y', 'x', 'a + b', 'y = a', '0', 'su
 
 test('ElementwiseKernel broadcasts, and specialises on the dtype', () => {
   for (const dtype of thinned(['int8', 'uint64', 'float16', 'float32', 'complex64'], ['float16', 'complex64'])) {
-    const operands = (xp) => [sample(xp, 'int8', [4, 1, 3]).astype(dtype), sample(xp, 'int8', [3, 5], { seed: 2 }).astype(dtype).T];
-    agrees(dtype, squaredDiff(...operands(cp)), (xp) => xp.square(xp.subtract(...operands(xp))), { signedZeros: false });
+    const operands = (xp) => [
+      sample(xp, 'int8', [4, 1, 3]).astype(dtype),
+      sample(xp, 'int8', [3, 5], { seed: 2 }).astype(dtype).T,
+    ];
+    agrees(dtype, squaredDiff(...operands(cp)), (xp) => xp.square(xp.subtract(...operands(xp))), {
+      signedZeros: false,
+    });
   }
   assert.deepEqual(squaredDiff(cp.arange(4)['::-1'], 1).tolist(), [4, 1, 0, 1]);
-  assert.equal(counted('launches', () => assert.deepEqual([...squaredDiff(cp.empty([0, 3]), 1).shape], [0, 3])), 0);
+  assert.equal(
+    counted('launches', () => assert.deepEqual([...squaredDiff(cp.empty([0, 3]), 1).shape], [0, 3])),
+    0,
+  );
 });
 
 test('outputs may be given, and may overlap an input', () => {
@@ -25,11 +33,21 @@ test('outputs may be given, and may overlap an input', () => {
     name: 'floor',
     preamble: '__device__ int low(double x) { return floor(x); }',
   });
-  assert.deepEqual(split(cp.array([1.25, -0.5])).map((a) => [a.dtype.name, a.tolist()]), [['int32', [1, -1]], ['float64', [0.25, 0.5]]]);
+  assert.deepEqual(
+    split(cp.array([1.25, -0.5])).map((a) => [a.dtype.name, a.tolist()]),
+    [
+      ['int32', [1, -1]],
+      ['float64', [0.25, 0.5]],
+    ],
+  );
 });
 
 test('math functions take integers and mixed types', () => {
-  const mixed = cp.ElementwiseKernel('float32 x, int32 n', 'float64 y', 'y = pow(x, 2.0) + min(x, 1) + sqrt(n) + max(x, -CUDART_INF)');
+  const mixed = cp.ElementwiseKernel(
+    'float32 x, int32 n',
+    'float64 y',
+    'y = pow(x, 2.0) + min(x, 1) + sqrt(n) + max(x, -CUDART_INF)',
+  );
   assert.deepEqual(mixed(cp.array([-1, 3], 'float32'), 16).tolist(), [3, 17]);
 });
 
@@ -40,7 +58,10 @@ test('raw arguments are indexed by hand, with i, _ind and size', () => {
   assert.deepEqual(count(cp.array([2, 0, 2, 1]), cp.zeros(3, 'int32'), { size: 3 }).tolist(), [1, 0, 2]);
   assert.throws(() => count(cp.array([0]), cp.zeros(3, 'int32')), /count: every array is raw.*size/);
   const places = cp.ElementwiseKernel('', 'int64 z', 'z = 10 * _ind.get()[0] + _ind.get()[1]', { reduce_dims: false });
-  assert.deepEqual(places(cp.empty([2, 2], 'int64')).tolist(), [[0, 1], [10, 11]]);
+  assert.deepEqual(places(cp.empty([2, 2], 'int64')).tolist(), [
+    [0, 1],
+    [10, 11],
+  ]);
 });
 
 test('wrong declarations and arguments are refused', () => {
@@ -72,27 +93,49 @@ test('ReductionKernel reduces any axes, long ones too', () => {
     [[0, 3], 0, false],
   ];
   for (const [shape, axis, keepdims] of cases) {
-    const reference = (xp) => sample(xp, 'int64', shape).sum({ axis: Array.isArray(axis) ? cp.tuple(...axis) : axis, keepdims });
+    const reference = (xp) =>
+      sample(xp, 'int64', shape).sum({ axis: Array.isArray(axis) ? cp.tuple(...axis) : axis, keepdims });
     agrees(`[${shape}] over ${axis}`, sum(sample(cp, 'int64', shape), { axis, keepdims }), reference);
   }
 });
 
 test('ReductionKernel maps before and after, broadcasts, and fills out', () => {
-  const distance = cp.ReductionKernel('T x, T y, T scale', 'T z', '(x - y) * (x - y)', 'a + b', 'z = scale * sqrt(a)', 0, { reduce_type: 'float64' });
+  const distance = cp.ReductionKernel(
+    'T x, T y, T scale',
+    'T z',
+    '(x - y) * (x - y)',
+    'a + b',
+    'z = scale * sqrt(a)',
+    0,
+    { reduce_type: 'float64' },
+  );
   const operands = (xp) => [sample(xp, 'float32', [5, 40]), sample(xp, 'float32', [40], { seed: 2 })];
   const out = cp.zeros(10, 'float32')['::2'];
   assert.equal(distance(...operands(cp), 2, { axis: 1, out }), out);
-  agrees('distance', out, (xp) => xp.multiply(xp.linalg.norm(xp.subtract(...operands(xp)), { axis: 1 }), 2), { ulps: 4 });
+  agrees('distance', out, (xp) => xp.multiply(xp.linalg.norm(xp.subtract(...operands(xp)), { axis: 1 }), 2), {
+    ulps: 4,
+  });
   assert.throws(() => distance(...operands(cp), 2, { axis: 0, out }), /the output 'z' has shape \(5,\)/);
   assert.throws(() => sum(cp.ones(3), { axis: 1 }), { name: 'AxisError' });
 });
 
 test('ReductionKernel combines structs', () => {
-  const argmax = cp.ReductionKernel('float64 x', 'int64 y', 'Best(x, _J)', 'a.value > b.value ? a : b', 'y = a.place', null, {
-    reduce_type: 'Best',
-    preamble: 'struct Best { double value; int place; __device__ Best(double v = -1e300, int p = 0) : value(v), place(p) {} };',
-  });
-  agrees('argmax', argmax(sample(cp, 'float64', [2, 9000]), { axis: 1 }), (xp) => sample(xp, 'float64', [2, 9000]).argmax(1));
+  const argmax = cp.ReductionKernel(
+    'float64 x',
+    'int64 y',
+    'Best(x, _J)',
+    'a.value > b.value ? a : b',
+    'y = a.place',
+    null,
+    {
+      reduce_type: 'Best',
+      preamble:
+        'struct Best { double value; int place; __device__ Best(double v = -1e300, int p = 0) : value(v), place(p) {} };',
+    },
+  );
+  agrees('argmax', argmax(sample(cp, 'float64', [2, 9000]), { axis: 1 }), (xp) =>
+    sample(xp, 'float64', [2, 9000]).argmax(1),
+  );
   assert.throws(() => argmax(cp.empty(0)), /no identity/);
 });
 

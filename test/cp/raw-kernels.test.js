@@ -79,13 +79,19 @@ test('numbers convert to the declared types, and views point at their first elem
   axpy({ grid: [1], block: [32], args: [cp.float32(0.5), y['5:'].data, y.data, cp.array(1)] });
   assert.deepEqual(y.tolist(), [2.5, 9, 12, 3, 4, 5]);
   assert.ok(axpy instanceof cp.RawKernel);
-  assert.equal(counted('launches', () => axpy(1, 1, [1, y, y, 0])), 1);
+  assert.equal(
+    counted('launches', () => axpy(1, 1, [1, y, y, 0])),
+    1,
+  );
 });
 
 test('wrong arguments and launch limits are refused before the launch', () => {
   const x = cp.ones(4, 'float32');
   const refuses = (args, name, message, grid = [1], block = [4], options = {}) =>
-    assert.equal(counted('launches', () => assert.throws(() => axpy(grid, block, args, options), { name, message })), 0);
+    assert.equal(
+      counted('launches', () => assert.throws(() => axpy(grid, block, args, options), { name, message })),
+      0,
+    );
   refuses([1, x, x], 'TypeError', /takes 4 arguments \(float32, float32\*, float32\*, int32\), not 3/);
   refuses([1, cp.ones(4), x, 4], 'TypeError', /argument 2: it points to float32, and the array is float64/);
   refuses([1, np.ones(4, 'float32'), x, 4], 'TypeError', /argument 2: it is a host array/);
@@ -107,9 +113,15 @@ test('wrong arguments and launch limits are refused before the launch', () => {
 
 test("a compile error shows the user's line, and a wrong name says so", () => {
   const broken = cp.RawKernel('__global__ void k(float* x) {\n  x[0] = 1;\n  x[1] = missing + 1;\n}', 'k');
-  assert.throws(() => broken.compile(), { name: 'CompileException', message: /line 3: .*missing.*\n +3 \| {3}x\[1\] = missing \+ 1;$/ });
+  assert.throws(() => broken.compile(), {
+    name: 'CompileException',
+    message: /line 3: .*missing.*\n +3 \| {3}x\[1\] = missing \+ 1;$/,
+  });
   assert.throws(() => cp.RawKernel('__global__ void k() {', 'k').compile(), /missing \}/);
-  assert.throws(() => cp.RawKernel('__global__ void k() {}', 'other').compile(), /no single __global__ function 'other'/);
+  assert.throws(
+    () => cp.RawKernel('__global__ void k() {}', 'other').compile(),
+    /no single __global__ function 'other'/,
+  );
 });
 
 test('a module has templates and variables that its kernels share', () => {
@@ -135,7 +147,13 @@ test('a module has templates and variables that its kernels share', () => {
   const second = module.get_function('weigh<double, 1>');
   second.max_dynamic_shared_size_bytes = 60_000;
   second([1], [3], [real], { shared_mem: 60_000 });
-  assert.deepEqual([whole.tolist(), real.tolist()], [[3, 8, 9], [20, 10, 5]]);
+  assert.deepEqual(
+    [whole.tolist(), real.tolist()],
+    [
+      [3, 8, 9],
+      [20, 10, 5],
+    ],
+  );
   assert.equal(new cp.ndarray([], 'int32', module.get_global('stats::calls')).item(), 2);
   assert.ok(weights instanceof cp.ndarray && weights.constructor === cp.ndarray);
   assert.throws(() => cp.ndarray([4], 'float32', module.get_global('weights')), /does not fit in the 12 bytes/);
@@ -194,7 +212,10 @@ test('votes, atomics, intrinsics and math functions have their documented values
 test("a compiled kernel is cached, and a change of the user's header is noticed", (t) => {
   const again = cp.RawKernel(axpy.code, axpy.name);
   axpy.compile();
-  assert.equal(counted('compilations', () => again.compile()), 0);
+  assert.equal(
+    counted('compilations', () => again.compile()),
+    0,
+  );
   const folder = mkdtempSync(join(tmpdir(), 'cupola-kernel-'));
   t.after(() => rmSync(folder, { recursive: true }));
   writeFileSync(join(folder, 'set.cu'), '#include "value.h"\n__global__ void set(double* x) { *x = VALUE; }');

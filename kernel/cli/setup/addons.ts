@@ -6,7 +6,15 @@ import { delimiter, join } from 'node:path';
 import { run, step } from '../../../scripts/steps.js';
 import { generateLoopTable } from '../../cp/backend/cpu/loop-table.js';
 import { headerFolders } from '../../cp/backend/cuda/locate.js';
-import { addonPath, buildDir, compilerCommand, nativeBuildDir, nativeSourceDir, packageDir, vendorDir } from '../../cp/backend/paths.js';
+import {
+  addonPath,
+  buildDir,
+  compilerCommand,
+  nativeBuildDir,
+  nativeSourceDir,
+  packageDir,
+  vendorDir,
+} from '../../cp/backend/paths.js';
 import { hasBuildTool, hasCmake } from './prerequisites.js';
 import { installRequirements, pythonBin } from './python.js';
 

@@ -16,7 +16,9 @@ interface Keywords {
   order?: Order;
 }
 
-type Parameters = [shape: ShapeLike, dtype: DTypeLike, memptr: MemoryPointer | Keywords, keywords?: Keywords] | [shape: ShapeLike, keywords: Keywords];
+type Parameters =
+  | [shape: ShapeLike, dtype: DTypeLike, memptr: MemoryPointer | Keywords, keywords?: Keywords]
+  | [shape: ShapeLike, keywords: Keywords];
 
 export interface ArrayOver {
   (...args: Parameters): NDArray;
@@ -32,16 +34,22 @@ function arrayOver(args: unknown[]): NDArray {
   const dtype = toDType((type ?? 'float64') as DTypeLike);
   const { itemsize } = dtype;
   checkShape(shape, itemsize);
-  const packed = isFortran((order ?? 'C') as Order) ? packedStrides(shape.toReversed(), itemsize).reverse() : packedStrides(shape, itemsize);
+  const packed = isFortran((order ?? 'C') as Order)
+    ? packedStrides(shape.toReversed(), itemsize).reverse()
+    : packedStrides(shape, itemsize);
   const strides = steps === undefined || steps === null ? packed : toIntegers(steps, 'a stride');
   const [storage, offset] = memptr.place;
   if (strides.length !== shape.length || [memptr.ptr, ...strides].some((bytes) => bytes % itemsize !== 0)) {
-    throw new ValueError(`ndarray: it needs a stride for each axis, and they and the address must be multiples of ${itemsize} bytes`);
+    throw new ValueError(
+      `ndarray: it needs a stride for each axis, and they and the address must be multiples of ${itemsize} bytes`,
+    );
   }
   const view = new View(storage, dtype, shape, strides, offset, true);
   const [low, high] = view.extent();
   if (low >= 0 && high <= storage.bytes) return wrap(view);
-  throw new ValueError(`ndarray: shape ${formatShape(shape)} of ${dtype} does not fit in the ${storage.bytes - offset} bytes at memptr`);
+  throw new ValueError(
+    `ndarray: shape ${formatShape(shape)} of ${dtype} does not fit in the ${storage.bytes - offset} bytes at memptr`,
+  );
 }
 
 /** The class of device arrays, as users see it. */

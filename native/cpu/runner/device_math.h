@@ -177,7 +177,7 @@ CUPOLA_CONVERSIONS(double, uint, unsigned)
 CUPOLA_CONVERSIONS(double, ll, long long)
 inline float __double2float_rn(double x) { return x; }
 
-#define CUPOLA_BITS(Float, name, Integer)                                                  \
+#define CUPOLA_BITS(Float, name, Integer)                                                \
   inline Integer __##Float##_as_##name(Float x) { return runner::sameBits<Integer>(x); } \
   inline Float __##name##_as_##Float(Integer x) { return runner::sameBits<Float>(x); }
 CUPOLA_BITS(float, int, int)

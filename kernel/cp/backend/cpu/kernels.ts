@@ -73,7 +73,11 @@ class VirtualFunction implements DeviceFunction {
       );
     }
     this.parameters = parametersOf(image.functions.find(isProbeSymbol)!);
-    this.attributes = { max_threads_per_block: 1024, shared_size_bytes: shared, max_dynamic_shared_size_bytes: DEFAULT_SHARED_BYTES - shared };
+    this.attributes = {
+      max_threads_per_block: 1024,
+      shared_size_bytes: shared,
+      max_dynamic_shared_size_bytes: DEFAULT_SHARED_BYTES - shared,
+    };
   }
 
   attribute(name: KernelAttribute): number | null {
@@ -156,7 +160,11 @@ function spansOf({ args, kernel }: KernelPrimitives['launch']): Span[] {
   return spans;
 }
 
-function describeFault({ text, span: index, offset }: Fault, spans: Span[], args: KernelPrimitives['launch']['args']): string {
+function describeFault(
+  { text, span: index, offset }: Fault,
+  spans: Span[],
+  args: KernelPrimitives['launch']['args'],
+): string {
   const span = spans[index];
   if (!span) return index < 0 ? text : `${text} used an illegal address`;
   const view = args[span.members[0]] as View;
@@ -172,7 +180,9 @@ export const kernels: Implementations<KernelPrimitives, Backend> = {
     const { grid, block, sharedBytes, args } = launch;
     const kernel = launch.kernel as VirtualFunction;
     const spans = spansOf(launch);
-    const values = new Uint8Array(args.reduce((total, arg) => total + (arg instanceof Uint8Array ? arg.length + 16 : 0), 0));
+    const values = new Uint8Array(
+      args.reduce((total, arg) => total + (arg instanceof Uint8Array ? arg.length + 16 : 0), 0),
+    );
     let end = 0;
     const places = args.map((arg, i): [number, number] => {
       if (!(arg instanceof Uint8Array)) {
@@ -184,13 +194,29 @@ export const kernels: Implementations<KernelPrimitives, Backend> = {
       end = at + arg.length;
       return [-1, at];
     });
-    const copies: Parameters<typeof native.runKernel>[4] = spans.map(({ low, high, isWritable }) => [low, high - low, Number(isWritable), 0]);
-    kernel.variables.forEach(({ address, bytes }, i) => copies.push([address, bytes, 1, kernel.image.globals[i].offset]));
+    const copies: Parameters<typeof native.runKernel>[4] = spans.map(({ low, high, isWritable }) => [
+      low,
+      high - low,
+      Number(isWritable),
+      0,
+    ]);
+    kernel.variables.forEach(({ address, bytes }, i) =>
+      copies.push([address, bytes, 1, kernel.image.globals[i].offset]),
+    );
     // One thread keeps what is printed in the same order every time.
     const wanted = kernel.prints ? 1 : Math.ceil((sizeOf(grid) * sizeOf(block)) / THREADS_PER_WORKER);
     const threads = Math.min(wanted, sizeOf(grid), threadCount(), MAX_WORKERS);
     const run = (): ReturnType<typeof native.runKernel> =>
-      native.runKernel(runnerPath, kernel.image.path, [...grid, ...block, sharedBytes], threads, copies, places, values, kernel.alignment);
+      native.runKernel(
+        runnerPath,
+        kernel.image.path,
+        [...grid, ...block, sharedBytes],
+        threads,
+        copies,
+        places,
+        values,
+        kernel.alignment,
+      );
 
     let outcome = run();
     if (outcome.fault?.kind === MISALIGNED && kernel.alignment === 1) {

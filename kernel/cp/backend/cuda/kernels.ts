@@ -8,7 +8,13 @@ import { compileError } from '../kernels/diagnostics.js';
 import { type Program, headerDir } from '../kernels/program.js';
 import { PROBE, type Parameter, parametersOf, withProbe } from '../kernels/signature.js';
 import { nativeSourceDir } from '../paths.js';
-import { type DeviceFunction, type DeviceModule, KERNEL_ATTRIBUTES, type KernelAttribute, type KernelPrimitives } from '../primitives/kernel.js';
+import {
+  type DeviceFunction,
+  type DeviceModule,
+  KERNEL_ATTRIBUTES,
+  type KernelAttribute,
+  type KernelPrimitives,
+} from '../primitives/kernel.js';
 import { Storage } from '../storage.js';
 import { cuda } from './addon.js';
 import { compileNamed } from './compiler.js';
@@ -31,9 +37,11 @@ let ownHeaders: string | undefined;
 /** The text of the headers that a source may include, unless it may include the user's own. */
 function headersOf({ source, options }: Program): string | undefined {
   const mayIncludeOthers =
-    options.some((option) => /^(-I|-include|--pre-include)/.test(option)) || /#\s*include\s*("(?!cup(y|ola)\/)|<[./])/.test(source);
+    options.some((option) => /^(-I|-include|--pre-include)/.test(option)) ||
+    /#\s*include\s*("(?!cup(y|ola)\/)|<[./])/.test(source);
   if (mayIncludeOthers) return undefined;
-  const files = (folder: string): string[] => readdirSync(join(headerDir, folder)).map((name) => join(headerDir, folder, name));
+  const files = (folder: string): string[] =>
+    readdirSync(join(headerDir, folder)).map((name) => join(headerDir, folder, name));
   return (ownHeaders ??= [...files('cupola'), ...files('cupy'), join(nativeSourceDir, 'scalar/types.h')]
     .map((path) => readFileSync(path, 'utf8'))
     .join(''));
@@ -65,7 +73,8 @@ class CudaFunction implements DeviceFunction {
   ) {}
 
   attribute(name: KernelAttribute): number {
-    if (!this.known.has(name)) this.known.set(name, cuda().functionAttribute(this.device, this.handle, KERNEL_ATTRIBUTES.indexOf(name)));
+    if (!this.known.has(name))
+      this.known.set(name, cuda().functionAttribute(this.device, this.handle, KERNEL_ATTRIBUTES.indexOf(name)));
     return this.known.get(name)!;
   }
 
@@ -107,14 +116,17 @@ export class CudaModule implements DeviceModule {
   private compile(name?: string): { cubin: Buffer; symbols: string[] } {
     const { properties, pool } = this.backend;
     const { source, options, names } = this.program;
-    const unlessGiven = (start: string, value: string): string[] => (options.some((option) => option.startsWith(start)) ? [] : [start + value]);
+    const unlessGiven = (start: string, value: string): string[] =>
+      options.some((option) => option.startsWith(start)) ? [] : [start + value];
     const allOptions = [
       ...unlessGiven('--gpu-architecture=', `sm_${properties.major}${properties.minor}`),
       '--device-as-default-execution-space',
       // Cupola's headers need C++17, which takes the older dialects' kernels too.
       ...options.filter((option) => !/^--std=c\+\+(03|11|14|17)$/.test(option)),
       ...(options.includes('--std=c++20') ? [] : ['--std=c++17']),
-      ...[headerDir, ...(headerFolders() ?? []).flatMap((folder) => [folder, join(folder, 'cccl')])].map((folder) => `-I${folder}`),
+      ...[headerDir, ...(headerFolders() ?? []).flatMap((folder) => [folder, join(folder, 'cccl')])].map(
+        (folder) => `-I${folder}`,
+      ),
     ];
     try {
       const { wasCached, ...compiled } = compileNamed(

@@ -39,9 +39,11 @@ export function compileError(log: string, source: string, name?: string): Compil
     if (file === NAME_SECTION || file === '__nv_name_map') nameProblem ??= text;
     else if (file?.endsWith('cupola/signature.cuh')) isUnfinished = true;
     else if (file) reports.add(`${file}, line ${line}: ${text}${show(file, line)}`);
-    else if (user && user !== NAME_SECTION && show(user, userLine)) reports.add(`by way of ${user}, line ${userLine}:${show(user, userLine)}`);
+    else if (user && user !== NAME_SECTION && show(user, userLine))
+      reports.add(`by way of ${user}, line ${userLine}:${show(user, userLine)}`);
   }
-  if (reports.size === 0 && isUnfinished) reports.add('the source ends in the middle of a declaration; look for a missing } or ;');
+  if (reports.size === 0 && isUnfinished)
+    reports.add('the source ends in the middle of a declaration; look for a missing } or ;');
   if (reports.size === 0 && nameProblem !== undefined) {
     return new CompileException(
       `the source has no single __global__ function ${name === undefined ? 'for a name expression' : `'${name}'`} (${nameProblem}); ` +
@@ -49,5 +51,7 @@ export function compileError(log: string, source: string, name?: string): Compil
     );
   }
   const details = reports.size > 0 ? [...reports].slice(0, MAX_SHOWN).join('\n') : log.trim();
-  return new CompileException(`${name === undefined ? 'the source' : `the kernel '${name}'`} does not compile:\n${details}`);
+  return new CompileException(
+    `${name === undefined ? 'the source' : `the kernel '${name}'`} does not compile:\n${details}`,
+  );
 }

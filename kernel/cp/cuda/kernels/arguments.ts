@@ -19,8 +19,14 @@ export type KernelArgument = NDArray | MemoryPointer | Scalar | NodeJS.TypedArra
 /** The device of the arrays, or the current one. A 0-d array may be a mere number, so it counts last. */
 export function deviceOf(values: readonly unknown[]): Backend {
   const devices = (isWanted: (array: NDArray) => boolean): (Backend | false)[] =>
-    values.map((value) => (value instanceof NDArray ? isWanted(value) && value.backend : value instanceof MemoryPointer && value.place[0].backend));
-  const found = [...devices((array) => array.ndim > 0), ...devices(() => true)].find((device) => device && device !== host);
+    values.map((value) =>
+      value instanceof NDArray
+        ? isWanted(value) && value.backend
+        : value instanceof MemoryPointer && value.place[0].backend,
+    );
+  const found = [...devices((array) => array.ndim > 0), ...devices(() => true)].find(
+    (device) => device && device !== host,
+  );
   return found || workingDevice();
 }
 
@@ -54,18 +60,26 @@ function toPointer(value: unknown, parameter: Parameter, device: Backend): View 
     throw new TypeError(`it is a pointer, and takes a device array, not ${describeValue(value)}${advice}`);
   }
   const { backend } = view.memory;
-  if (backend === host) throw new TypeError('it is a host array, which a kernel cannot reach; upload it with cp.asarray(x)');
+  if (backend === host)
+    throw new TypeError('it is a host array, which a kernel cannot reach; upload it with cp.asarray(x)');
   if (backend !== device) {
-    throw new ValueError(`it is on ${describeDevice(backend)}, and the launch on ${describeDevice(device)}; move it with x.to_device(${device.id})`);
+    throw new ValueError(
+      `it is on ${describeDevice(backend)}, and the launch on ${describeDevice(device)}; move it with x.to_device(${device.id})`,
+    );
   }
   if (!(value instanceof NDArray)) return view;
   if (!accepts(parameter, view.dtype)) {
-    throw new TypeError(`it points to ${parameter.dtype}, and the array is ${view.dtype}; convert it with x.astype(cp.${parameter.dtype}), or change the declaration`);
+    throw new TypeError(
+      `it points to ${parameter.dtype}, and the array is ${view.dtype}; convert it with x.astype(cp.${parameter.dtype}), or change the declaration`,
+    );
   }
   if (!view.isPacked && !value.flags.f_contiguous) {
-    throw new ValueError('the array is not contiguous, and a kernel gets no strides; pass cp.ascontiguousarray(x), or x.data for the bare address');
+    throw new ValueError(
+      'the array is not contiguous, and a kernel gets no strides; pass cp.ascontiguousarray(x), or x.data for the bare address',
+    );
   }
-  if (!view.writable && !parameter.isConst) throw new ValueError('the array is read-only; declare the pointer const, or pass a copy()');
+  if (!view.writable && !parameter.isConst)
+    throw new ValueError('the array is read-only; declare the pointer const, or pass a copy()');
   return view;
 }
 
@@ -85,23 +99,41 @@ function toNumber(value: unknown, dtype: DType): Uint8Array {
 function toStruct(value: unknown, { dtype, bytes }: Parameter): Uint8Array {
   let data: Uint8Array | undefined;
   let given: DType | undefined;
-  if (isTypedArray(value)) [data, given] = [new Uint8Array(value.buffer, value.byteOffset, value.byteLength).slice(), dtypeOfTypedArray(value)];
-  else if (value instanceof NDArray && value.backend === host) [data, given] = [new Uint8Array(readBytes(value)), value.dtype];
-  else if (dtype && Array.isArray(value)) [data, given] = [Buffer.concat(value.map((part) => toNumber(part, dtype))), dtype];
+  if (isTypedArray(value))
+    [data, given] = [
+      new Uint8Array(value.buffer, value.byteOffset, value.byteLength).slice(),
+      dtypeOfTypedArray(value),
+    ];
+  else if (value instanceof NDArray && value.backend === host)
+    [data, given] = [new Uint8Array(readBytes(value)), value.dtype];
+  else if (dtype && Array.isArray(value))
+    [data, given] = [Buffer.concat(value.map((part) => toNumber(part, dtype))), dtype];
   if (data?.length === bytes && (!dtype || realOf(given!) === dtype)) return data;
-  const wanted = dtype ? `a vector of ${bytes / dtype.itemsize} ${dtype}, and takes a list of as many numbers` : `a struct, and takes a typed array or host array of ${bytes} bytes`;
+  const wanted = dtype
+    ? `a vector of ${bytes / dtype.itemsize} ${dtype}, and takes a list of as many numbers`
+    : `a struct, and takes a typed array or host array of ${bytes} bytes`;
   throw new TypeError(`it is ${wanted}, not ${data ? `${data.length} bytes of ${given}` : describeValue(value)}`);
 }
 
-export function convertArguments({ name, parameters }: DeviceFunction, values: readonly unknown[], device: Backend): (View | Uint8Array)[] {
+export function convertArguments(
+  { name, parameters }: DeviceFunction,
+  values: readonly unknown[],
+  device: Backend,
+): (View | Uint8Array)[] {
   if (values.length !== parameters.length) {
-    const types = parameters.map(({ dtype, isPointer }) => `${dtype ?? (isPointer ? 'any' : 'struct')}${isPointer ? '*' : ''}`);
-    throw new TypeError(`${name}: the kernel takes ${parameters.length} arguments (${types.join(', ')}), not ${values.length}`);
+    const types = parameters.map(
+      ({ dtype, isPointer }) => `${dtype ?? (isPointer ? 'any' : 'struct')}${isPointer ? '*' : ''}`,
+    );
+    throw new TypeError(
+      `${name}: the kernel takes ${parameters.length} arguments (${types.join(', ')}), not ${values.length}`,
+    );
   }
   return parameters.map((parameter, i) => {
     try {
       if (parameter.isPointer) return toPointer(values[i], parameter, device);
-      return parameter.dtype && !parameter.isVector ? toNumber(values[i], parameter.dtype) : toStruct(values[i], parameter);
+      return parameter.dtype && !parameter.isVector
+        ? toNumber(values[i], parameter.dtype)
+        : toStruct(values[i], parameter);
     } catch (error) {
       if (!(error instanceof Error) || !/^(Type|Value|Overflow)Error$/.test(error.name)) throw error;
       throw new (error.constructor as ErrorConstructor)(`${name}: argument ${i + 1}: ${error.message}`);

@@ -41,7 +41,11 @@ export function matcher<const Names extends readonly string[]>(
 }
 
 /** A class's public form, which works with or without `new`, and with `instanceof`. */
-export function constructorOf<Constructor>(name: string, Class: { prototype: object }, make: (args: unknown[]) => object): Constructor {
+export function constructorOf<Constructor>(
+  name: string,
+  Class: { prototype: object },
+  make: (args: unknown[]) => object,
+): Constructor {
   function constructor(...args: unknown[]): object {
     return make(args);
   }

@@ -45,7 +45,17 @@ export interface ElementwiseKernel<Result = NDArray> extends Kernel {
 }
 
 const matchConstructor = matcher([
-  'in_params', 'out_params', 'operation', 'name', 'reduce_dims', 'preamble', 'no_return', 'return_tuple', 'options', 'loop_prep', 'after_loop',
+  'in_params',
+  'out_params',
+  'operation',
+  'name',
+  'reduce_dims',
+  'preamble',
+  'no_return',
+  'return_tuple',
+  'options',
+  'loop_prep',
+  'after_loop',
 ]);
 
 const DEFAULT_BLOCK_SIZE = 128;
@@ -61,7 +71,13 @@ class Kernel extends Callable {
   private readonly definition = definitionOf(
     routine(
       ['...?args', 'out', 'size', 'block_size', 'stream'],
-      (args: unknown[], out: unknown = null, size: unknown = null, blockSize: unknown = DEFAULT_BLOCK_SIZE, stream: unknown = null): unknown =>
+      (
+        args: unknown[],
+        out: unknown = null,
+        size: unknown = null,
+        blockSize: unknown = DEFAULT_BLOCK_SIZE,
+        stream: unknown = null,
+      ): unknown =>
         onStream(toStream(stream, here()), here(), () => this.run(bind(this.parameters, args, out), size, blockSize)),
     ),
   )!;
@@ -73,10 +89,21 @@ class Kernel extends Callable {
     this.parameters = parseParameters(who, given.in_params, given.out_params);
     this.nout = this.parameters.filter(({ isOutput }) => isOutput).length;
     this.nin = this.parameters.length - this.nout;
-    const piece = (key: keyof Kernel['code'], otherwise?: string): string => section(key, `${toText(given[key] ?? otherwise, `${who}: ${key}`)};`);
-    this.code = { operation: piece('operation'), preamble: section('preamble', toText(given.preamble ?? '', `${who}: preamble`)), loop_prep: piece('loop_prep', ''), after_loop: piece('after_loop', '') };
-    const flag = (key: keyof Kernel['flags'], otherwise = false): boolean => toFlag(given[key], `${who}: ${key}`, otherwise);
-    this.flags = { reduce_dims: flag('reduce_dims', true), no_return: flag('no_return'), return_tuple: flag('return_tuple') };
+    const piece = (key: keyof Kernel['code'], otherwise?: string): string =>
+      section(key, `${toText(given[key] ?? otherwise, `${who}: ${key}`)};`);
+    this.code = {
+      operation: piece('operation'),
+      preamble: section('preamble', toText(given.preamble ?? '', `${who}: preamble`)),
+      loop_prep: piece('loop_prep', ''),
+      after_loop: piece('after_loop', ''),
+    };
+    const flag = (key: keyof Kernel['flags'], otherwise = false): boolean =>
+      toFlag(given[key], `${who}: ${key}`, otherwise);
+    this.flags = {
+      reduce_dims: flag('reduce_dims', true),
+      no_return: flag('no_return'),
+      return_tuple: flag('return_tuple'),
+    };
     this.specialisations = new Specialisations(this.name, toTexts(given.options, `${who}: options`));
   }
 
@@ -89,9 +116,12 @@ class Kernel extends Callable {
     const { code, flags } = this;
     const common = commonShape(this.name, bound);
     if (size !== null && common && toCount(size, 'size') !== sizeOf(common)) {
- throw new ValueError(`size is ${size}, and the arrays that are not raw have ${sizeOf(common)} elements; leave it out`);
-}
-    if (size === null && !common && bound.some(({ isRaw }) => isRaw)) throw new ValueError('every array is raw, so the number of elements is unknown; give { size }');
+      throw new ValueError(
+        `size is ${size}, and the arrays that are not raw have ${sizeOf(common)} elements; leave it out`,
+      );
+    }
+    if (size === null && !common && bound.some(({ isRaw }) => isRaw))
+      throw new ValueError('every array is raw, so the number of elements is unknown; give { size }');
     const shape = common ?? (size === null ? [] : [toCount(size, 'size')]);
     const outputs = prepareOutputs(bound, shape);
     if (sizeOf(shape) > 0) {
@@ -114,7 +144,13 @@ ${elements}
 }
 
 type Parameters =
-  | [in_params: string, out_params: string, operation: string, name?: string | ElementwiseOptions, options?: ElementwiseOptions]
+  | [
+      in_params: string,
+      out_params: string,
+      operation: string,
+      name?: string | ElementwiseOptions,
+      options?: ElementwiseOptions,
+    ]
   | [keywords: ElementwiseOptions & { in_params: string; out_params: string; operation: string }];
 
 /**

@@ -33,7 +33,9 @@ class Postponed extends Storage {
   override get address(): number {
     this.compute();
     if (!this.hasExpired) return super.address;
-    throw new RuntimeError('this array is an intermediate of a fused function, and was never computed; return it from the function');
+    throw new RuntimeError(
+      'this array is an intermediate of a fused function, and was never computed; return it from the function',
+    );
   }
 
   compute(): void {
@@ -84,7 +86,8 @@ class FusedCall implements Fusion {
       return record(this.see, () => {
         fusion.current = this;
         const result = body();
-        if (result instanceof Promise) throw new TypeError('fuse: the function must not be asynchronous; fuse its synchronous parts');
+        if (result instanceof Promise)
+          throw new TypeError('fuse: the function must not be asynchronous; fuse its synchronous parts');
         for (const block of blocksOf(result)) if (block instanceof Postponed) block.compute();
         return result;
       });
@@ -105,7 +108,8 @@ class FusedCall implements Fusion {
     if (result instanceof NDArray || !(result instanceof Pending)) return result;
     const { node } = result;
     const isScalar = node.shape.length === 0;
-    if (node.kind === 'view' || sizeOf(node.shape) === 0 || (isScalar && node.dtype.kind === 'b')) return settled(result);
+    if (node.kind === 'view' || sizeOf(node.shape) === 0 || (isScalar && node.dtype.kind === 'b'))
+      return settled(result);
     letGo(result);
     if (result instanceof Operand) return result.original;
     const block = new Postponed(result);
@@ -167,7 +171,8 @@ export function fuse<F extends Fusible>(func: F, options?: FuseOptions): F;
 export function fuse(options?: FuseOptions): <F extends Fusible>(func: F) => F;
 export function fuse(...given: unknown[]): unknown {
   const { func, kernel_name } = matchFuse('fuse', [...given]);
-  if (func === undefined && given.every(isKeywords)) return (later: Fusible) => fuse(later, { kernel_name } as FuseOptions);
+  if (func === undefined && given.every(isKeywords))
+    return (later: Fusible) => fuse(later, { kernel_name } as FuseOptions);
   if (typeof func !== 'function') throw new TypeError(`fuse: it takes a function, not ${describeValue(func)}`);
   const name = toText(kernel_name ?? func.name, 'fuse: kernel_name');
   const { [name]: fused } = {

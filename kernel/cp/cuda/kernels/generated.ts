@@ -20,7 +20,8 @@ export function toIdentifier(value: unknown, who: string): string {
 }
 
 /** A piece of the user's code, under its own name in compile errors. */
-export const section = (name: string, code: string): string => `\n#line 1 "${name}"\n${code}\n#line 1 "the code around ${name}"\n`;
+export const section = (name: string, code: string): string =>
+  `\n#line 1 "${name}"\n${code}\n#line 1 "the code around ${name}"\n`;
 
 /** Makes the outputs that the caller left out, checks the others, and returns them all. */
 export function prepareOutputs(bound: Bound[], shape: Shape): NDArray[] {
@@ -28,7 +29,9 @@ export function prepareOutputs(bound: Bound[], shape: Shape): NDArray[] {
   for (const { name, array, isRaw } of outputs) {
     if (!array || isRaw) continue;
     if (!sameShape(array.node.shape, shape)) {
-      throw new ValueError(`the output '${name}' has shape ${formatShape(array.node.shape)}, and the result has ${formatShape(shape)}`);
+      throw new ValueError(
+        `the output '${name}' has shape ${formatShape(array.node.shape)}, and the result has ${formatShape(shape)}`,
+      );
     }
   }
   return outputs.map((output) => {
@@ -46,8 +49,13 @@ export function separateInputs(bound: Bound[], mayCoincide: boolean): void {
     if (!input.array || input.isOutput || input.isRaw) continue;
     const { node } = input.array;
     const coincides = (out: View): boolean =>
-      mayCoincide && out.offset === node.offset && out.dtype === node.dtype && sameShape(out.shape, node.shape) && sameShape(out.strides, node.strides);
-    if (outs.some((out) => out.memory === node.memory && !coincides(out) && mayOverlap(out, node))) input.array = copyOf(input.array).force();
+      mayCoincide &&
+      out.offset === node.offset &&
+      out.dtype === node.dtype &&
+      sameShape(out.shape, node.shape) &&
+      sameShape(out.strides, node.strides);
+    if (outs.some((out) => out.memory === node.memory && !coincides(out) && mayOverlap(out, node)))
+      input.array = copyOf(input.array).force();
   }
 }
 
@@ -68,7 +76,8 @@ function collapse(shape: Shape, strides: number[][]): [number[], number[][]] {
   return [lengths, steps];
 }
 
-export const int64s = (values: readonly number[]): Uint8Array => new Uint8Array(BigInt64Array.from(values, BigInt).buffer);
+export const int64s = (values: readonly number[]): Uint8Array =>
+  new Uint8Array(BigInt64Array.from(values, BigInt).buffer);
 
 /** A generated kernel's parameters, and one call's arguments for them. */
 export class Frame {
@@ -126,7 +135,9 @@ export class Frame {
   }
 
   source(kernel: string, preamble: string, body: string): string {
-    const typedefs = this.bound.flatMap(({ type, dtype }) => (typeof type === 'string' ? `typedef ${C_TYPES[dtype.name]} ${type};` : []));
+    const typedefs = this.bound.flatMap(({ type, dtype }) =>
+      typeof type === 'string' ? `typedef ${C_TYPES[dtype.name]} ${type};` : [],
+    );
     return `#include <cupola/carray.cuh>
 ${[...new Set(typedefs)].join('\n')}
 ${preamble}

@@ -38,7 +38,8 @@ const LIMITS = { grid: [MAX_BLOCKS, 65535, 65535], block: [1024, 1024, 64] };
 const MAX_ARGUMENTS = 256;
 
 function checkedSizes(kernel: DeviceFunction, what: keyof typeof LIMITS, sizes: readonly number[]): number[] {
-  if (sizes.length < 1 || sizes.length > 3) throw new ValueError(`${kernel.name}: a ${what} has 1 to 3 sizes, not ${sizes.length}`);
+  if (sizes.length < 1 || sizes.length > 3)
+    throw new ValueError(`${kernel.name}: a ${what} has 1 to 3 sizes, not ${sizes.length}`);
   return LIMITS[what].map((limit, i) => {
     const size = sizes[i] ?? 1;
     if (size >= 1 && size <= limit) return size;
@@ -60,7 +61,9 @@ export function launch(
   const block = checkedSizes(kernel, 'block', blockSizes);
   const maxThreads = kernel.attribute('max_threads_per_block')!;
   if (sizeOf(block) > maxThreads) {
-    throw new ValueError(`${name}: a block has at most ${maxThreads} threads, not ${sizeOf(block)}; use more blocks of fewer threads`);
+    throw new ValueError(
+      `${name}: a block has at most ${maxThreads} threads, not ${sizeOf(block)}; use more blocks of fewer threads`,
+    );
   }
   if (sharedBytes > 0 && sharedBytes > kernel.attribute('max_dynamic_shared_size_bytes')!) {
     throw new ValueError(

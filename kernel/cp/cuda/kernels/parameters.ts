@@ -44,8 +44,10 @@ function parseList(text: string, isOutput: boolean, who: string): Declared[] {
   if (text.trim() === '') return [];
   return text.split(',').map((item) => {
     const [, raw, type, name] = /^\s*(raw\s+)?(?!raw\s)(\w+)\s+([A-Za-z_]\w*)\s*$/.exec(item) ?? [];
-    if (!name) throw new ValueError(`${who}: '${item.trim()}' is not a parameter; write 'float32 x', 'T x' or 'raw T x'`);
-    if (name === 'i' || name.startsWith('_')) throw new ValueError(`${who}: the kernel itself uses 'i' and names that start with '_'; rename '${name}'`);
+    if (!name)
+      throw new ValueError(`${who}: '${item.trim()}' is not a parameter; write 'float32 x', 'T x' or 'raw T x'`);
+    if (name === 'i' || name.startsWith('_'))
+      throw new ValueError(`${who}: the kernel itself uses 'i' and names that start with '_'; rename '${name}'`);
     try {
       return { name, type: /^[A-Za-z]$/.test(type) ? type : toDType(type), isRaw: raw !== undefined, isOutput };
     } catch (error) {
@@ -55,7 +57,10 @@ function parseList(text: string, isOutput: boolean, who: string): Declared[] {
 }
 
 export function parseParameters(who: string, inputs: unknown, outputs: unknown): Declared[] {
-  const all = [...parseList(toText(inputs, `${who}: in_params`), false, who), ...parseList(toText(outputs, `${who}: out_params`), true, who)];
+  const all = [
+    ...parseList(toText(inputs, `${who}: in_params`), false, who),
+    ...parseList(toText(outputs, `${who}: out_params`), true, who),
+  ];
   const repeated = all.find(({ name }, i) => all.findIndex((other) => other.name === name) < i);
   if (repeated) throw new ValueError(`${who}: two parameters are named '${repeated.name}'; rename one`);
   return all;
@@ -80,10 +85,14 @@ function classify({ name, isOutput, isRaw }: Declared, value: unknown): Given {
     return takesNumber && standsForNumber(value) ? { number: value, dtype: value.dtype } : { array: value };
   }
   if (takesNumber && isWeak(value)) return { number: value, dtype: defaultDType(value) };
-  if (takesNumber && value instanceof NDArray && value.ndim === 0) return { number: readScalar(value), dtype: value.dtype };
-  if (value instanceof NDArray) throw new TypeError(`'${name}' is a host array, which a kernel cannot reach; upload it with cp.asarray(x)`);
+  if (takesNumber && value instanceof NDArray && value.ndim === 0)
+    return { number: readScalar(value), dtype: value.dtype };
+  if (value instanceof NDArray)
+    throw new TypeError(`'${name}' is a host array, which a kernel cannot reach; upload it with cp.asarray(x)`);
   const advice = Array.isArray(value) || isTypedArray(value) ? '; upload it with cp.asarray(x)' : '';
-  throw new TypeError(`'${name}' must be a device array${takesNumber ? ' or a number' : ''}, not ${describeValue(value)}${advice}`);
+  throw new TypeError(
+    `'${name}' must be a device array${takesNumber ? ' or a number' : ''}, not ${describeValue(value)}${advice}`,
+  );
 }
 
 /** Checks a call's arguments against the parameters, and settles the placeholders. */
@@ -95,7 +104,9 @@ export function bind(parameters: readonly Declared[], args: readonly unknown[], 
     );
   }
   if (out !== null && parameters.length !== args.length + 1) {
-    throw new ValueError('out is for a kernel with one output that is not also passed by position; pass the outputs after the inputs');
+    throw new ValueError(
+      'out is for a kernel with one output that is not also passed by position; pass the outputs after the inputs',
+    );
   }
   const given = parameters.map((parameter, i) => classify(parameter, i < args.length ? args[i] : out));
   const ofArrays = new Map<DType | string, DType>();
@@ -113,11 +124,14 @@ export function bind(parameters: readonly Declared[], args: readonly unknown[], 
   return parameters.map((parameter, i): Bound => {
     const { name, type } = parameter;
     const dtype = typeof type === 'string' ? (ofArrays.get(type) ?? ofNumbers.get(type)) : type;
-    if (!dtype) throw new TypeError(`no argument settles the type ${type} of '${name}'; pass that output, or declare its dtype`);
+    if (!dtype)
+      throw new TypeError(`no argument settles the type ${type} of '${name}'; pass that output, or declare its dtype`);
     const value = given[i];
     if (!value || 'array' in value) return { ...parameter, dtype, ...value };
-    if (!(value.number instanceof NDArray)) return { ...parameter, dtype, bytes: bytesOfScalar(valueOfWeak(value.number), dtype) };
-    if (categoryOf(value.dtype) > categoryOf(dtype)) throw new TypeError(`'${name}' is ${dtype}, and would lose part of a ${value.dtype}; round it first`);
+    if (!(value.number instanceof NDArray))
+      return { ...parameter, dtype, bytes: bytesOfScalar(valueOfWeak(value.number), dtype) };
+    if (categoryOf(value.dtype) > categoryOf(dtype))
+      throw new TypeError(`'${name}' is ${dtype}, and would lose part of a ${value.dtype}; round it first`);
     return { ...parameter, dtype, array: force(castTo(value.number, dtype)) };
   });
 }

@@ -39,7 +39,8 @@ type Attributes = Record<KernelAttribute, number | null>;
 const CUPY_SWITCHES = ['translate_cucomplex', 'enable_cooperative_groups', 'jitify'] as const;
 
 function checkSwitches(who: string, given: Record<'backend' | (typeof CUPY_SWITCHES)[number], unknown>): void {
-  if ((given.backend ?? 'nvrtc') !== 'nvrtc') throw new ValueError(`${who}: the only backend is 'nvrtc', not ${describeValue(given.backend)}`);
+  if ((given.backend ?? 'nvrtc') !== 'nvrtc')
+    throw new ValueError(`${who}: the only backend is 'nvrtc', not ${describeValue(given.backend)}`);
   const set = CUPY_SWITCHES.find((key) => given[key]);
   if (set) throw new ValueError(`${who}: ${set} is not supported; leave it out`);
 }
@@ -64,7 +65,9 @@ interface LaunchRequest {
 export function withLaunch(name: string, given: unknown[], body: (request: LaunchRequest) => void): void {
   const { grid, block, args, shared_mem, stream } = matchLaunch(name, given);
   if (!Array.isArray(args)) {
-    throw new TypeError(`${name}: launch it as kernel([blocks], [threads], [arguments]); the third must be a list, not ${describeValue(args)}`);
+    throw new TypeError(
+      `${name}: launch it as kernel([blocks], [threads], [arguments]); the third must be a list, not ${describeValue(args)}`,
+    );
   }
   const device = deviceOf(args);
   const request = {
@@ -132,7 +135,8 @@ class Kernel extends Callable {
 
   set preferred_shared_memory_carveout(share: number) {
     const percent = toInteger(share, 'preferred_shared_memory_carveout');
-    if (percent < -1 || percent > 100) throw new ValueError(`preferred_shared_memory_carveout must be from -1 to 100, not ${percent}`);
+    if (percent < -1 || percent > 100)
+      throw new ValueError(`preferred_shared_memory_carveout must be from -1 to 100, not ${percent}`);
     this.current.setAttribute('preferred_shared_memory_carveout', percent);
   }
 
@@ -147,7 +151,9 @@ class Kernel extends Callable {
   }
 }
 
-type KernelParameters = [code: string, name: string, options?: readonly string[] | CompileOptions] | [keywords: CompileOptions & { code: string; name: string }];
+type KernelParameters =
+  | [code: string, name: string, options?: readonly string[] | CompileOptions]
+  | [keywords: CompileOptions & { code: string; name: string }];
 
 const matchKernel = matcher(['code', 'name', 'options', 'backend', ...CUPY_SWITCHES]);
 
@@ -157,13 +163,14 @@ const matchKernel = matcher(['code', 'name', 'options', 'backend', ...CUPY_SWITC
  * const twice = cp.RawKernel('__global__ void twice(double* x, int n) { if (threadIdx.x < n) x[threadIdx.x] *= 2; }', 'twice');
  * twice([1], [32], [cp.ones(5), 5]);
  */
-export const RawKernel: { (...args: KernelParameters): RawKernel; new (...args: KernelParameters): RawKernel } = constructorOf('RawKernel', Kernel, (args) => {
-  const given = matchKernel('RawKernel', args);
-  checkSwitches('RawKernel', given);
-  const code = toText(given.code, 'RawKernel: code');
-  const options = toTexts(given.options, 'RawKernel: options');
-  return new Kernel(toName(given.name, 'RawKernel'), code, options, new Module(programOf(code, options)));
-});
+export const RawKernel: { (...args: KernelParameters): RawKernel; new (...args: KernelParameters): RawKernel } =
+  constructorOf('RawKernel', Kernel, (args) => {
+    const given = matchKernel('RawKernel', args);
+    checkSwitches('RawKernel', given);
+    const code = toText(given.code, 'RawKernel: code');
+    const options = toTexts(given.options, 'RawKernel: options');
+    return new Kernel(toName(given.name, 'RawKernel'), code, options, new Module(programOf(code, options)));
+  });
 
 /** The symbol of a variable, which C++ mangles only inside a namespace. */
 function symbolOf(name: string): string {
@@ -197,7 +204,9 @@ class KernelModule {
     const wanted = toName(name, 'get_function');
     const listed = this.name_expressions.find((expression) => withoutSpaces(expression) === withoutSpaces(wanted));
     if (wanted.includes('<') && listed === undefined) {
-      throw new ValueError(`get_function: the template '${wanted}' is not instantiated; list it in the module's name_expressions`);
+      throw new ValueError(
+        `get_function: the template '${wanted}' is not instantiated; list it in the module's name_expressions`,
+      );
     }
     const kernel = new Kernel(listed ?? wanted, this.code, this.options, this.module);
     kernel.compile();
@@ -208,7 +217,9 @@ class KernelModule {
   get_global(name: string): MemoryPointer {
     const storage = this.module.on(workingDevice()).global(symbolOf(toText(name, 'get_global: name')));
     if (storage) return new MemoryPointer(storage, 0);
-    throw new ValueError(`get_global: the module has no __device__ or __constant__ variable '${name}'; check the spelling`);
+    throw new ValueError(
+      `get_global: the module has no __device__ or __constant__ variable '${name}'; check the spelling`,
+    );
   }
 
   [Symbol.for('nodejs.util.inspect.custom')](): string {
@@ -229,16 +240,22 @@ const matchModule = matcher(['code', 'path', 'options', 'backend', ...CUPY_SWITC
  * const fill = cp.RawModule({ code, name_expressions: ['fill<double>'] }).get_function('fill<double>');
  * fill([1], [4], [cp.empty(4), 7]);
  */
-export const RawModule: { (...args: ModuleParameters): RawModule; new (...args: ModuleParameters): RawModule } = constructorOf('RawModule', KernelModule, (args) => {
-  const given = matchModule('RawModule', args);
-  checkSwitches('RawModule', given);
-  const options = toTexts(given.options, 'RawModule: options');
-  const names = toTexts(given.name_expressions, 'RawModule: name_expressions').map((name) => toName(name, 'RawModule'));
-  if ((given.code === undefined) === (given.path === undefined)) throw new TypeError('RawModule: give either code or path');
-  if (given.path === undefined) return new KernelModule(toText(given.code, 'RawModule: code'), options, names);
-  const path = resolve(toText(given.path, 'RawModule: path'));
-  if (/\.(cubin|ptx|fatbin)$/.test(path)) {
-    throw new ValueError('RawModule: compiled code has no signatures to check arguments against; give the path of its source');
-  }
-  return new KernelModule(readFileSync(path, 'utf8'), [...options, `-I${dirname(path)}`], names);
-});
+export const RawModule: { (...args: ModuleParameters): RawModule; new (...args: ModuleParameters): RawModule } =
+  constructorOf('RawModule', KernelModule, (args) => {
+    const given = matchModule('RawModule', args);
+    checkSwitches('RawModule', given);
+    const options = toTexts(given.options, 'RawModule: options');
+    const names = toTexts(given.name_expressions, 'RawModule: name_expressions').map((name) =>
+      toName(name, 'RawModule'),
+    );
+    if ((given.code === undefined) === (given.path === undefined))
+      throw new TypeError('RawModule: give either code or path');
+    if (given.path === undefined) return new KernelModule(toText(given.code, 'RawModule: code'), options, names);
+    const path = resolve(toText(given.path, 'RawModule: path'));
+    if (/\.(cubin|ptx|fatbin)$/.test(path)) {
+      throw new ValueError(
+        'RawModule: compiled code has no signatures to check arguments against; give the path of its source',
+      );
+    }
+    return new KernelModule(readFileSync(path, 'utf8'), [...options, `-I${dirname(path)}`], names);
+  });

@@ -42,14 +42,25 @@ export interface ReductionKernel<Result = NDArray> extends Kernel {
 }
 
 const matchConstructor = matcher([
-  'in_params', 'out_params', 'map_expr', 'reduce_expr', 'post_map_expr', 'identity', 'name', 'reduce_type', 'reduce_dims', 'preamble', 'options',
+  'in_params',
+  'out_params',
+  'map_expr',
+  'reduce_expr',
+  'post_map_expr',
+  'identity',
+  'name',
+  'reduce_type',
+  'reduce_dims',
+  'preamble',
+  'options',
 ]);
 
 const BLOCK_SIZE = 256;
 /** About as many threads as keep a large GPU busy. */
 const BUSY_THREADS = 2 ** 18;
 
-const powerOfTwoFor = (count: number, limit: number): number => Math.min(limit, 2 ** Math.ceil(Math.log2(Math.max(1, count))));
+const powerOfTwoFor = (count: number, limit: number): number =>
+  Math.min(limit, 2 ** Math.ceil(Math.log2(Math.max(1, count))));
 
 /** How many threads share the `count` values of each result. On the CPU, one thread is fastest. */
 function lanesFor(count: number, results: number, areValuesAdjacent: boolean): number {
@@ -122,8 +133,16 @@ class Kernel extends Callable {
   private readonly definition = definitionOf(
     routine(
       ['...?args', 'out', 'axis', 'keepdims', 'stream'],
-      (args: unknown[], out: unknown = null, axis: unknown = null, keepdims?: unknown, stream: unknown = null): unknown =>
-        onStream(toStream(stream, here()), here(), () => this.run(bind(this.parameters, args, out), axis, toFlag(keepdims, 'keepdims'))),
+      (
+        args: unknown[],
+        out: unknown = null,
+        axis: unknown = null,
+        keepdims?: unknown,
+        stream: unknown = null,
+      ): unknown =>
+        onStream(toStream(stream, here()), here(), () =>
+          this.run(bind(this.parameters, args, out), axis, toFlag(keepdims, 'keepdims')),
+        ),
     ),
   )!;
 
@@ -136,14 +155,18 @@ class Kernel extends Callable {
     if (outputs.length === 0) throw new ValueError(`${who}: out_params is empty; declare an output, such as 'T y'`);
     this.nout = outputs.length;
     this.nin = this.parameters.length - this.nout;
-    const text = (key: keyof typeof given, otherwise?: string): string => toText(given[key] ?? otherwise, `${who}: ${key}`);
+    const text = (key: keyof typeof given, otherwise?: string): string =>
+      toText(given[key] ?? otherwise, `${who}: ${key}`);
     const { identity } = given;
     this.hasIdentity = identity !== undefined;
     this.code = {
       map_expr: section('map_expr', text('map_expr')),
       reduce_expr: section('reduce_expr', text('reduce_expr')),
       post_map_expr: section('post_map_expr', `${text('post_map_expr')};`),
-      identity: section('identity', typeof identity === 'number' ? String(identity).replace('Infinity', 'INFINITY') : text('identity', '')),
+      identity: section(
+        'identity',
+        typeof identity === 'number' ? String(identity).replace('Infinity', 'INFINITY') : text('identity', ''),
+      ),
     };
     const wanted = given.reduce_type ?? outputs[0].type;
     const type = wanted instanceof DType ? wanted.name : toText(wanted, `${who}: reduce_type`);
@@ -164,9 +187,12 @@ class Kernel extends Callable {
     if (!shape) throw new ValueError('there is nothing to reduce; at least one input must be an array that is not raw');
     const reduced = toAxes(axis, shape.length).sort((a, b) => a - b);
     const kept = [...shape.keys()].filter((i) => !reduced.includes(i));
-    const resultShape = keepdims ? shape.map((length, i) => (kept.includes(i) ? length : 1)) : kept.map((i) => shape[i]);
+    const resultShape = keepdims
+      ? shape.map((length, i) => (kept.includes(i) ? length : 1))
+      : kept.map((i) => shape[i]);
     const count = countOver(shape, reduced);
-    if (count === 0 && !this.hasIdentity) throw new ValueError('an empty axis has no result, because the kernel has no identity');
+    if (count === 0 && !this.hasIdentity)
+      throw new ValueError('an empty axis has no result, because the kernel has no identity');
     const arrays = prepareOutputs(bound, resultShape);
     if (sizeOf(resultShape) > 0) {
       separateInputs(bound, false);
@@ -186,7 +212,10 @@ class Kernel extends Callable {
     frame.declare('_type_reduce* _partials', 'const CAxes<4> _pass');
     const kernel = this.specialisations.for(frame, this.preamble, body);
     const chunks = chunksFor(count, results, lanesFor(count, results, areValuesAdjacent));
-    const partials = chunks > 1 ? allocate(here(), dtypes.uint8, [results * chunks * kernel.parameters[args.length].bytes]) : new Uint8Array(8);
+    const partials =
+      chunks > 1
+        ? allocate(here(), dtypes.uint8, [results * chunks * kernel.parameters[args.length].bytes])
+        : new Uint8Array(8);
     const pass = (values: number, parts: number, areAdjacent: boolean, isSecond: boolean): void => {
       const lanes = lanesFor(values, results, areAdjacent);
       const blocks = Math.min(MAX_BLOCKS, Math.ceil((results * parts * lanes) / BLOCK_SIZE));
@@ -198,11 +227,21 @@ class Kernel extends Callable {
   }
 }
 
-type Expressions = [in_params: string, out_params: string, map_expr: string, reduce_expr: string, post_map_expr: string, identity: string | number | null];
+type Expressions = [
+  in_params: string,
+  out_params: string,
+  map_expr: string,
+  reduce_expr: string,
+  post_map_expr: string,
+  identity: string | number | null,
+];
 
 type Parameters =
   | [...Expressions, name?: string | ReductionOptions, options?: ReductionOptions]
-  | [keywords: ReductionOptions & Record<'in_params' | 'out_params' | Exclude<keyof Code, 'identity'>, string> & { identity: Expressions[5] }];
+  | [
+      keywords: ReductionOptions &
+        Record<'in_params' | 'out_params' | Exclude<keyof Code, 'identity'>, string> & { identity: Expressions[5] },
+    ];
 
 /**
  * A kernel that maps each element, combines the values `a` and `b` in any order, and maps the total `a` to the output.

@@ -30,10 +30,22 @@ class thread_block_tile {
   unsigned meta_group_rank() const { return thread_block().thread_rank() / Size; }
   unsigned meta_group_size() const { return (thread_block().size() + Size - 1) / Size; }
 
-  template <class T> T shfl(T value, int source) const { return __shfl_sync(mask(), value, source, Size); }
-  template <class T> T shfl_down(T value, unsigned delta) const { return __shfl_down_sync(mask(), value, delta, Size); }
-  template <class T> T shfl_up(T value, unsigned delta) const { return __shfl_up_sync(mask(), value, delta, Size); }
-  template <class T> T shfl_xor(T value, int flip) const { return __shfl_xor_sync(mask(), value, flip, Size); }
+  template <class T>
+  T shfl(T value, int source) const {
+    return __shfl_sync(mask(), value, source, Size);
+  }
+  template <class T>
+  T shfl_down(T value, unsigned delta) const {
+    return __shfl_down_sync(mask(), value, delta, Size);
+  }
+  template <class T>
+  T shfl_up(T value, unsigned delta) const {
+    return __shfl_up_sync(mask(), value, delta, Size);
+  }
+  template <class T>
+  T shfl_xor(T value, int flip) const {
+    return __shfl_xor_sync(mask(), value, flip, Size);
+  }
   int any(int predicate) const { return __any_sync(mask(), predicate); }
   int all(int predicate) const { return __all_sync(mask(), predicate); }
   unsigned ballot(int predicate) const { return __ballot_sync(mask(), predicate) >> firstLane(); }

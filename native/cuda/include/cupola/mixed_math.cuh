@@ -13,12 +13,16 @@ struct BuiltIn<false> {
 };
 }  // namespace cupola
 
-#define CUPOLA_MIXED1(name) \
-  template <class T>        \
-  typename cupola::BuiltIn<__is_class(T)>::type name(T x) { return name(double(x)); }
-#define CUPOLA_MIXED2(name)   \
-  template <class A, class B> \
-  typename cupola::BuiltIn<__is_class(A) || __is_class(B)>::type name(A x, B y) { return name(double(x), double(y)); }
+#define CUPOLA_MIXED1(name)                                 \
+  template <class T>                                        \
+  typename cupola::BuiltIn<__is_class(T)>::type name(T x) { \
+    return name(double(x));                                 \
+  }
+#define CUPOLA_MIXED2(name)                                                       \
+  template <class A, class B>                                                     \
+  typename cupola::BuiltIn<__is_class(A) || __is_class(B)>::type name(A x, B y) { \
+    return name(double(x), double(y));                                            \
+  }
 CUPOLA_MIXED1(sqrt)
 CUPOLA_MIXED1(cbrt)
 CUPOLA_MIXED1(exp)
@@ -42,8 +46,12 @@ CUPOLA_MIXED2(fmin)
 CUPOLA_MIXED2(fmax)
 
 template <class A, class B, class = typename cupola::BuiltIn<__is_class(A) || __is_class(B)>::type>
-auto min(A a, B b) { return b < a || a != a ? b : a; }
+auto min(A a, B b) {
+  return b < a || a != a ? b : a;
+}
 template <class A, class B, class = typename cupola::BuiltIn<__is_class(A) || __is_class(B)>::type>
-auto max(A a, B b) { return b > a || a != a ? b : a; }
+auto max(A a, B b) {
+  return b > a || a != a ? b : a;
+}
 
 #endif
