@@ -55,14 +55,10 @@ export function onStream<R>(stream: Stream, device: Backend, body: () => R): R {
 
 const unreachableQueues = new FinalizationRegistry<Queue>((queue) => queue.close());
 
-let nullStream: Stream | undefined;
-
 /** A queue of work on one device. Work on different streams may overlap. */
 export class Stream {
   /** The default stream, of whichever device is current. */
-  static get null(): Stream {
-    return (nullStream ??= new Stream(true));
-  }
+  static readonly null: Stream = new Stream(true);
 
   /** Whether its work is independent of the null stream's. */
   readonly is_non_blocking: boolean;
@@ -93,7 +89,7 @@ export class Stream {
     if (toFlag(isNull, 'null')) {
       if (this.is_non_blocking || this.priority !== 0)
         throw new ValueError('Stream: the null stream takes no settings');
-      return (nullStream ??= this);
+      return Stream.null ?? this;
     }
     const device = currentDevice();
     this.#own = { device, queue: device.queues.open(this.is_non_blocking, this.priority) };
