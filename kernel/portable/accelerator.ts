@@ -55,12 +55,15 @@ function operationsOn(findGpu: () => Backend | undefined) {
   }
 
   const transform = (name: 'fft' | 'ifft' | 'rfft' | 'irfft') =>
-    routine(['@a', 'n', 'axis', 'norm'], (a: NDArray, n: number | null = null, axis: number = -1, norm: Norm = null) => {
-      const own = a.node.shape.at(axis) || 1;
-      const length = Number(n ?? own);
-      const work = transformWork((a.size / own) * length, length);
-      return offload<[NDArray], NDArray>(name, work, [a], (x) => all.fft[name](x, n, axis, norm));
-    });
+    routine(
+      ['@a', 'n', 'axis', 'norm'],
+      (a: NDArray, n: number | null = null, axis: number = -1, norm: Norm = null) => {
+        const own = a.node.shape.at(axis) || 1;
+        const length = Number(n ?? own);
+        const work = transformWork((a.size / own) * length, length);
+        return offload<[NDArray], NDArray>(name, work, [a], (x) => all.fft[name](x, n, axis, norm));
+      },
+    );
 
   const sliding = (name: 'convolve' | 'correlate') =>
     routine(['@a', '@v', 'mode'], (a: NDArray, v: NDArray, mode: Mode = 'full') => {
@@ -70,7 +73,9 @@ function operationsOn(findGpu: () => Backend | undefined) {
 
   const product = (name: 'dot' | 'matmul') =>
     routine(['@a', '@b'], (a: NDArray, b: NDArray) =>
-      offload<[NDArray, NDArray], NDArray>(name, productWork(a, b, name === 'matmul'), [a, b], (x, y) => all[name](x, y)),
+      offload<[NDArray, NDArray], NDArray>(name, productWork(a, b, name === 'matmul'), [a, b], (x, y) =>
+        all[name](x, y),
+      ),
     );
 
   return {

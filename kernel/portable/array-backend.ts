@@ -67,7 +67,8 @@ const choice = routine(
 
 export function requiresGrad(asarray: (x: ArrayLike) => NDArray, x: ArrayLike, given: unknown): NDArray {
   const flag = optionOf(given, 'flag') ?? true;
-  if (typeof flag !== 'boolean') throw new TypeError(`requires_grad: flag must be a boolean, not ${describeValue(flag)}`);
+  if (typeof flag !== 'boolean')
+    throw new TypeError(`requires_grad: flag must be a boolean, not ${describeValue(flag)}`);
   const array = x instanceof NDArray ? x : asarray(x);
   return flag ? array : detach(array);
 }

@@ -39,7 +39,9 @@ function byName(caller: string, name: string): ArrayBackend {
   const found = BUILT_IN.get(name) ?? registered.get(name);
   if (found === undefined) {
     const names = [...BUILT_IN.keys(), ...registered.keys()].join(', ');
-    throw new ValueError(`${caller}: there is no back end '${name}'; the names are ${names}, and register_backend adds one`);
+    throw new ValueError(
+      `${caller}: there is no back end '${name}'; the names are ${names}, and register_backend adds one`,
+    );
   }
   if (typeof found !== 'function') return found;
   const made = checked(caller, found());

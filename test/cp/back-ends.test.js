@@ -2,7 +2,17 @@ import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { test } from 'node:test';
 import { setImmediate as tick } from 'node:timers/promises';
-import { GPUBackend, cp, get_backend, gpu, np, register_backend, set_backend, use_backend, value_and_grad } from 'cupola';
+import {
+  GPUBackend,
+  cp,
+  get_backend,
+  gpu,
+  np,
+  register_backend,
+  set_backend,
+  use_backend,
+  value_and_grad,
+} from 'cupola';
 import { counter, run } from '../support/cells.js';
 import { assertClose } from '../support/gradients.js';
 import { check, hostSample, onCuda } from '../support/parity.js';
@@ -23,7 +33,10 @@ test('set_backend holds for good, and use_backend for a block or a callback', as
   assert.ok(value_and_grad((x) => np.sin(x))(0)[1] instanceof np.ndarray);
   set_backend(get_backend('gpu'));
   await run("import { get_backend, use_backend } from 'cupola'");
-  assert.equal(await run("let inside; { using _ = use_backend('numpy'); inside = get_backend().name } inside"), 'numpy');
+  assert.equal(
+    await run("let inside; { using _ = use_backend('numpy'); inside = get_backend().name } inside"),
+    'numpy',
+  );
   await assert.rejects(run("{ using _ = use_backend('numpy'); throw new Error('thrown') }"), /thrown/);
   assert.throws(() => use_backend('numpy', () => assert.fail('thrown')), /thrown/);
   assert.equal(await use_backend('numpy', async (backend) => (await tick(), backend === get_backend())), true);
@@ -33,9 +46,15 @@ test('set_backend holds for good, and use_backend for a block or a callback', as
 
 test("a user's own back end", () => {
   let made = 0;
-  register_backend('single', () => (made++, { ...get_backend('numpy'), name: 'single', ones: (n) => np.ones(n, 'float32') }));
+  register_backend(
+    'single',
+    () => (made++, { ...get_backend('numpy'), name: 'single', ones: (n) => np.ones(n, 'float32') }),
+  );
   assert.equal(made, 0);
-  assert.equal(use_backend('single', () => get_backend().ones(2).dtype), cp.float32);
+  assert.equal(
+    use_backend('single', () => get_backend().ones(2).dtype),
+    cp.float32,
+  );
   assert.deepEqual([get_backend('single').name, made], ['single', 1]);
   assert.throws(() => get_backend('other'), /gpu, single/);
   assert.throws(() => register_backend('numpy', get_backend()), /built in/);
@@ -46,7 +65,12 @@ test('the interface gives what NumPy does', () => {
   const body = (b, svd) => {
     const a = b.reshape(b.array([1.5, 2, 3, 4, 5, 6]), [2, 3]);
     const grid = b.kron(b.eye(2), b.diag(b.asarray([1.5, 2])));
-    return [b.einsum('ij,kj', a, b.ones_like(a)), b.matmul(b.moveaxis(a, 0, 1), a), b.mean(b.log2(grid.sum(0))), svd(a)[1]];
+    return [
+      b.einsum('ij,kj', a, b.ones_like(a)),
+      b.matmul(b.moveaxis(a, 0, 1), a),
+      b.mean(b.log2(grid.sum(0))),
+      svd(a)[1],
+    ];
   };
   check('members', (xp) => body(backendOf(xp), (a) => backendOf(xp).svd(a, false)), {
     reference: (xp) => body(xp, (a) => [0, xp.linalg.svdvals(a)]),
@@ -64,15 +88,22 @@ test('the interface gives what NumPy does', () => {
 
 test('the device back end falls back with one warning, and the accelerator starts nothing until it is used', () => {
   const node = (policy, code) =>
-    spawnSync(process.execPath, ['--input-type=module', '-e', `import { get_backend, gpu, GPUBackend } from 'cupola'; ${code}`], {
-      env: { ...process.env, CUPOLA_USE_GPU: policy },
-      encoding: 'utf8',
-    });
+    spawnSync(
+      process.execPath,
+      ['--input-type=module', '-e', `import { get_backend, gpu, GPUBackend } from 'cupola'; ${code}`],
+      {
+        env: { ...process.env, CUPOLA_USE_GPU: policy },
+        encoding: 'utf8',
+      },
+    );
   const unread = node('maybe', 'new GPUBackend(); console.log("quiet"); gpu.fft([1])');
   assert.equal(unread.stdout, 'quiet\n');
   assert.match(unread.stderr, /CUPOLA_USE_GPU is 'maybe'/);
   assert.equal(node('0', 'process.stdout.write(`${gpu.gpu_available}`)').stdout, 'false');
-  const { stdout, stderr } = node('1', "get_backend('cuda').ones(1); get_backend('gpu').ones(1); process.stdout.write(`${gpu.gpu_available}`)");
+  const { stdout, stderr } = node(
+    '1',
+    "get_backend('cuda').ones(1); get_backend('gpu').ones(1); process.stdout.write(`${gpu.gpu_available}`)",
+  );
   assert.equal(stderr.match(/virtual device/g)?.length ?? 0, stdout === 'true' ? 0 : 1);
 });
 
@@ -112,8 +143,14 @@ test('only work that repays a transfer goes to a GPU, and it finishes on the CPU
     body();
     return counter('uploads') - before;
   };
-  assert.equal(uploadsOf(() => [gpu.fft([1, 2]), gpu.dot(np.ones(2 ** 20), np.ones(2 ** 20)), GPUBackend(true).dot(a, a)]), 0);
-  assert.equal(uploadsOf(() => assertClose(gpu.matmul(a, a), expected, 1e-10)), onCuda ? 2 : 0);
+  assert.equal(
+    uploadsOf(() => [gpu.fft([1, 2]), gpu.dot(np.ones(2 ** 20), np.ones(2 ** 20)), GPUBackend(true).dot(a, a)]),
+    0,
+  );
+  assert.equal(
+    uploadsOf(() => assertClose(gpu.matmul(a, a), expected, 1e-10)),
+    onCuda ? 2 : 0,
+  );
 
   const pool = cp.get_default_memory_pool();
   const warn = t.mock.method(console, 'warn', () => {});
@@ -122,5 +159,8 @@ test('only work that repays a transfer goes to a GPU, and it finishes on the CPU
   pool.set_limit(1024);
   const big = np.ones([700, 700]);
   assert.equal(gpu.matmul(big, big).max().item(), 700);
-  assert.deepEqual(warn.mock.calls.map(({ arguments: [text] }) => /matmul finishes on the CPU/.test(text)), onCuda ? [true] : []);
+  assert.deepEqual(
+    warn.mock.calls.map(({ arguments: [text] }) => /matmul finishes on the CPU/.test(text)),
+    onCuda ? [true] : [],
+  );
 });

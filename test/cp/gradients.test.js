@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { cp, detach, np, requires_grad, value_and_grad } from 'cupola';
+import { cp, detach, jit, np, requires_grad, value_and_grad } from 'cupola';
 import { counter, run } from '../support/cells.js';
 import { assertClose } from '../support/gradients.js';
 
@@ -38,7 +38,10 @@ test('arguments of each kind', () => {
   assertClose(slope(squares, cp.zeros([0, 2])), np.zeros([0, 2]));
   const { w, layers } = slope((p) => cp.multiply(cp.sum(p.layers[1]), p.w), { w: 3, layers: [cp.ones(1), cp.ones(2)] });
   assert.deepEqual([w.item(), layers[0].tolist(), layers[1].tolist()], [2, [0], [3, 3]]);
-  assertClose(slope((z) => cp.square(cp.abs(z)), cp.complex(3, 4)), np.complex(6, 8));
+  assertClose(
+    slope((z) => cp.square(cp.abs(z)), cp.complex(3, 4)),
+    np.complex(6, 8),
+  );
 });
 
 test('a number promotes as it does outside', async () => {
@@ -46,6 +49,18 @@ test('a number promotes as it does outside', async () => {
     "value_and_grad((x, a) => cp.sum(x * (1 - a / 2)), [0, 1])(cp.ones(2, 'float32'), 0.5)",
   );
   assert.deepEqual([value.dtype, gx.dtype, gx.tolist(), ga.item()], [cp.float32, cp.float32, [0.75, 0.75], -1]);
+});
+
+test('float16 keeps its dtype, through repeated indices too', () => {
+  const grad = slope((x) => x['1:'].getitem([1, 1, 0]).sum(), np.ones(3, 'float16'));
+  assert.deepEqual([grad.dtype, grad.tolist()], [cp.float16, [0, 1, 2]]);
+});
+
+test('a typed array counts with the values that it had when it was used', () => {
+  const scratch = new Float64Array(1);
+  const f = (x) => [2, 3].map((factor) => np.dot(x, scratch.fill(factor))).reduce((a, b) => np.add(a, b));
+  assertClose(slope(f, np.ones(1)), [5]);
+  assert.throws(() => jit(f)(np.ones(1)), /change to a typed array/);
 });
 
 test('argnums', () => {
@@ -67,15 +82,40 @@ test('detach stops a gradient, and lets a value be read', () => {
 });
 
 test('branches, ties and kinks', async () => {
-  assert.deepEqual((await run('[2, -2].map((t) => value_and_grad((x) => (x > 0 ? x * x : -x))(t)[1])')).map(Number), [4, -1]);
-  assertClose(slope((x) => cp.max(x), [1, 3, 3]), [0, 0.5, 0.5]);
-  assertClose(slope((x) => cp.add(cp.abs(x), cp.maximum(x, 0)), 0), 0.5);
+  assert.deepEqual(
+    (await run('[2, -2].map((t) => value_and_grad((x) => (x > 0 ? x * x : -x))(t)[1])')).map(Number),
+    [4, -1],
+  );
+  assertClose(
+    slope((x) => cp.max(x), [1, 3, 3]),
+    [0, 0.5, 0.5],
+  );
+  assertClose(
+    slope((x) => cp.add(cp.abs(x), cp.maximum(x, 0)), 0),
+    0.5,
+  );
 });
 
 test('nested gradients keep their variables apart', () => {
-  assertClose(slope((x) => slope((y) => cp.sin(y), x), 0.3), -Math.sin(0.3));
-  assertClose(slope((x) => cp.multiply(x, slope((y) => cp.add(x, y), x)), 2), 1);
-  assertClose(slope((x) => slope((y) => slope((z) => cp.power(z, 4), y), x), 2), 48);
+  assertClose(
+    slope((x) => slope((y) => cp.sin(y), x), 0.3),
+    -Math.sin(0.3),
+  );
+  assertClose(
+    slope(
+      (x) =>
+        cp.multiply(
+          x,
+          slope((y) => cp.add(x, y), x),
+        ),
+      2,
+    ),
+    1,
+  );
+  assertClose(
+    slope((x) => slope((y) => slope((z) => cp.power(z, 4), y), x), 2),
+    48,
+  );
 });
 
 test('a gradient crosses devices', () => {
@@ -107,7 +147,10 @@ test('a gradient is never lost silently', async () => {
   ]) {
     await assert.rejects(run(`value_and_grad((x) => { ${body} })(given)`), message, body);
   }
-  assert.deepEqual(await run('given[0] = 7; [given.tolist(), weights.tolist()]'), [[7, 2], [1, 1]]);
+  assert.deepEqual(await run('given[0] = 7; [given.tolist(), weights.tolist()]'), [
+    [7, 2],
+    [1, 1],
+  ]);
 });
 
 test('what a tape held is freed', () => {

@@ -19,12 +19,34 @@ const thrice = (body) => [0, 1, 2].map(body);
 test('one trace for each shape and dtype, with numbers as inputs', () => {
   const scale = counted((x, by) => cp.multiply(x, by));
   const results = [2, 0.5, -3].map((by) => scale(cp.array([1, 2], 'float32'), by));
-  assert.deepEqual(results.map((y) => y.tolist()), [[2, 4], [0.5, 1], [-3, -6]]);
+  assert.deepEqual(
+    results.map((y) => y.tolist()),
+    [
+      [2, 4],
+      [0.5, 1],
+      [-3, -6],
+    ],
+  );
   assert.deepEqual([scale.traces, results[2].dtype], [1, cp.float32]);
-  assert.deepEqual(scale(cp.array([[1, 2], [3, 4]], 'float32').T[1], 2).tolist(), [4, 8]);
+  assert.deepEqual(
+    scale(
+      cp.array(
+        [
+          [1, 2],
+          [3, 4],
+        ],
+        'float32',
+      ).T[1],
+      2,
+    ).tolist(),
+    [4, 8],
+  );
   assert.equal(scale.traces, 1);
   scale(cp.ones(3, 'float32'), 2);
-  assert.deepEqual([2, 3, 0.5].map((by) => String(scale(cp.arange(2), by))), ['[0 2]', '[0 3]', '[0.  0.5]']);
+  assert.deepEqual(
+    [2, 3, 0.5].map((by) => String(scale(cp.arange(2), by))),
+    ['[0 2]', '[0 3]', '[0.  0.5]'],
+  );
   assert.equal(scale.traces, 4);
 });
 
@@ -53,7 +75,15 @@ test('on a GPU many kernels are one launch, on any stream and within a capture',
   kept.push(await stream.run(() => run('chain(start, -1).get()')));
   await run('let captured; new cp.cuda.Stream().capture(() => { captured = chain(start, 2) }).launch()');
   kept.push(await run('captured'));
-  assert.deepEqual(kept.map((v) => v.tolist()), [[64, 384], [729, 4374], [1, 6], [64, 384]]);
+  assert.deepEqual(
+    kept.map((v) => v.tolist()),
+    [
+      [64, 384],
+      [729, 4374],
+      [1, 6],
+      [64, 384],
+    ],
+  );
 });
 
 test('draws and checks run between graphs', () => {
@@ -104,7 +134,16 @@ test('writes to arguments and to arrays outside happen at every call', () => {
   const f = jit((x, y) => void (cp.add(x, y, x), cp.add(total, x, total)));
   const u = cp.zeros([2, 2]);
   thrice(() => f(u[':, 1'], cp.ones(2)));
-  assert.deepEqual([u.tolist(), total.tolist()], [[[0, 3], [0, 3]], [6, 6]]);
+  assert.deepEqual(
+    [u.tolist(), total.tolist()],
+    [
+      [
+        [0, 3],
+        [0, 3],
+      ],
+      [6, 6],
+    ],
+  );
   assert.throws(() => f(u[0], u[0]), /shares memory/);
   assert.throws(() => f(u[0], total), /shares memory/);
 });
@@ -134,19 +173,57 @@ test('random state is an input', () => {
 
 test("the library's checks of the data run at each call", () => {
   const pick = counted((x, at) => x.getitem(at));
-  assert.deepEqual(thrice((i) => pick(cp.array([5, 6, 7]), cp.array([i])).item()), [5, 6, 7]);
+  assert.deepEqual(
+    thrice((i) => pick(cp.array([5, 6, 7]), cp.array([i])).item()),
+    [5, 6, 7],
+  );
   assert.equal(pick.traces, 1);
   assert.throws(() => pick(cp.array([5, 6, 7]), cp.array([3])), { name: 'IndexError', message: /index 3/ });
   const invert = jit((a) => cp.linalg.inv(a));
-  thrice((i) => assertClose(invert(cp.array([[i + 1, 0], [0, 4]])), [[1 / (i + 1), 0], [0, 0.25]]));
-  assert.throws(() => invert(cp.array([[1, 2], [2, 4]])), { name: 'LinAlgError' });
+  thrice((i) =>
+    assertClose(
+      invert(
+        cp.array([
+          [i + 1, 0],
+          [0, 4],
+        ]),
+      ),
+      [
+        [1 / (i + 1), 0],
+        [0, 0.25],
+      ],
+    ),
+  );
+  assert.throws(
+    () =>
+      invert(
+        cp.array([
+          [1, 2],
+          [2, 4],
+        ]),
+      ),
+    { name: 'LinAlgError' },
+  );
 });
 
 test('library calls and transfers replay', () => {
   const offset = np.array([1.0, 2.5]);
   const body = (a) => cp.add(cp.fft.ifft(cp.fft.fft(cp.matmul(a, a))).real, offset).get();
   const f = jit(body);
-  thrice((i) => assertClose(f(cp.array([[i, 0.5], [0, 1]])), [[i * i + 1, (i + 1) / 2 + 2.5], [1, 3.5]]));
+  thrice((i) =>
+    assertClose(
+      f(
+        cp.array([
+          [i, 0.5],
+          [0, 1],
+        ]),
+      ),
+      [
+        [i * i + 1, (i + 1) / 2 + 2.5],
+        [1, 3.5],
+      ],
+    ),
+  );
 });
 
 test('a custom kernel replays, and has no gradient', () => {
@@ -161,15 +238,36 @@ test('a custom kernel replays, and has no gradient', () => {
   };
   const f = counted(body);
   const results = thrice((i) => f(cp.array([i, 0.5])));
-  assert.deepEqual([results.map((y) => y.tolist()), f.traces], [[[2, 3], [4, 3], [6, 3]], 1]);
+  assert.deepEqual(
+    [results.map((y) => y.tolist()), f.traces],
+    [
+      [
+        [2, 3],
+        [4, 3],
+        [6, 3],
+      ],
+      1,
+    ],
+  );
   for (const g of [body, f])
     assert.throws(() => value_and_grad((x) => g(x).sum())([1, 2]), /no gradient rule for a custom kernel.*detach/);
   assertClose(value_and_grad((x) => cp.dot(x, body(detach(x))))([1, 2])[1], [4, 6]);
 });
 
 test('reading a traced value, or a shape that depends on data, is refused', async () => {
-  for (const body of ['x.sum().item()', 'x * Math.cos(n)', 'x.sum() > 0 ? x : -x', 'x[x > 0]', 'cp.nonzero(x)', 'cp.zeros(n)'])
-    await assert.rejects(run(`jit((x, n) => ${body})(cp.ones(2), 2)`), /jit cannot read a traced value.*cp\.where/, body);
+  for (const body of [
+    'x.sum().item()',
+    'x * Math.cos(n)',
+    'x.sum() > 0 ? x : -x',
+    'x[x > 0]',
+    'cp.nonzero(x)',
+    'cp.zeros(n)',
+  ])
+    await assert.rejects(
+      run(`jit((x, n) => ${body})(cp.ones(2), 2)`),
+      /jit cannot read a traced value.*cp\.where/,
+      body,
+    );
   await assert.rejects(run('jit((x) => x.toTypedArray())(np.ones(2))'), /goes into a typed array/);
   assert.throws(() => jit((x) => x)(new Map()), /cannot look into an object \(Map\)/);
   assert.throws(() => jit(() => new Map())(), /must return arrays/);
@@ -179,7 +277,12 @@ test('reading a traced value, or a shape that depends on data, is refused', asyn
 
 test('static arguments, and the current back end, choose the trace', () => {
   const f = counted((n, kind) => get_backend()[kind](n), { static_argnums: 0 });
-  assert.deepEqual([f(1, 'ones'), f(2, 'ones'), f(2, 'zeros'), f(2, 'ones')].map(String), ['[1.]', '[1. 1.]', '[0. 0.]', '[1. 1.]']);
+  assert.deepEqual([f(1, 'ones'), f(2, 'ones'), f(2, 'zeros'), f(2, 'ones')].map(String), [
+    '[1.]',
+    '[1. 1.]',
+    '[0. 0.]',
+    '[1. 1.]',
+  ]);
   assert.equal(f.traces, 3);
   assert.ok(use_backend('numpy', () => f(2, 'ones')) instanceof np.ndarray);
 });
@@ -192,7 +295,11 @@ test('jit composes with value_and_grad both ways, and with itself', () => {
     thrice((i) => {
       const [value, [gx, ga]] = f([i + 0.5], i + 2);
       const x = i + 0.5;
-      assertClose(cp.stack([value, gx[0], ga]), [(i + 2) * x * Math.sin(x), (i + 2) * x * Math.cos(x), x * Math.sin(x)]);
+      assertClose(cp.stack([value, gx[0], ga]), [
+        (i + 2) * x * Math.sin(x),
+        (i + 2) * x * Math.cos(x),
+        x * Math.sin(x),
+      ]);
     });
   }
   assert.deepEqual([inner.traces, outer.traces], [1, 1]);
@@ -202,5 +309,12 @@ test('a gradient flows through the closure of a jitted function', () => {
   let w;
   const scaled = jit((x) => cp.multiply(x, w));
   const f = value_and_grad((p) => ((w = p), scaled(3)));
-  assert.deepEqual(thrice((i) => f(i + 0.5).map(Number)), [[1.5, 3], [4.5, 3], [7.5, 3]]);
+  assert.deepEqual(
+    thrice((i) => f(i + 0.5).map(Number)),
+    [
+      [1.5, 3],
+      [4.5, 3],
+      [7.5, 3],
+    ],
+  );
 });

@@ -36,7 +36,10 @@ function differences(f, args, place) {
 
 /** `body(xp, ...args)` returns an array or a list of them, and `args` are host arrays. */
 export function checkGradient(label, body, args, { on = modules, wrap = (f) => f } = {}) {
-  const lossOn = (xp) => (...given) => weighed(xp, body(xp, ...given));
+  const lossOn =
+    (xp) =>
+    (...given) =>
+      weighed(xp, body(xp, ...given));
   const expected = args.map((_, place) => differences(lossOn(np), args, place));
   for (const [name, xp] of Object.entries(on)) {
     const [value, gradients] = wrap(value_and_grad(lossOn(xp), [...args.keys()]))(...args.map((a) => xp.asarray(a)));

@@ -82,6 +82,11 @@ export class Storage implements Memory {
     return this.start;
   }
 
+  /** Whether JavaScript can write to the block, through a typed array. */
+  get isShown(): boolean {
+    return this.borrowed !== undefined || this.exposed !== undefined;
+  }
+
   /** Shows host memory to JavaScript: a buffer, and where the storage starts in it. */
   expose(): [ArrayBufferLike, number] {
     const { address, borrowed } = this;

@@ -49,7 +49,8 @@ function singularValuesRule(step: Step, { a, values, vectors }: Operations['sing
   const [u, s, vh] = [columns(whole, 0, n), step.output(values), step.output(vectors.vh)];
   let gu = columns(gWhole, 0, n);
   // The further columns of a square u turn so as to stay orthogonal to the first.
-  if (whole.shape[-1] > n) gu = force(subtract(gu, product(columns(whole, n, m), product(adjoint(columns(gWhole, n, m)), u))));
+  if (whole.shape[-1] > n)
+    gu = force(subtract(gu, product(columns(whole, n, m), product(adjoint(columns(gWhole, n, m)), u))));
 
   const uGu = force(matmul(adjoint(u), gu));
   const [j, k] = [skew(uGu), skew(force(matmul(vh, adjoint(step.gradient(vectors.vh)))))];

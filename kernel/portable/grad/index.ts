@@ -40,16 +40,19 @@ export type Gradient<T> = T extends NDArray | number | readonly number[]
 type Differentiated<P extends unknown[], G> = (...args: { [I in keyof P]: Given<P[I]> }) => [value: NDArray, grad: G];
 type Scalar<P extends unknown[]> = (...args: P) => NDArray | number;
 
-export interface ValueAndGrad {
-  <P extends unknown[], N extends number = 0>(
+interface DifferentiatorOf<Parameter> {
+  <P extends Parameter[], N extends number = 0>(
     fn: Scalar<P>,
     argnums?: N | { argnums?: N },
   ): Differentiated<P, Gradient<P[N]>>;
-  <P extends unknown[], const N extends readonly number[]>(
+  <P extends Parameter[], const N extends readonly number[]>(
     fn: Scalar<P>,
     argnums: N | { argnums: N },
   ): Differentiated<P, { -readonly [I in keyof N]: Gradient<P[N[I] & number]> }>;
 }
+
+/** The first form makes arrays of the parameters that have no type. */
+export type ValueAndGrad = DifferentiatorOf<NDArray> & DifferentiatorOf<unknown>;
 
 /** A copy, so that the same array counts as a constant wherever else the function meets it. */
 function toVariable(leaf: unknown, device: () => Backend): NDArray {

@@ -2,7 +2,7 @@
 import { offsetRange } from '../../cp/backend/gather.js';
 import { type Lazy, force } from '../../cp/core/convert.js';
 import { type Operation, type Operations, dispatch } from '../../cp/core/dispatch.js';
-import { castTo, copyOf, counter } from '../../cp/core/elementwise.js';
+import { castTo, counter } from '../../cp/core/elementwise.js';
 import { emptyArray, permute } from '../../cp/core/layout.js';
 import type { NDArray } from '../../cp/core/ndarray.js';
 import { here, moveTo, on, packed } from '../../cp/core/placement.js';
@@ -143,8 +143,7 @@ export const RULES: Rules = {
   },
 
   gather(step, { source, offsets, out }) {
-    const selection = { offsets: step.expression(offsets), shape: out.shape, isUnique: false };
-    if (step.wants(source)) scatter({ ...selection, array: step.shadows.of(source) }, step.gradient(out), 'add');
+    if (step.wants(source)) step.shadows.addAt(source, step.expression(offsets), step.gradient(out));
   },
 
   sort: (step, { source, out }) =>
@@ -156,7 +155,7 @@ export const RULES: Rules = {
   },
 
   correlate(step, { a, weights, out, origin }) {
-    const g = force(copyOf(step.gradient(out)));
+    const g = step.gradient(out);
     const mirrored = origin.map((at, axis) => 1 - at - weights.shape[axis]);
     step.give(a, () => correlated(g, conjugated(flip(step.input(weights))), mirrored, a));
     step.give(weights, () => correlated(conjugated(step.input(a)), g, [...origin], weights));
@@ -166,7 +165,10 @@ export const RULES: Rules = {
 };
 
 const COMBINERS: Partial<Record<Operation, [what: string, names: Loop['name'][]]>> = {
-  reduce: ['a reduction', ['add', 'multiply', 'maximum', 'minimum', 'fmax', 'fmin', 'logaddexp', 'logaddexp2', 'hypot']],
+  reduce: [
+    'a reduction',
+    ['add', 'multiply', 'maximum', 'minimum', 'fmax', 'fmin', 'logaddexp', 'logaddexp2', 'hypot'],
+  ],
   scan: ['an accumulation', ['add', 'multiply']],
   scatter: ['a scatter', ['add', 'subtract']],
 };

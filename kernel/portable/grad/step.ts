@@ -20,6 +20,7 @@ import { type DType, realOf } from '../../cp/ir/dtype.js';
 import { Constant, type Expression, type Memory, View } from '../../cp/ir/expression.js';
 import { type Shape, sameShape } from '../../cp/ir/shape.js';
 import { reshape } from '../../cp/routines/manipulation/shape.js';
+import { add, multiply } from '../../cp/routines/math/arithmetic.js';
 import { type Args, changeViews, coversMemory, onMemory, repeatsElements, workspace } from '../operations.js';
 
 /** Where a block's contents at one time are to be found. */
@@ -78,14 +79,25 @@ export class Shadows {
     const shape = given.shape.map((length, axis) => (strides[axis] === 0 ? 1 : length));
     const view = new View(memory, dtype, shape, strides, offset, true);
     const g = sumTo(castTo(contribution, dtype), shape);
-    if (repeatsElements(view))
-      return scatter({ array: this.of(view), offsets: counter(shape, strides), shape, isUnique: false }, g, 'add');
+    if (repeatsElements(view)) return this.addAt(view, counter(shape, strides), g);
     if (!coversMemory(view)) return assign(this.of(view), applyAs('add', dtype, [this.of(view), g]));
     // A new block in place of an update spares the zeros, and leaves `jit` something to fuse.
     const total = this.has(view) ? applyAs('add', dtype, [this.of(view), g]) : g;
     const out = onMemory(view, workspace(here(), memory.bytes));
     dispatch(here(), 'map', { source: total.node, out, isNew: true });
     this.blocks.set(memory, out.memory);
+  }
+
+  /** Adds each value at a byte offset from the view's first element. */
+  addAt(view: View, offsets: Lazy, g: Lazy): void {
+    const selection = { array: this.of(view), offsets, shape: g.node.shape, isUnique: false };
+    const wide = widened(view.dtype);
+    if (wide === view.dtype) return scatter(selection, g, 'add');
+    // Nothing combines into float16, so the sums go through a copy of twice the width.
+    const halves = this.of(wholeOf(view.memory, view.dtype));
+    const array = force(copyOf(halves, wide));
+    scatter({ ...selection, array, offsets: multiply(add(offsets, view.offset), 2) }, g, 'add');
+    assign(halves, array);
   }
 
   /** The gradient of elements that were overwritten, whose earlier values get none of it. */

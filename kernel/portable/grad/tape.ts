@@ -74,6 +74,7 @@ export class Tape {
     const isKept = flows || outputs.some((view) => this.traces(view.memory));
     const before = this.hold(flows ? inputs : []);
     const active = new Set([...before.keys()].filter((memory) => this.traces(memory)));
+    for (const view of inputs) if (flows && (view.memory as Storage).isShown) this.saveContents(view);
     for (const view of outputs) this.saveContents(view);
     execute();
     if (!isKept) return;
@@ -113,7 +114,7 @@ export class Tape {
     return held;
   }
 
-  /** Copies a block that a routine is about to overwrite, if an entry needs what it holds now. */
+  /** Copies a block that a routine or a typed array may overwrite, if an entry needs what it holds now. */
   private saveContents({ memory, dtype }: View): void {
     const version = this.versions.get(memory);
     if (!version) return;

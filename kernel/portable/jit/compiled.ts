@@ -42,7 +42,9 @@ export class Compiled {
     const { arguments: slots, outer } = this.trace;
     const all = [...slots, ...outer];
     if (!all.some((slot) => slot.isWritten)) return;
-    const views = all.map((slot, i) => arrays[i]?.node ?? new View(slot.fixed!, dtypes.uint8, [slot.bytes], [1], 0, false));
+    const views = all.map(
+      (slot, i) => arrays[i]?.node ?? new View(slot.fixed!, dtypes.uint8, [slot.bytes], [1], 0, false),
+    );
     slots.forEach((slot, i) =>
       all.forEach((other, k) => {
         const matters = k > i && other.backend === slot.backend && (slot.isWritten || other.isWritten);
@@ -90,7 +92,9 @@ export class Compiled {
       if (!this.graphs.has(queue)) this.graphs.set(queue, new Graphs(this.steps, this.trace.arguments, gpu));
     } catch (error) {
       if (!(error instanceof CUDARuntimeError || error instanceof OutOfMemoryError)) throw error;
-      console.warn(`Cupola: jit launches this function's kernels one by one, because no graph could be made: ${error.message}`);
+      console.warn(
+        `Cupola: jit launches this function's kernels one by one, because no graph could be made: ${error.message}`,
+      );
       this.gpu = undefined;
     }
     return this.graphs.get(queue);

@@ -1,5 +1,6 @@
 /** Traces a function once for each kind of call, and replays it. */
 import type { Backend } from '../../cp/backend/backend.js';
+import type { NDArray } from '../../cp/core/ndarray.js';
 import { settleHeld } from '../../cp/core/pending.js';
 import { checkFunction, duplicate, optionOf, toPositions } from '../arguments.js';
 import type { Given } from '../grad/index.js';
@@ -10,10 +11,13 @@ import { Tracer, isTracing } from './trace.js';
 
 type Positions = number | readonly number[];
 
-export type Jit = <P extends unknown[], R>(
+type JitOf<Parameter> = <P extends Parameter[], R>(
   fn: (...args: P) => R,
   static_argnums?: Positions | { static_argnums?: Positions },
 ) => (...args: { [I in keyof P]: Given<P[I]> }) => R;
+
+/** The first form makes arrays of the parameters that have no type. */
+export type Jit = JitOf<NDArray> & JitOf<unknown>;
 
 /** The traces that one function keeps. The least recently used goes first. */
 const MAX_TRACES = 64;

@@ -88,7 +88,8 @@ function fused(instructions: Instruction[], results: Slot[]): Instruction[] {
     const last = places.reduce((a, b) => Math.max(a, b), at);
     const inputs = readsOf(producer);
     // Two arrays from outside may be the same memory.
-    const changesOf = (input: Slot): number[] => (input.kind === 'outer' ? outerWrites : [...(writers.get(input) ?? [])]);
+    const changesOf = (input: Slot): number[] =>
+      input.kind === 'outer' ? outerWrites : [...(writers.get(input) ?? [])];
     const isChanged = (input: Slot): boolean => changesOf(input).some((place) => place > at && place <= last);
     if (inputs.some(isChanged)) continue;
     const consumers = places.map((place) => joined(args, instructions[place]));

@@ -26,6 +26,8 @@ export class Tracer {
   private readonly results: Slot[] = [];
   /** A routine whose check has failed reads the values that its error names. */
   private hasFault = false;
+  /** What the blocks behind typed arrays held when they were first read. */
+  private readonly shown = new Map<Slot, Buffer>();
   private readonly seedings = Stream.seedings;
 
   /** The arrays have blocks of their own. */
@@ -33,7 +35,8 @@ export class Tracer {
     private readonly arrays: readonly NDArray[],
     private readonly streams: readonly Stream[],
   ) {
-    for (const { node, backend } of arrays) this.slots.set(node.memory, new Slot('argument', backend, node.memory.bytes));
+    for (const { node, backend } of arrays)
+      this.slots.set(node.memory, new Slot('argument', backend, node.memory.bytes));
   }
 
   run(body: () => unknown): [value: unknown, trace: Trace] {
@@ -44,6 +47,7 @@ export class Tracer {
         () => {
           const returned = body();
           refusePromise('jit', returned);
+          for (const slot of this.shown.keys()) this.watchShown(slot);
           return mapLeaves(returned, (leaf) => this.toResult(leaf));
         },
       );
@@ -99,6 +103,7 @@ export class Tracer {
       );
     }
     const inputs = inputsOf(name, args).map((view) => this.slotFor(view));
+    for (const slot of inputs) if (slot.fixed?.isShown) this.watchShown(slot);
     const varies = Math.max(name === 'sample' ? VARIES.withArguments : 0, ...inputs.map((slot) => slot.varies));
     const read = name === 'read' ? (args as Operations['read']) : undefined;
     if (read && varies === VARIES.withArguments && !read.isCheck && !this.hasFault) {
@@ -116,10 +121,21 @@ export class Tracer {
       const slot = this.slotFor(view, fillsNew(name, args));
       slot.varies = Math.max(slot.varies, varies);
       slot.isWritten = true;
+      this.shown.delete(slot);
     }
     const symbolic = changeViews(args, (view) => this.toSlot(view));
     if ('data' in symbolic) symbolic.data = symbolic.data.slice();
     this.instructions.push({ device, name, args: symbolic, stream });
+  }
+
+  /** A replay runs no JavaScript, so it would miss a change that the function makes through a typed array. */
+  private watchShown(slot: Slot): void {
+    const contents = Buffer.from(...slot.fixed!.expose(), slot.bytes);
+    if (!this.shown.has(slot)) this.shown.set(slot, Buffer.from(contents));
+    if (contents.equals(this.shown.get(slot)!)) return;
+    throw new RuntimeError(
+      'jit cannot replay a change to a typed array that the function has already used; make a new one for each use',
+    );
   }
 
   private finderOf(stream: Stream): Instruction['stream'] {
