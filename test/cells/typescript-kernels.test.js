@@ -30,6 +30,22 @@ test('each closure has its own captures', async () => {
   ]);
 });
 
+test('a kernel keeps alive only what it captures', async () => {
+  const cell = `
+    const make = () => {
+      let [gain, large] = [2, cp.zeros(1 << 20)];
+      const f = cp.vectorize((x) => x * gain);
+      f(1);
+      return { f, drop: () => (large = null) };
+    };
+    const { f, drop } = make();
+    const pool = cp.get_default_memory_pool();
+    const before = pool.used_bytes();
+    drop();
+    before - pool.used_bytes()`;
+  assert.equal(await run(cell), 8 << 20);
+});
+
 test('a literal that is written as a float is one', async () => {
   const cell =
     'const times = cp.vectorize((x, k) => x * k); [times(cp.arange(2), 2.0).dtype, cp.vectorize((x) => x * 2.0)(cp.arange(2) + 1).dtype].join()';
@@ -87,6 +103,7 @@ const REFUSED = [
   ['x[0] = cp.random.gamma(2)', /cannot run in a kernel/],
   ['print(x[0])', /print cannot run/],
   ['x[0] = noisy()', /cp.random[^]*Math.random[^]*called from/],
+  ['for (let s = 16; s > 0; s /= 2) x[0] += s', /s >>= 1/],
   ['return 1', /returns nothing/],
   ['try { x[0] = 1 } catch {}', /cannot catch/],
   ['throw 1', /cannot throw/],

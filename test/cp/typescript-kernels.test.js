@@ -239,6 +239,46 @@ test('numbers behave as in JavaScript', () => {
   }
 });
 
+/** A function that puts the result of each call, on each `x` and `y`, in a row of `out`. */
+function tabulating(calls) {
+  const rows = calls.map((call, row) => `out[${row}][i] = ${call};`).join('\n');
+  return new Function(
+    'cp',
+    `return (xs, ys, out) => { for (let i = 0; i < xs.length; i++) { const x = xs[i], y = ys[i];\n${rows} } }`,
+  )(cp);
+}
+
+test('every function of Math but random', () => {
+  const names = Object.getOwnPropertyNames(Math).filter((name) => /^[a-z]/.test(name) && !/random|f16|sum/.test(name));
+  const f = tabulating(names.map((name) => `Math.${name}(${Math[name].length === 1 ? 'x' : 'x, y'})`));
+  const cases = [
+    [Float64Array, [0.3, -0.7, 2.5, -3.5, 1, NaN, Infinity], [2, 3, -1.5, 0.5, Infinity, 1, -1], 1e-14],
+    [Float32Array, [0.3, -0.7, 2.5, -3.5], [2, 3, -1.5, 0.5], 1e-6],
+    [Int8Array, [1, -128, 0, 7], [2, 3, 5, -2], 1e-14],
+  ];
+  for (const [Typed, xs, ys, rtol] of cases) {
+    const [out, expected] = [cp.empty([names.length, xs.length]), names.map(() => [])];
+    jit.rawkernel(f)(1, 1, [cp.array(new Typed(xs)), cp.array(new Typed(ys)), out]);
+    f(new Typed(xs), new Typed(ys), expected);
+    names.forEach((name, row) => np.testing.assert_allclose(out[row].get(), expected[row], { rtol, err_msg: name }));
+  }
+});
+
+test("the library's functions keep NumPy's meaning", () => {
+  const names = ['remainder', 'floor_divide', 'fmod', 'copysign', 'fmax', 'logaddexp', 'less', 'logical_xor'];
+  const f = tabulating(names.map((name) => `cp.${name}(x, y)`));
+  for (const dtype of ['int32', 'float64']) {
+    const args = (xp) => [xp.array([7, -7, 0, 5], dtype), xp.array([-2, 2, 3, 5], dtype)];
+    const table = () => {
+      const out = cp.empty([names.length, 4]);
+      jit.rawkernel(f)(1, 1, [...args(cp), out]);
+      return out;
+    };
+    const reference = (xp) => xp.stack(names.map((name) => xp[name](...args(xp))));
+    checkKernel(dtype, table, reference, { ulps: 4 });
+  }
+});
+
 test('64-bit integers keep their bits', () => {
   const mix = cp.vectorize((x) => (x ^ (x >> 30n)) * 0xbf58476d1ce4e5b9n);
   const values = [1n, 2n ** 63n + 12345n, 2n ** 64n - 1n];

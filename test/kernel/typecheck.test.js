@@ -49,6 +49,30 @@ test('a name that was put on globalThis exists', async () => {
   assert.equal(await stderrOf('globalThis.planted = 1; planted'), '');
 });
 
+test('kernels in TypeScript check, however their parameters are annotated', async () => {
+  const kernels = `
+    const { jit } = cupyx;
+    const halve = (v: number): number => v / 2;
+    jit.rawkernel((a, z, n) => {
+      const [j, i] = jit.grid(2);
+      const tile = jit.shared_memory(a.dtype, [4, 4]);
+      let sum = cp.float32(0);
+      if (i < n && j < a.shape[1]) tile[i][j] = halve(a[i, j]) + z[i].real;
+      sum += jit.shfl_down_sync(0xffffffff, tile[i, j], 1);
+      a[i, j] = sum;
+      jit.atomic_add(a, [i, j], sum);
+    });
+    function annotated(x: NDArray, n: number) {
+      const tile = jit.shared_memory(cp.float32, 32);
+      const first: number = x[0];
+      tile[jit.threadIdx.x] = halve(x[n]) + first;
+    }
+    jit.rawkernel(annotated)([1], [32], [cp.ones(2), 1], { shared_mem: 0 });
+    cp.vectorize((x, y) => (x > y ? halve(x) : 0), { otypes: ['float32'] })(cp.ones(2), 0).sum();`;
+  assert.equal(await stderrOf(kernels), '');
+  assert.match(await stderrOf('cupyx.jit.rawkernel((a) => { a[cupyx.jit.threadIdx.w] = 1 })'), /TS2339/);
+});
+
 test('off does not check, and still learns the types', async () => {
   assert.equal(await stderrOf(`%typecheck off\nconst learnt = "text"; ${WRONG}`), '');
   assert.match(await stderrOf('learnt.toFixed'), /TS2551/);

@@ -2,6 +2,7 @@
 import { itemsOf } from '../compiler/operators.js';
 import { type Ts, isIncrement, ts } from '../compiler/typescript.js';
 import { type Internals, isAssignmentTarget } from './internals.js';
+import { isInKernel, isKernelArray } from './kernel-types.js';
 import { type Kinds, isAny, membersOf } from './kinds.js';
 
 export function typeBrackets(checker: Ts.TypeChecker, internals: Internals, kinds: Kinds): void {
@@ -10,7 +11,10 @@ export function typeBrackets(checker: Ts.TypeChecker, internals: Internals, kind
   const isNumber = (type: Ts.Type): boolean => (type.flags & ts.TypeFlags.NumberLike) !== 0;
 
   const isIndex = (type: Ts.Type): boolean =>
-    checker.isTypeAssignableTo(checker.isArrayLikeType(type) ? (type.getNumberIndexType() ?? type) : type, kinds.type('Index'));
+    checker.isTypeAssignableTo(
+      checker.isArrayLikeType(type) ? (type.getNumberIndexType() ?? type) : type,
+      kinds.type('Index'),
+    );
 
   function itemOf(owner: Ts.Type, items: Ts.Type[]): Ts.Type {
     const kind = kinds.of(owner);
@@ -27,6 +31,8 @@ export function typeBrackets(checker: Ts.TypeChecker, internals: Internals, kind
     const nodes = itemsOf(node.argumentExpression);
     const check = (): Ts.Type[] => nodes.map((item) => internals.checkExpression(item));
     if (isAny(owner)) return (check(), owner);
+    if (isKernelArray(owner) || (kinds.of(owner) === 'NDArray' && isInKernel(node)))
+      return (check(), checker.getAnyType());
     if (!kinds.hasBrackets(owner)) {
       // A 0-d array stands for its number in a list's brackets.
       const element = owner.getNumberIndexType();
@@ -38,7 +44,8 @@ export function typeBrackets(checker: Ts.TypeChecker, internals: Internals, kind
     if (namesMember || !items.every(isIndex)) return asUsual(node, owner, mode);
     if (isIncrement(node.parent)) return checker.getNumberType();
     const item = internals.getUnionType(membersOf(owner).map((member) => itemOf(member, items)));
-    const isCompound = ts.isBinaryExpression(node.parent) && node.parent.operatorToken.kind !== ts.SyntaxKind.EqualsToken;
+    const isCompound =
+      ts.isBinaryExpression(node.parent) && node.parent.operatorToken.kind !== ts.SyntaxKind.EqualsToken;
     if (isCompound || !isAssignmentTarget(node)) return item;
     return kinds.type(kinds.of(owner) === 'SparseMatrix' ? 'MatrixLike' : 'ArrayLike');
   };

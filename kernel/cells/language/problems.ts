@@ -2,14 +2,15 @@
 import { type Ts, ts } from '../compiler/typescript.js';
 import { type BoundFile, diagnosticsOf } from './internals.js';
 import { isAny } from './kinds.js';
+import { isKernelArray } from './kernel-types.js';
 import type { Problem } from './messages.js';
 import { nodeAt } from './positions.js';
 import type { Analysis } from './project.js';
 import { routineMessage } from './routine-messages.js';
 
 const IMPLICIT_ANY = [
-  2683, 7005, 7006, 7008, 7009, 7010, 7011, 7015, 7016, 7017, 7018, 7019, 7022, 7023, 7024, 7031, 7032, 7033, 7034, 7051,
-  7052, 7053, 7055, 7057,
+  2683, 7005, 7006, 7008, 7009, 7010, 7011, 7015, 7016, 7017, 7018, 7019, 7022, 7023, 7024, 7031, 7032, 7033, 7034,
+  7051, 7052, 7053, 7055, 7057,
 ];
 const MISSING_NAME = [2304, 2552, 18004];
 const UNUSED = [6133, 6192, 6196, 6198, 6199];
@@ -29,13 +30,16 @@ function isHarmless({ checker, kinds, settings }: Analysis, file: BoundFile, pro
   if (IMPLICIT_ANY.includes(code)) return !settings.reportsImplicitAny;
   const node = nodeAt(file, start);
   // Other cells may use a top-level name, or assign to it.
-  if (UNUSED.includes(code)) return !ts.findAncestor(node.parent?.parent, (it) => ts.isBlock(it) || ts.isFunctionLike(it));
+  if (UNUSED.includes(code))
+    return !ts.findAncestor(node.parent?.parent, (it) => ts.isBlock(it) || ts.isFunctionLike(it));
   if (code === UNASSIGNED) return checker.getSymbolAtLocation(node)?.valueDeclaration?.getSourceFile() !== file;
   if (code === UNUSED_OPERAND) {
-    const access = ts.findAncestor(node, (it) => ts.isElementAccessExpression(it) && it.argumentExpression.pos <= start);
+    const access = ts.findAncestor(
+      node,
+      (it) => ts.isElementAccessExpression(it) && it.argumentExpression.pos <= start,
+    );
     const owner = access && checker.getTypeAtLocation((access as Ts.ElementAccessExpression).expression);
-    const isKernelArray = !!owner?.getNumberIndexType() && !!owner.getProperty('shape');
-    return !!owner && (isAny(owner) || isKernelArray || kinds.hasBrackets(owner.getNonNullableType()));
+    return !!owner && (isAny(owner) || isKernelArray(owner) || kinds.hasBrackets(owner.getNonNullableType()));
   }
   if (code !== WRONG_ARGUMENT) return false;
   // Math's functions convert a 0-d array to its number.
@@ -51,7 +55,9 @@ export function problemsIn(analysis: Analysis, file: BoundFile): Problem[] {
       start,
       length,
       code,
-      message: (code === NO_OVERLOAD && routineMessage(analysis, file, start, length)) || ts.flattenDiagnosticMessageText(messageText, '\n'),
+      message:
+        (code === NO_OVERLOAD && routineMessage(analysis, file, start, length)) ||
+        ts.flattenDiagnosticMessageText(messageText, '\n'),
       missing: MISSING_NAME.includes(code) ? file.text.slice(start, start + length) : undefined,
     }))
     .filter((problem) => !isIgnored(file, problem.start) && !isHarmless(analysis, file, problem));

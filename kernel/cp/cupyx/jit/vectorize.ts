@@ -30,6 +30,7 @@ export interface Vectorize {
    */
   (fn: (...args: number[]) => unknown, otypes?: OutputTypes | { otypes?: OutputTypes }): Vectorized;
   (fn: AnyFunction, otypes?: OutputTypes | { otypes?: OutputTypes }): Vectorized;
+  new (fn: (...args: number[]) => unknown, otypes?: OutputTypes | { otypes?: OutputTypes }): Vectorized;
 }
 
 const BLOCK_SIZE = 256;
@@ -98,5 +99,5 @@ export function vectorizeOn(side: Side): Vectorize {
   // CuPy's is a class, so this works with `new` too.
   return function vectorize(...args: unknown[]): Vectorized {
     return definition.run(definition.match(args)) as Vectorized;
-  };
+  } as Vectorize;
 }

@@ -68,12 +68,14 @@ export class Captures {
 
   read(unit: Unit, node: Ts.Identifier): Value {
     const { text: name } = node;
+    // A guard must not refer to this object, whose scopes would keep the user's arrays alive.
+    const { subject } = this;
     const { source } = this.parsed;
-    const depth = (this.scopes ??= scopesOf(this.subject)).findIndex((scope) => Object.hasOwn(scope, name));
+    const depth = (this.scopes ??= scopesOf(subject)).findIndex((scope) => Object.hasOwn(scope, name));
     if (depth >= 0) {
       const value = this.scopes[depth][name];
       const isFixed = isNamespace(value) || (source && !mayChange(node.getSourceFile(), name));
-      if (!isFixed) unit.guards.push(() => Object.is(scopesOf(this.subject)[depth][name], value));
+      if (!isFixed) unit.guards.push(() => Object.is(scopesOf(subject)[depth][name], value));
       return known(unit, node, value);
     }
     const key = (): string => source?.globalName(name) ?? name;

@@ -7,6 +7,7 @@ import type { Unit } from './context.js';
 import {
   BOOLEAN,
   COUNT,
+  type NumberType,
   type NumberValue,
   codeAs,
   codeIn,
@@ -63,6 +64,16 @@ const KEEPS_WHOLE = [
 ];
 const CHOICES = ['maximum', 'minimum', 'fmax', 'fmin', 'where'];
 
+/** The type at which a row of the table is applied. */
+function commonType(name: FunctionName, operands: NumberValue[]): NumberType {
+  const { kinds } = ELEMENTWISE[name];
+  const types = operands.map(({ type }) => type);
+  if (kinds === 'b' || (kinds.includes('b') && types.every(({ dtype }) => dtype.kind === 'b'))) return BOOLEAN;
+  const common = CHOICES.includes(name) ? types.reduce(joinOf) : commonOf(...operands);
+  const mayGiveFraction = common.dtype.kind === 'f' ? !KEEPS_WHOLE.includes(name) : !kinds.includes(common.dtype.kind);
+  return mayGiveFraction && kinds.includes('f') ? fractional(common) : common;
+}
+
 /** A row of the library's table, with NumPy's meaning. */
 export function tableFunction(name: FunctionName): Builtin {
   if (ROUNDINGS.includes(name)) return rounding(`op::${name}`);
@@ -70,21 +81,10 @@ export function tableFunction(name: FunctionName): Builtin {
   const [inputs, output] = signature.split('>');
   return taking(inputs.length, (_unit, node, args) => {
     if (kinds === 'c' && args[0].type.dtype.kind !== 'c') return name === 'imag' ? constantOf(0) : args[0];
-    const operands = args.filter((_, i) => inputs[i] === 'T');
-    let common = CHOICES.includes(name) ? operands.map(({ type }) => type).reduce(joinOf) : commonOf(...operands);
-    if (
-      kinds === 'b' ||
-      (kinds.includes('b') &&
-        output === 'T' &&
-        name.startsWith('bitwise') &&
-        operands.every(({ type }) => type.dtype.kind === 'b'))
-    )
-      common = BOOLEAN;
-    else if (
-      kinds.includes('f') &&
-      (!kinds.includes(common.dtype.kind) || (common.dtype.kind === 'f' && !KEEPS_WHOLE.includes(name)))
-    )
-      common = fractional(common);
+    const common = commonType(
+      name,
+      args.filter((_, i) => inputs[i] === 'T'),
+    );
     if (!kinds.includes(common.dtype.kind))
       refuse(node, `${node.expression.getText()} is not defined for ${common.dtype}; convert the value first`);
     const codes = args.map((arg, i) => codeAs(arg, typeOfLetter(inputs[i], heldAs(common))));

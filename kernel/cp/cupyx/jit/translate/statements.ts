@@ -70,6 +70,16 @@ function round(scope: Scope, body: Ts.Statement): [lines: string[], breaks: Flow
   return [lines, exit.breaks];
 }
 
+/** `for (let s = 16; s > 0; s /= 2)` ends in C, and in JavaScript goes on through a thousand fractions. */
+function refuseEndlessHalving(test: Ts.Expression, step: Ts.Expression): void {
+  const [, name] = /^([\w$]+)(?:\/=|=\1\/)\d+$/.exec(step.getText().replace(/\s/g, '')) ?? [];
+  if (name && [name, `${name}>0`, `0<${name}`, `${name}!=0`, `${name}!==0`].includes(test.getText().replace(/\s/g, '')))
+    refuse(
+      step,
+      `'/' keeps the fraction, so ${name} would go on to 0.5, 0.25 and so on; use ${name} >>= 1 or Math.floor`,
+    );
+}
+
 function loop(outer: Scope, node: Ts.ForStatement | Ts.WhileStatement): string[] {
   const scope = outer.inner();
   const { frame } = scope;
@@ -78,6 +88,7 @@ function loop(outer: Scope, node: Ts.ForStatement | Ts.WhileStatement): string[]
     condition: written,
     incrementor,
   } = ts.isForStatement(node) ? node : { initializer: undefined, condition: node.expression, incrementor: undefined };
+  if (written && incrementor) refuseEndlessHalving(written, incrementor);
   const start = !initializer
     ? []
     : ts.isVariableDeclarationList(initializer)
