@@ -79,6 +79,7 @@ async function photograph(name) {
       .jp-WindowedPanel-viewport { display: grid !important; grid-template-columns: repeat(3, minmax(0, 1fr)); position: static !important }
       .jp-Cell { content-visibility: visible !important }`,
   });
+  await outputOf('line').scrollIntoViewIfNeeded();
   await lab.screenshot(name);
   await style.evaluate((element) => element.remove());
 }
