@@ -2,16 +2,12 @@
 import { isComposite } from './core/composite.js';
 import { host } from './core/devices.js';
 import { DeviceArray, HostArray } from './core/ndarray.js';
-import { config } from './core/placement.js';
 import { publish } from './core/publish.js';
 import type { Namespace } from './core/routine-types.js';
 import { ndarray } from './cuda/array-over.js';
-import * as cuda from './cuda/index.js';
-import * as kernels from './cuda/kernels/index.js';
-import { get_default_memory_pool, get_default_pinned_memory_pool } from './cuda/memory-pool.js';
-import { show_config } from './cuda/show-config.js';
 import * as extras from './cupyx/index.js';
 import { type Vectorize, vectorizeOn } from './cupyx/jit/vectorize.js';
+import * as deviceMembers from './device-members.js';
 import './routines/array/methods.js';
 import * as routines from './routines/index.js';
 import { type RandomModule, deviceRandom, randomModule } from './routines/random/index.js';
@@ -35,16 +31,6 @@ export interface ArrayModule extends Namespace<typeof routines> {
 
 const get_array_module = (...values: unknown[]): ArrayModule =>
   values.some((value) => value instanceof DeviceArray || (isComposite(value) && value.backend !== host)) ? cp : np;
-
-const deviceMembers = {
-  ...kernels,
-  cuda,
-  config,
-  get_default_memory_pool,
-  get_default_pinned_memory_pool,
-  show_config,
-  is_available: cuda.is_available,
-};
 
 export interface DeviceModule extends ArrayModule, Namespace<typeof deviceMembers> {
   /** The class of device arrays, for `instanceof`. `cp.ndarray(shape, dtype, memptr)` shows memory that is already there. */

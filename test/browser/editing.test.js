@@ -6,11 +6,8 @@ import { startLab } from '../support/lab.js';
 let lab;
 before(async () => {
   lab = await startLab();
-  await lab.command('notebook:create-new', { kernelName: 'cupola' });
-  await lab.page.waitForFunction(() => {
-    const context = window.jupyterapp.shell.currentWidget?.sessionContext;
-    return context?.path.includes('Untitled') && context.session?.kernel?.status === 'idle';
-  });
+  await lab.page.getByRole('heading', { name: /Arrays on a GPU/ }).first().waitFor();
+  await lab.newNotebook();
 });
 after(() => lab.close());
 

@@ -17,6 +17,12 @@ class CupolaKernelTests(jupyter_kernel_test.KernelTests):
         {"code": "display({ 'text/html': '<b>x</b>' }, { raw: true })", "mime": "text/html"},
         {"code": "display(plot.line([1, 2], [3, 4]))", "mime": "application/vnd.vegalite.v5+json"},
     ]
+    completion_samples = [{"text": "cp.linalg.sol", "matches": {"solve"}}]
+    complete_code_samples = ["1", "const a = cp.ones(3)", "function f() {\n}"]
+    incomplete_code_samples = ["function f() {", "cp.sum(a,", "`text"]
+    invalid_code_samples = ["1 +* 2"]
+    code_inspect_sample = "cp.sum"
+    code_page_something = "cp.sum?"
     code_clear_output = "display.clear()"
     code_history_pattern = "1 +*"
     supported_history_operations = ("tail", "range", "search")

@@ -156,6 +156,8 @@ test('help gives signature, text and example', async () => {
     );
   }
   assert.match(await help('(a * 2).mean('), /mean\(axis\?[^]*The arithmetic mean[^]*Example: /);
+  for (const name of ['cp.random.normal', 'cp.fft.fft', 'cp.get_default_memory_pool', 'cp.RawKernel'])
+    assert.match(await help(name), /^Signature: +[\w.]+\((?!\.\.\.)[^]*Description: [^]*Example: /);
   assert.match(await help('Math.max('), /values: number\[\][^]*Returns the larger/);
   assert.match(await help('twice('), /twice\(length: number.*\nDescription: Doubles a length\.$/);
   assert.match(await help('twice', 1), /Source: +function twice/);

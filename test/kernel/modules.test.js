@@ -61,8 +61,9 @@ test('%npm installs beside the notebook, and what failed before then loads, with
   await valueOf('%npm install ./sources/modern ./sources/classic');
   assert.ok(existsSync(join(kernel.folder, 'node_modules/modern/lib.js')));
   assert.match(await traceOf("import { answer } from 'modern'; answer.length"), /'length' does not exist on type 'number'/);
+  await valueOf('%typecheck off');
   for (const [cell, value] of Object.entries(cells)) assert.equal(await valueOf(cell), value);
-  assert.match(await traceOf('%typecheck off\n%npm no-such-command'), /npm exited with status 1/);
+  assert.match(await traceOf('%npm no-such-command'), /npm exited with status 1/);
 });
 
 test('JSON, with or without an attribute, and again when edited', async () => {

@@ -111,3 +111,8 @@ export function completionsAt(analysis: Analysis, file: Ts.SourceFile, cursor: n
   const isUntyped = ts.isPropertyAccessExpression(access) && isAny(analysis.checker.getTypeAtLocation(access.expression));
   return { start, end: cursor, matches, isUntyped };
 }
+
+/** Describes the members after the dot that ends `file`, one at each step, so that they are known when asked for. */
+export function* rehearse(analysis: Analysis, file: Ts.SourceFile): Generator<unknown> {
+  for (const { symbol } of membersAt(analysis, file, file.text.length) ?? []) yield describe(analysis.checker, symbol!);
+}

@@ -2,7 +2,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { parentPort } from 'node:worker_threads';
 import { readCell } from '../compiler/parse.js';
-import { completionsAt } from './completions.js';
+import { completionsAt, rehearse } from './completions.js';
 import { helpAt } from './help.js';
 import type { BoundFile } from './internals.js';
 import type { Findings, Methods, Reply, Request, Source } from './messages.js';
@@ -63,3 +63,13 @@ parentPort!.on('message', async ({ id, method, args }: Request) => {
   }
   parentPort!.postMessage(reply);
 });
+
+/** The library's hundreds of signatures take seconds to work out, which is done between requests. */
+async function warmUp(text: string): Promise<void> {
+  await nextTurn();
+  const file = scope.draft(text, process.cwd(), text.length);
+  for (const _ of rehearse(project.analyse(file), file)) await checks.then(() => nextTurn());
+}
+
+// What fails here fails a request as well, and is reported there.
+warmUp('cp.').then(() => warmUp('cp.ones(1).')).catch(() => undefined);

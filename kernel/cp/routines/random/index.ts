@@ -28,9 +28,7 @@ export function randomModule(side: Side) {
   let state = newState();
   const functions = methodsOf(legacy, () => state);
 
-  return Object.freeze({
-    ...functions,
-
+  const own = {
     /**
      * Another name for `random`.
      * @example cp.random.ranf(3)
@@ -89,7 +87,9 @@ export function randomModule(side: Side) {
         throw new TypeError(`set_random_state: expected a ${side}.random.RandomState, not ${describeValue(rs)}`);
       state = rs;
     },
-  });
+  };
+  // A spread's type would drop the functions' help.
+  return Object.freeze(Object.assign(own, functions));
 }
 
 export type RandomModule = ReturnType<typeof randomModule>;
