@@ -1,4 +1,5 @@
 /** Compiles users' CUDA C for a virtual device, with the host's C++ compiler. */
+import { resolve } from 'node:path';
 import { CompileException, RuntimeError, messageOf } from '../../ir/errors.js';
 import { checkInterrupt } from '../../ir/interrupt.js';
 import { privateCacheFolder } from '../cache-folder.js';
@@ -58,7 +59,8 @@ function flagsOf(option: string): string[] {
 
 function runnerCache(): string {
   try {
-    return privateCacheFolder('runner');
+    // The child process does not follow a change of the working folder.
+    return resolve(privateCacheFolder('runner'));
   } catch (error) {
     throw new RuntimeError(`cannot write compiled kernels (${messageOf(error)}); set CUPOLA_CACHE_DIR`);
   }

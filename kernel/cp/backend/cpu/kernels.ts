@@ -169,10 +169,11 @@ function describeFault(
   if (!span) return index < 0 ? text : `${text} used an illegal address`;
   const view = args[span.members[0]] as View;
   const element = Math.floor((span.low + offset - view.address) / view.dtype.itemsize);
+  const size = view.size && (view.extent()[1] - view.offset) / view.dtype.itemsize;
   const argument = `argument ${span.members[0] + 1}`;
   return offset >= 0 && offset < span.high - span.low
     ? `${text} wrote to element ${element} of ${argument}, which is const`
-    : `${text} went out of bounds, to element ${element} of ${argument}, which has ${view.size}; test the index against the size`;
+    : `${text} went out of bounds, to element ${element} of ${argument}, which has ${size}; test the index against the size`;
 }
 
 export const kernels: Implementations<KernelPrimitives, Backend> = {
