@@ -13,6 +13,8 @@ import {
 export type Absence =
   'no-notebook' | 'no-kernel' | 'other-kernel' | 'old-kernel' | 'starting' | 'reviving' | 'disconnected' | 'dead';
 
+const FIRST_SNAPSHOT_MILLISECONDS = 1500;
+
 /** Follows one notebook's kernel. Its comm is open only while somebody looks at the panel. */
 export class InspectorModel {
   readonly changed = new Signal<this, void>(this);
@@ -108,11 +110,14 @@ export class InspectorModel {
     this.listen();
   }
 
-  private listen(): void {
+  private listen(patience = FIRST_SNAPSHOT_MILLISECONDS): void {
     this.closeComm();
     if (!this.ready || !this.isWatching) return this.askForStatus();
     const comm = (this.comm = this.ready.createComm(INSPECTOR_TARGET));
+    // What a new kernel publishes before the server has subscribed is lost, and it does not repeat a snapshot.
+    const retry = setTimeout(() => comm === this.comm && this.listen(2 * patience), patience);
     comm.onMsg = ({ content: { data } }) => {
+      clearTimeout(retry);
       if (comm === this.comm) this.show('cells' in data ? (data as unknown as Snapshot) : 'old-kernel');
     };
     forget(comm.open());

@@ -184,6 +184,20 @@ test('with the panel hidden nothing is pushed, and the status bar still follows'
   await panel().waitFor();
 });
 
+test('it asks again when its first snapshot is lost', async () => {
+  await togglePanel();
+  await lab.runCell('const unseen = cp.ones(1)');
+  await lab.page.evaluate(() => {
+    const { kernel } = window.jupyterapp.shell.currentWidget.sessionContext.session;
+    kernel.createComm = (target) => {
+      delete kernel.createComm;
+      return Object.defineProperty(kernel.createComm(target), 'onMsg', { get: () => null, set: () => {} });
+    };
+  });
+  await fromPalette('Show Device Inspector');
+  await panelShows('unseen', '.cupola-variables');
+});
+
 test('the palette has the actions', async () => {
   await togglePanel();
   await fromPalette('Make a Device Current');
