@@ -17,9 +17,9 @@ async function watch(t, env) {
   return [kernel, openInspector(kernel)];
 }
 
-test('each GPU gets its own board’s readings, live in a busy cell, with no math library loaded', async (t) => {
+test('each GPU gets its own board’s readings, live in a busy cell, with no context or math library', async (t) => {
   const readings = join(folder, 'readings');
-  const [kernel, panel] = await watch(t, { STANDIN_SENSORS: readings });
+  const [kernel, panel] = await watch(t, { STANDIN_SENSORS: readings, STANDIN_TRACE: '1' });
   const { devices, versions } = await panel.until(({ devices }) => devices[0].sensors.celsius);
   assert.deepEqual(devices[0].sensors, { utilisation: 42, celsius: 61, watts: 123.4, wattsLimit: 300 });
   assert.deepEqual(devices[1].sensors, { utilisation: 7, celsius: 35 });
@@ -27,6 +27,10 @@ test('each GPU gets its own board’s readings, live in a busy cell, with no mat
   const mapped = readFileSync(`/proc/${kernel.process.pid}/maps`, 'utf8');
   assert.match(mapped, /libnvidia-ml/);
   assert.doesNotMatch(mapped, /libcu(blas|fft|solver|sparse)|openblas/);
+
+  const { stderr } = await kernel.execute('np.ones(1).to_device(1); 0');
+  assert.equal(stderr, 'stand-in: context on device 1\n');
+  assert.doesNotMatch(kernel.log + JSON.stringify(kernel.messages), /context on device 0/);
 
   await kernel.begin("console.log('busy'); for (;;) {}");
   writeFileSync(readings, '100 78 290000');
