@@ -5,7 +5,9 @@ import { isKeywords, refuseKeyword } from '../cp/core/arguments.js';
 import { borrow, fromNested } from '../cp/core/convert.js';
 import { host } from '../cp/core/devices.js';
 import { dispatch, isRecording } from '../cp/core/dispatch.js';
+import { fusion } from '../cp/core/fusion.js';
 import { NDArray, wrap } from '../cp/core/ndarray.js';
+import { settleHeld } from '../cp/core/pending.js';
 import { moveTo, on } from '../cp/core/placement.js';
 import { allocate } from '../cp/core/scope.js';
 import { isStandIn, standForNumber } from '../cp/core/stand-ins.js';
@@ -80,6 +82,14 @@ export function release(a: NDArray): NDArray {
   const plain = wrap(a.node);
   plain.isScalar = true;
   return plain;
+}
+
+/** Within `cp.fuse`, work is put off until after a recorder would have had to see it, so these calls suspend that. */
+export function unfused(call: (...args: unknown[]) => unknown): (...args: unknown[]) => unknown {
+  return function (this: unknown, ...args: unknown[]): unknown {
+    settleHeld();
+    return fusion.current ? fusion.current.pause(() => call.apply(this, args)) : call.apply(this, args);
+  };
 }
 
 export function checkFunction(caller: string, fn: unknown): void {

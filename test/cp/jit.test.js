@@ -305,6 +305,13 @@ test('jit composes with value_and_grad both ways, and with itself', () => {
   assert.deepEqual([inner.traces, outer.traces], [1, 1]);
 });
 
+test('both work inside and around cp.fuse', () => {
+  const total = (x) => cp.cumsum(cp.matmul(cp.square(x), cp.eye(2)))[1];
+  const slope = (f) => (x) => value_and_grad(f)(x)[1];
+  for (const f of [cp.fuse(slope(total)), cp.fuse(jit(slope(total))), jit(slope(cp.fuse(total)))])
+    thrice((i) => assertClose(f(cp.array([i, 0.5])), [2 * i, 1]));
+});
+
 test('a gradient flows through the closure of a jitted function', () => {
   let w;
   const scaled = jit((x) => cp.multiply(x, w));

@@ -4,7 +4,6 @@ import type { ArrayLike } from '../../cp/core/convert.js';
 import { isRecording } from '../../cp/core/dispatch.js';
 import { castTo } from '../../cp/core/elementwise.js';
 import { NDArray } from '../../cp/core/ndarray.js';
-import { settleHeld } from '../../cp/core/pending.js';
 import { on } from '../../cp/core/placement.js';
 import { scoped } from '../../cp/core/routine.js';
 import { tuple } from '../../cp/core/tuple.js';
@@ -23,6 +22,7 @@ import {
   refusePromise,
   release,
   toPositions,
+  unfused,
 } from '../arguments.js';
 import { DETACHED, fillsNew } from '../operations.js';
 import { RULES } from './rules.js';
@@ -105,8 +105,7 @@ export function differentiate(home: () => Backend, fn: (...args: unknown[]) => u
   checkFunction('value_and_grad', fn);
   const argnums = optionOf(given, 'argnums') ?? 0;
   const positions = toPositions('value_and_grad', 'argnums', argnums);
-  return function (this: unknown, ...args: unknown[]): unknown {
-    settleHeld();
+  return unfused(function (this: unknown, ...args: unknown[]): unknown {
     const arrays = arraysIn(positions.map((position) => args[position]));
     const device = (): Backend => deviceBeside(arrays.length > 0 ? arrays : arraysIn(args), home);
     const tape = new Tape();
@@ -128,7 +127,7 @@ export function differentiate(home: () => Backend, fn: (...args: unknown[]) => u
       return gradient;
     }) as unknown[];
     return tuple(release(value), Array.isArray(argnums) ? gradients : gradients[0]);
-  };
+  });
 }
 
 /**

@@ -1,8 +1,7 @@
 /** Traces a function once for each kind of call, and replays it. */
 import type { Backend } from '../../cp/backend/backend.js';
 import type { NDArray } from '../../cp/core/ndarray.js';
-import { settleHeld } from '../../cp/core/pending.js';
-import { checkFunction, duplicate, optionOf, toPositions } from '../arguments.js';
+import { checkFunction, duplicate, optionOf, toPositions, unfused } from '../arguments.js';
 import type { Given } from '../grad/index.js';
 import { carriesGradient } from '../grad/tape.js';
 import { Compiled } from './compiled.js';
@@ -40,9 +39,8 @@ export function compile(setting: Setting, fn: (...args: unknown[]) => unknown, g
     if (traces.size > MAX_TRACES) traces.delete(traces.keys().next().value!);
   }
 
-  return function (...given: unknown[]): unknown {
+  return unfused((...given) => {
     if (isTracing()) return fn(...given);
-    settleHeld();
     const signature = new Signature(given, statics, setting.home);
     const { arrays } = signature;
     const key = `${identityOf(setting.current())} ${signature.key}`;
@@ -62,5 +60,5 @@ export function compile(setting: Setting, fn: (...args: unknown[]) => unknown, g
     // A traced array in the closure belongs to one gradient, and the next would not flow through it.
     if (!trace.outer.some((slot) => carriesGradient(slot.fixed!))) remember(key, compiled);
     return value;
-  };
+  });
 }
