@@ -26,12 +26,10 @@ function(add_addon name)
 endfunction()
 
 file(GLOB core_sources CONFIGURE_DEPENDS memory/*.cc cpu/*.cc process/*.cc)
-list(FILTER core_sources EXCLUDE REGEX "/loops\\.cc$")
+list(FILTER core_sources EXCLUDE REGEX "/(loops|ducc)\\.cc$")
 # Lets the samplers vectorise.
 set_source_files_properties(cpu/random.cc PROPERTIES COMPILE_OPTIONS "-O3;-fno-math-errno;-fno-trapping-math")
 add_addon(cupola_core core_addon.cc ${core_sources})
-# Given for one file, so that the others cannot come to depend on it.
-set_source_files_properties(cpu/ducc.cc PROPERTIES COMPILE_OPTIONS "-isystem;${CUPOLA_DUCC_DIR};-w")
 
 set(libmvec 0)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64" AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
@@ -57,9 +55,22 @@ function(add_loops name)
   target_link_libraries(cupola_core PRIVATE ${name}_loops)
 endfunction()
 
+# Each copy has a namespace of its own. The linker takes a shared template from the first object that has it,
+# so the wider copy comes after all baseline code.
+function(add_transform name)
+  add_library(${name}_transform OBJECT cpu/ducc.cc)
+  set_target_properties(${name}_transform PROPERTIES CXX_VISIBILITY_PRESET hidden)
+  target_include_directories(${name}_transform SYSTEM PRIVATE "${CUPOLA_DUCC_DIR}")
+  target_compile_definitions(${name}_transform PRIVATE CUPOLA_TRANSFORM=${name}Transform ducc0=ducc0_${name})
+  target_compile_options(${name}_transform PRIVATE -w ${ARGN})
+  target_link_libraries(cupola_core PRIVATE ${name}_transform)
+endfunction()
+
 add_loops(baseline)
+add_transform(baseline)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
   add_loops(avx2 -mavx2)
+  add_transform(avx2 -mavx2)
   add_loops(avx512 -mavx512f -mavx512dq -mavx512bw -mavx512vl -mprefer-vector-width=512)
 endif()
 

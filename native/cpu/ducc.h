@@ -24,7 +24,8 @@ struct Transform {
   Array in, out;
 };
 
-// Leaves the input as it is.
-void runTransform(const Transform& transform);
+// The same code, compiled for one instruction set each. It leaves the input as it is.
+void baselineTransform(const Transform& transform);
+void avx2Transform(const Transform& transform);
 
 }  // namespace cpu

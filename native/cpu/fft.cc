@@ -3,6 +3,13 @@
 #include "cpu/correlate.h"
 #include "cpu/ducc.h"
 
+static auto chooseTransform() {
+#ifdef __x86_64__
+  if (cpu::loops() != cpu::baselineLoops) return cpu::avx2Transform;
+#endif
+  return cpu::baselineTransform;
+}
+
 void defineFft(Napi::Object exports) {
   using namespace cpu;
   using Sizes = std::vector<size_t>;
@@ -13,7 +20,7 @@ void defineFft(Napi::Object exports) {
       exports, "fft",
       [](Napi::Env, Spectrum kind, bool isDouble, bool isInverse, double scale, Sizes axes, void* in, Sizes inShape,
          Strides inStrides, void* out, Sizes outShape, Strides outStrides) {
-        runTransform({kind, isDouble, isInverse, scale, axes, {in, inShape, inStrides}, {out, outShape, outStrides}});
+        chooseTransform()({kind, isDouble, isInverse, scale, axes, {in, inShape, inStrides}, {out, outShape, outStrides}});
       });
   binding::define(exports, "correlate",
                   [](Napi::Env, const std::string& dtype, Indices origin, void* in, Indices inShape, void* weights,

@@ -19,7 +19,7 @@ Block* Pool::acquire(size_t bytes) {
   if (counters_.limit > 0 && counters_.used + rounded > counters_.limit) return nullptr;
   Block* block = reuse(rounded, small);
   if (!block) block = grow(rounded, small);
-  counters_.freeBlocks = free_.size();
+  countFreeBlocks();
   if (!block) return nullptr;
   block->inUse = true;
   counters_.used += block->bytes;
@@ -29,6 +29,11 @@ Block* Pool::acquire(size_t bytes) {
 }
 
 Block* Pool::reuse(size_t bytes, bool small) {
+  if (bytes == granule && stream_ == 0 && !granules_.empty()) {
+    Block* block = granules_.back();
+    granules_.pop_back();
+    return block;
+  }
   Block wanted{0, bytes, false, small, stream_, nullptr, nullptr};
   const auto fit = free_.lower_bound(&wanted);
   if (fit == free_.end() || (*fit)->small != small || (*fit)->stream != stream_) return nullptr;
@@ -60,6 +65,10 @@ void Pool::release(Block* block) {
   counters_.used -= block->bytes;
   if (exact_) return returnSegment(block);
   block->inUse = false;
+  if (block->bytes == granule && block->stream == 0 && !block->before && !block->after) {
+    granules_.push_back(block);
+    return countFreeBlocks();
+  }
   if (block->after && !block->after->inUse) {
     free_.erase(block->after);
     absorbNext(block);
@@ -70,7 +79,7 @@ void Pool::release(Block* block) {
     absorbNext(block);
   }
   free_.insert(block);
-  counters_.freeBlocks = free_.size();
+  countFreeBlocks();
 }
 
 void Pool::absorbNext(Block* block) {
@@ -89,6 +98,7 @@ void Pool::returnSegment(Block* block) {
 }
 
 void Pool::trim() {
+  for (; !granules_.empty(); granules_.pop_back()) returnSegment(granules_.back());
   for (auto it = free_.begin(); it != free_.end();) {
     Block* block = *it;
     if (block->before || block->after) {
@@ -98,7 +108,7 @@ void Pool::trim() {
     it = free_.erase(it);
     returnSegment(block);
   }
-  counters_.freeBlocks = free_.size();
+  countFreeBlocks();
 }
 
 }  // namespace memory

@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 #include <tuple>
+#include <vector>
 
 #include "memory/allocator.h"
 
@@ -54,6 +55,7 @@ class Pool {
   Block* grow(size_t bytes, bool small);
   void absorbNext(Block* block);
   void returnSegment(Block* block);
+  void countFreeBlocks() { counters_.freeBlocks = free_.size() + granules_.size(); }
 
   Allocator& allocator_;
   Counters& counters_;
@@ -63,6 +65,8 @@ class Pool {
   bool mayShrink_ = true;
   std::map<uintptr_t, size_t> segments_;
   std::set<Block*, BySize> free_;
+  // Free segments of the least size on stream 0. Small arrays come and go too fast for a search.
+  std::vector<Block*> granules_;
 };
 
 }  // namespace memory

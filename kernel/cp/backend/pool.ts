@@ -9,7 +9,7 @@ import { exactPool } from './settings.js';
 
 const MIB = 2 ** 20;
 /** What a block counts for beyond its bytes, so that many tiny ones also lead to a collection. */
-const BLOCK_WEIGHT = 4096;
+const BLOCK_WEIGHT = 16384;
 
 /** The pools in host memory look at the machine again after growing by this much. */
 const HOST_ALLOWANCE = 64 * MIB;
