@@ -45,7 +45,7 @@ export function installInto(jupyterDir: string): void {
     display_name: 'TypeScript (Cupola)',
     language: 'typescript',
     interrupt_mode: 'signal',
-    metadata: { supported_encryption: ['curve'] },
+    metadata: { debugger: true, supported_encryption: ['curve'] },
   };
   uninstallFrom(jupyterDir);
   mkdirSync(kernelDir, { recursive: true });

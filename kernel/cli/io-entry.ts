@@ -3,4 +3,7 @@ import { parentPort, workerData } from 'node:worker_threads';
 import { InspectorService } from '../inspector/service.js';
 import { runIoThread } from '../jupyter/io-thread.js';
 
-await runIoThread(parentPort!, workerData, new InspectorService());
+await runIoThread(parentPort!, workerData, new InspectorService(), async (kernel) => {
+  const { DebugAdapter } = await import('../cells/debugger/adapter.js');
+  return new DebugAdapter(kernel);
+});

@@ -1,6 +1,7 @@
 /** `cupola kernel`: joins the Jupyter protocol to the cells and the inspector. */
 import { readFileSync } from 'node:fs';
 import { abortCallback, reportUncaught, runCallback } from '../cells/callbacks.js';
+import { installDebuggee } from '../cells/debugger/debuggee.js';
 import { loadCompiler } from '../cells/evaluate.js';
 import { Session } from '../cells/session.js';
 import { describeDevice } from '../cp/backend/backend.js';
@@ -48,6 +49,8 @@ export function runKernel(connectionFile: string): void {
     implementation_version: version,
     banner: banner(),
     help_links: [],
+    debugger: true,
+    supported_features: ['debugger'],
     language_info: {
       name: 'typescript',
       version: typescriptVersion,
@@ -89,5 +92,6 @@ export function runKernel(connectionFile: string): void {
     inspect: (code, cursor, detail) => session.assistant.inspect(code, cursor, detail),
     isComplete: (code) => session.assistant.isComplete(code),
   });
+  installDebuggee();
   void loadCompiler();
 }

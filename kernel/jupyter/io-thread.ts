@@ -22,6 +22,21 @@ export interface CommService {
   update(data: unknown): void;
 }
 
+/** Serves `debug_request` from this thread, so that it goes on while the main thread is paused. */
+export interface DebugService {
+  answer(request: Json): Promise<Json>;
+  /** Ends code that is paused, if the expression `prepare` gives true. Returns whether any was paused. */
+  terminate(prepare: string): Promise<boolean>;
+  close(): void;
+}
+
+/** Called at the first `debug_request`. */
+export type LoadDebugger = (kernel: {
+  publish(event: Json): void;
+  isBusy(): boolean;
+  log(text: string): void;
+}) => Promise<DebugService>;
+
 const PARENT_POLL_MILLISECONDS = 500;
 /** How long the main thread gets to exit by itself. */
 const EXIT_MILLISECONDS = 2000;
@@ -41,6 +56,7 @@ class IoThread {
   private readonly questions: Questions;
   private readonly watchdog: Watchdog;
   private readonly comms = new Map<unknown, () => void>();
+  private debugger: Promise<DebugService> | undefined;
   private setInfo!: (info: Json) => void;
   private readonly info = new Promise<Json>((resolve) => (this.setInfo = resolve));
 
@@ -48,9 +64,10 @@ class IoThread {
     private readonly main: MessagePort,
     private readonly setup: IoSetup,
     private readonly service: CommService,
+    private readonly loadDebugger: LoadDebugger,
   ) {
     this.sockets = new Sockets(setup.connection);
-    this.watchdog = new Watchdog(setup, () => this.tell({ kind: 'interrupt' }));
+    this.watchdog = new Watchdog(setup, () => this.tell({ kind: 'interrupt' }), async (prepare) => (await this.debugger)?.terminate(prepare));
     this.pipes = new PipeReader(
       setup.state,
       () => this.catchUp(),
@@ -150,13 +167,30 @@ class IoThread {
     return close !== undefined;
   }
 
+  private get isBusy(): boolean {
+    return Atomics.load(this.setup.state, BUSY) === 1;
+  }
+
+  private async debug(request: Json): Promise<Json> {
+    this.debugger ??= this.loadDebugger({
+      publish: (content) => {
+        this.catchUp();
+        this.outbox.publish({ type: 'debug_event', content });
+      },
+      isBusy: () => this.isBusy,
+      log,
+    });
+    return (await this.debugger).answer(request);
+  }
+
   private async control(message: Message): Promise<void> {
     const { header, content } = message;
     const answer = this.service.answer(header.msg_type);
     if (answer) return void this.sockets.send('control', replyTo(message, { status: 'ok', ...(await answer) }));
     const info = header.msg_type === 'kernel_info_request' ? await this.info : undefined;
-    // An idle status in the middle of a cell would switch off the front end's busy indicator.
-    const isQuiet = Atomics.load(this.setup.state, BUSY) === 1;
+    // An idle status in the middle of a cell would switch off the front end's busy indicator. JupyterLab waits for
+    // that of a debug request, and leaves the indicator alone.
+    const isQuiet = this.isBusy && header.msg_type !== 'debug_request';
     const status = (execution_state: string): void =>
       void (isQuiet || this.outbox.publish({ type: 'status', content: { execution_state }, parent: header }));
     const reply = (fields: Json): void =>
@@ -165,6 +199,8 @@ class IoThread {
     status('busy');
     if (info) {
       reply(info);
+    } else if (header.msg_type === 'debug_request') {
+      void this.sockets.send('control', replyTo(message, await this.debug(content)));
     } else if (header.msg_type === 'interrupt_request') {
       this.watchdog.request();
       reply({});
@@ -189,6 +225,7 @@ class IoThread {
     this.outbox.flush();
     this.questions.withdraw();
     this.watchdog.close();
+    (await this.debugger)?.close();
     for (const close of this.comms.values()) close();
     await this.sockets.close();
     Atomics.store(this.setup.state, CLOSED, 1);
@@ -196,7 +233,7 @@ class IoThread {
   }
 }
 
-export function runIoThread(main: MessagePort, setup: IoSetup, service: CommService): Promise<void> {
+export function runIoThread(main: MessagePort, setup: IoSetup, service: CommService, loadDebugger: LoadDebugger): Promise<void> {
   logTo(setup.logDescriptor);
-  return new IoThread(main, setup, service).start();
+  return new IoThread(main, setup, service, loadDebugger).start();
 }

@@ -8,14 +8,18 @@ const POLL_MILLISECONDS = 50;
 /** How long code gets to unwind by itself, before each harder step. */
 const GRACE_MILLISECONDS = 200;
 
+const PREPARE = `globalThis[Symbol.for('${PREPARE_TERMINATION}')]()`;
+
 export class Watchdog {
   private seen = 0;
   private pursuit = Promise.resolve();
   private readonly timer = setInterval(() => this.look(), POLL_MILLISECONDS);
 
+  /** `endPaused` ends code that a debugger holds, which polls nothing, and says whether there was any. */
   constructor(
     private readonly shared: IoSetup,
     private readonly tellMain: () => void,
+    private readonly endPaused: (prepare: string) => Promise<boolean | undefined>,
   ) {}
 
   /** Does what the signal handler does. */
@@ -38,7 +42,12 @@ export class Watchdog {
     if (count === this.seen) return;
     this.seen = count;
     this.tellMain();
-    this.pursuit = Promise.all([this.pursuit, sleep(GRACE_MILLISECONDS)]).then(() => this.pursue(count));
+    this.pursuit = Promise.all([this.pursuit, this.tryEndPaused(), sleep(GRACE_MILLISECONDS)]).then(() => this.pursue(count));
+  }
+
+  /** The debugger may let go at the same moment. */
+  private tryEndPaused(): Promise<boolean | undefined> {
+    return this.endPaused(PREPARE).catch(() => false);
   }
 
   private async pursue(request: number): Promise<void> {
@@ -52,9 +61,8 @@ export class Watchdog {
       await session.post('Runtime.evaluate', { expression: '0' });
       await sleep(GRACE_MILLISECONDS);
       while (this.isUnanswered(request)) {
-        const { result } = await session.post('Runtime.evaluate', {
-          expression: `globalThis[Symbol.for('${PREPARE_TERMINATION}')]()`,
-        });
+        if (await this.tryEndPaused()) await sleep(GRACE_MILLISECONDS);
+        const { result } = await session.post('Runtime.evaluate', { expression: PREPARE });
         if (result.value === true) await session.post('Runtime.terminateExecution');
         await sleep(result.value === true ? GRACE_MILLISECONDS : 1);
       }

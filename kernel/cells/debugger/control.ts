@@ -1,0 +1,155 @@
+/** Pauses, resumes and steps the main thread, by the lines of the source and in the user's frames alone. */
+import type { Debugger } from 'node:inspector';
+import { Breakpoints } from './breakpoints.js';
+import { Remote } from './remote.js';
+import { FOREIGN, GATE, type Layout, type Place, Script, isUsers } from './script.js';
+
+export type Move = 'resume' | 'stepOver' | 'stepInto' | 'stepOut';
+
+export interface Frame {
+  call: Debugger.CallFrame;
+  script: Script;
+  layout: Layout;
+  place: Place;
+}
+
+/** What the code is running towards. */
+interface Goal {
+  reason: 'step' | 'pause';
+  move: Move;
+  /** The line to leave, and the places on it that have been passed. */
+  from?: { line: string; depth: number; passed: Set<string> };
+}
+
+const keyOf = (location: Debugger.Location | undefined): string =>
+  `${location?.scriptId}:${location?.lineNumber}:${location?.columnNumber}`;
+
+const lineOf = ({ call, place }: Frame): string => `${keyOf(call.functionLocation)} ${place.line}`;
+
+export class Control {
+  readonly remote = new Remote();
+  readonly scripts = new Map<string, Script>();
+  readonly breakpoints = new Breakpoints(this.remote, this.scripts);
+  /** The user's frames, the innermost first, while the code is stopped for the user. */
+  frames: Frame[] | undefined;
+  /** V8 also pauses on the way, unseen. */
+  private isPaused = false;
+  private goal: Goal | undefined;
+  private gateId: string | undefined;
+
+  /** `report` takes a failure that no request is waiting for. */
+  constructor(
+    private readonly emit: (event: 'stopped' | 'continued', body?: object) => void,
+    private readonly report: (error: Error) => void,
+  ) {}
+
+  async attach(): Promise<void> {
+    this.remote.on('Debugger.scriptParsed', ({ params }) => {
+      if (params.url === GATE) this.gateId = params.scriptId;
+      if (!isUsers(params.url)) return;
+      const script = new Script(this.remote, params);
+      this.scripts.set(params.scriptId, script);
+      if (!script.isCell) this.breakpoints.bindAll().catch(this.report);
+    });
+    this.remote.on('Debugger.paused', ({ params }) => {
+      this.isPaused = true;
+      this.decide(params).catch((error: Error) => {
+        if (!this.isPaused) return;
+        this.report(error);
+        this.go('resume').catch(this.report);
+      });
+    });
+    await this.remote.post('Debugger.enable');
+    await this.remote.post('Debugger.setBlackboxPatterns', { patterns: FOREIGN });
+    await this.remote.call('watch', true);
+  }
+
+  /** V8 resumes by itself when its debugger goes. */
+  async detach(): Promise<void> {
+    await this.remote.call('watch', false);
+    if (this.frames) this.emit('continued');
+    this.isPaused = false;
+    this.remote.disconnect();
+  }
+
+  async pause(): Promise<void> {
+    if (this.frames) return;
+    this.goal = { reason: 'pause', move: 'stepInto' };
+    await this.remote.post('Debugger.pause');
+  }
+
+  stopped(): Frame[] {
+    if (this.frames) return this.frames;
+    throw new Error('the code is not paused');
+  }
+
+  async move(move: Move): Promise<void> {
+    const frames = this.stopped();
+    const [top] = frames;
+    const isEnd = move === 'resume' || (move === 'stepOut' && top.layout.isBody(top.call));
+    const from = { line: lineOf(top), depth: frames.length, passed: new Set([keyOf(top.call.location)]) };
+    this.goal = isEnd ? undefined : { reason: 'step', move: move === 'stepOut' ? 'stepOver' : move, from };
+    await Promise.all([this.leave(), this.go(isEnd ? 'resume' : move)]);
+  }
+
+  /** Ends paused code, once the expression `prepare` has said that it is safe. Returns whether any was paused. */
+  async terminate(prepare: string): Promise<boolean> {
+    this.goal = undefined;
+    if (!this.isPaused) return false;
+    this.isPaused = false;
+    await this.leave();
+    await this.remote.post('Debugger.resume', { terminateOnResume: await this.remote.evaluate(prepare) });
+    return true;
+  }
+
+  private async leave(): Promise<void> {
+    if (!this.frames) return;
+    this.frames = undefined;
+    this.emit('continued');
+    await this.remote.call('unpin');
+  }
+
+  private async go(move: Move): Promise<void> {
+    if (!this.isPaused) return;
+    this.isPaused = false;
+    if (move === 'resume') this.goal = undefined;
+    await this.remote.post(`Debugger.${move}`);
+  }
+
+  private async framesOf(calls: Debugger.CallFrame[]): Promise<Frame[]> {
+    const frames: Frame[] = [];
+    for (const call of calls) {
+      const script = this.scripts.get(call.location.scriptId);
+      const layout = await script?.layout;
+      const place = layout?.placeOf(call.location);
+      if (script && layout && place) frames.push({ call, script, layout, place });
+    }
+    return frames;
+  }
+
+  /** How to go on from a place that is not yet the goal. One line of source may be many statements. */
+  private onward(frames: Frame[], { move, from }: Goal): Move | undefined {
+    const [top] = frames;
+    const { location } = top.call;
+    if (top.layout.isBody(top.call) && top.layout.isReturn(location)) return 'resume';
+    if (top.layout.isAdded(location)) return move;
+    if (from?.line !== lineOf(top) || frames.length > from.depth || from.passed.has(keyOf(location))) return undefined;
+    from.passed.add(keyOf(location));
+    return move;
+  }
+
+  private async decide({ callFrames, hitBreakpoints = [] }: Debugger.PausedEventDataType): Promise<void> {
+    if (callFrames[0].location.scriptId === this.gateId) {
+      await this.breakpoints.bindAll();
+      return this.go(this.goal?.reason === 'pause' ? 'stepInto' : 'resume');
+    }
+    const frames = await this.framesOf(callFrames);
+    if (frames[0]?.call !== callFrames[0]) return this.go(this.goal ? 'stepOut' : 'resume');
+    const goal = hitBreakpoints.length > 0 ? undefined : this.goal;
+    const onward = goal && this.onward(frames, goal);
+    if (onward) return this.go(onward);
+    if (!this.isPaused) return;
+    this.frames = frames;
+    this.emit('stopped', { reason: goal?.reason ?? 'breakpoint' });
+  }
+}

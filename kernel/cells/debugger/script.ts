@@ -1,0 +1,128 @@
+/** A piece of the user's code as V8 runs it, and the way between its places and those in the source. */
+import type { Debugger } from 'node:inspector';
+import { SourceMap, type SourceMapping } from 'node:module';
+import { fileURLToPath } from 'node:url';
+import { RUNTIME, STOP_FLAG } from '../compiler/contract.js';
+import type { Remote } from './remote.js';
+import { pathOfCell } from './sources.js';
+
+const escaped = (text: string): string => text.replace(/[^\w/]/g, '\\$&');
+
+/** Where the user's code is not: in Node, in packages, and in the kernel apart from its gate. */
+export const FOREIGN = ['^node:', '/node_modules/(?!.*/debugger/gate\\.js$)', `^${escaped(new URL('../..', import.meta.url).href)}(?!cells/debugger/gate\\.js)`];
+export const GATE = new URL('./gate.js', import.meta.url).href;
+
+const isCell = (url: string): boolean => url.startsWith('In[');
+
+export const isUsers = (url: string): boolean =>
+  isCell(url) || (url.startsWith('file:') && url !== GATE && !FOREIGN.some((pattern) => new RegExp(pattern).test(url)));
+
+/** The starts of the statements that the compiler adds. */
+const ADDED = new RegExp(
+  `^(if \\(${STOP_FLAG}|(let )?${RUNTIME}\\d+[,;]|"use strict"|"source \\w+ \\d+ \\d+";|return async function|` +
+    `(${RUNTIME}\\.)?(stop\\(\\)|resumed\\(\\)|caught\\(\\)|defineFunction\\(|keepSource\\(|unlock\\(\\["[^"]+"\\]\\);))`,
+);
+const INLINE_MAP = 'data:application/json;base64,';
+
+/** Lines and columns count from 1. */
+export interface Place {
+  line: number;
+  column: number;
+}
+
+/** What takes some work to learn, and is learnt when a breakpoint or a pause needs it. */
+export class Layout {
+  constructor(
+    private readonly lines: string[],
+    private readonly map: SourceMap | undefined,
+    private readonly stops: Debugger.BreakLocation[],
+  ) {}
+
+  /** Undefined in the helpers that TypeScript adds. */
+  placeOf({ lineNumber, columnNumber = 0 }: Debugger.Location): Place | undefined {
+    if (!this.map) return { line: lineNumber + 1, column: columnNumber + 1 };
+    const entry = this.map.findEntry(lineNumber, columnNumber) as Partial<SourceMapping>;
+    if (entry.originalLine === undefined) return undefined;
+    return { line: entry.originalLine + 1, column: entry.originalColumn! + 1 };
+  }
+
+  isAdded({ lineNumber, columnNumber }: Debugger.Location): boolean {
+    return !!this.map && ADDED.test(this.lines[lineNumber].slice(columnNumber));
+  }
+
+  isReturn({ lineNumber, columnNumber }: Debugger.Location): boolean {
+    return this.stops.some(
+      (stop) => stop.type === 'return' && stop.lineNumber === lineNumber && stop.columnNumber === columnNumber,
+    );
+  }
+
+  /** Whether a frame is that of a cell's top level. */
+  isBody({ functionLocation }: Debugger.CallFrame): boolean {
+    return !!functionLocation && this.lines[functionLocation.lineNumber].startsWith('return async function');
+  }
+
+  /** The first place to stop at on a line, or else on the next line that has one. */
+  stopFor(line: number): { location: Debugger.Location; line: number; isFirst: boolean } | undefined {
+    const stops = this.stops
+      .filter((stop) => stop.type !== 'return' && !this.isAdded(stop))
+      .map((location) => ({ location, line: this.placeOf(location)?.line ?? 0 }))
+      .filter((stop) => stop.line > 0)
+      .sort((a, b) => a.line - b.line);
+    const position = stops.findIndex((stop) => stop.line >= line);
+    return position < 0 ? undefined : { ...stops[position], isFirst: position === 0 };
+  }
+}
+
+export class Script {
+  /** `In[3]`, or a file's name. */
+  readonly name: string;
+  readonly isCell: boolean;
+  /** Magics divide a cell into several scripts, and this is not the first. */
+  readonly isContinuation: boolean;
+  #path: Promise<string> | undefined;
+  #layout: Promise<Layout> | undefined;
+
+  constructor(
+    private readonly remote: Remote,
+    private readonly parsed: Debugger.ScriptParsedEventDataType,
+  ) {
+    this.isCell = isCell(parsed.url);
+    this.isContinuation = this.isCell && parsed.url.includes('#');
+    this.name = this.isCell ? parsed.url.split('#')[0] : fileURLToPath(parsed.url).split('/').at(-1)!;
+  }
+
+  get path(): Promise<string> {
+    const { url } = this.parsed;
+    return (this.#path ??= this.isCell
+      ? this.remote.call('cellOf', url).then((text) => pathOfCell(text ?? ''))
+      : Promise.resolve(fileURLToPath(url)));
+  }
+
+  get layout(): Promise<Layout> {
+    return (this.#layout ??= this.#learn());
+  }
+
+  async #sourceMap(): Promise<string | undefined> {
+    const { url, sourceMapURL } = this.parsed;
+    if (this.isCell) return this.remote.call('sourceMapOf', url);
+    const isCompiled = /\.m?ts$/.test(this.name) && sourceMapURL?.startsWith(INLINE_MAP);
+    return isCompiled ? Buffer.from(sourceMapURL!.slice(INLINE_MAP.length), 'base64').toString() : undefined;
+  }
+
+  async #learn(): Promise<Layout> {
+    const { scriptId } = this.parsed;
+    const { scriptSource } = await this.remote.post('Debugger.getScriptSource', { scriptId });
+    const map = await this.#sourceMap();
+    const stops: Debugger.BreakLocation[] = [];
+    // V8 lists at most a thousand at a time.
+    for (let start = { scriptId, lineNumber: 0, columnNumber: 0 }; ; ) {
+      const { locations } = await this.remote.post('Debugger.getPossibleBreakpoints', { start });
+      stops.push(...locations);
+      if (locations.length < 1000) break;
+      const { lineNumber, columnNumber = 0 } = locations.at(-1)!;
+      start = { scriptId, lineNumber, columnNumber: columnNumber + 1 };
+    }
+    const lines = scriptSource.split(/\r\n?|[\n\u2028\u2029]/);
+    return new Layout(lines, map === undefined ? undefined : new SourceMap(JSON.parse(map)), stops);
+  }
+}

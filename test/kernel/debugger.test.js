@@ -1,0 +1,198 @@
+// The debugger, with this test in JupyterLab's place.
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { realpathSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { after, before, test } from 'node:test';
+import { KernelClient } from '../support/kernel.js';
+
+let kernel;
+let seq = 0;
+const EARLY = 'function early(v: number) {\n  const twice = v * 2;\n  return twice;\n}';
+
+before(async () => {
+  kernel = await KernelClient.start();
+  await kernel.execute(EARLY);
+});
+after(() => kernel.close());
+
+async function request(command, args = {}) {
+  const id = kernel.send('control', 'debug_request', { type: 'request', seq: ++seq, command, arguments: args });
+  await kernel.idle(id);
+  return (await kernel.next(({ type, parent }) => type === 'debug_reply' && parent === id)).content;
+}
+
+async function debug(command, args) {
+  const { success, message, body } = await request(command, args);
+  assert.ok(success, `${command}: ${message}`);
+  return body;
+}
+
+async function breakAt(code, ...lines) {
+  const { sourcePath: path } = await debug('dumpCell', { code });
+  const breakpoints = lines.map((line) => (typeof line === 'number' ? { line } : line));
+  return { path, ...(await debug('setBreakpoints', { source: { path }, breakpoints })) };
+}
+
+/** Acts, waits for the next stop, and gives the stack as `name:line`. */
+async function stopAfter(action) {
+  const earlier = new Set(kernel.messages);
+  await action();
+  await kernel.next((message) => message.content.event === 'stopped' && !earlier.has(message));
+  return (await debug('stackTrace', { threadId: 1 })).stackFrames.map(({ name, line }) => `${name}:${line}`).join(' ');
+}
+
+const step = (command) => stopAfter(() => debug(command, { threadId: 1 }));
+
+async function start(code, ...lines) {
+  await breakAt(code, ...lines);
+  let id;
+  return { stack: await stopAfter(() => (id = kernel.submit(code))), id };
+}
+
+async function finish(id, command = 'continue') {
+  await debug(command, { threadId: 1 });
+  return kernel.finish(id);
+}
+
+const byName = ({ variables }) => Object.fromEntries(variables.map((variable) => [variable.name, variable]));
+const children = async ({ variablesReference }) => byName(await debug('variables', { variablesReference }));
+const locals = async (frameId = 1) => children((await debug('scopes', { frameId })).scopes[0]);
+const values = (variables) => Object.fromEntries(Object.values(variables).map(({ name, value }) => [name, value]));
+
+test('it is announced, and does nothing until it is attached', async () => {
+  const { reply } = await kernel.finish(kernel.send('shell', 'kernel_info_request'));
+  assert.deepEqual([reply.debugger, reply.supported_features], [true, ['debugger']]);
+  assert.equal((await debug('debugInfo')).isStarted, false);
+  assert.equal((await kernel.execute('debugger; 1')).text, '1');
+  assert.match((await request('stackTrace')).message, /not attached/);
+  await debug('initialize');
+  await debug('attach');
+  assert.equal((await debug('debugInfo')).isStarted, true);
+  assert.match((await request('next')).message, /not paused/);
+  assert.match((await request('nonsense')).message, /not supported/);
+});
+
+test("cells are named by the hash that ipykernel shares with JupyterLab", async () => {
+  const { tmpFilePrefix, tmpFileSuffix, hashSeed } = await debug('debugInfo');
+  const codes = ['', 'a', 'ab', 'abc', 'abcd', 'const 한 = "😀";\n'];
+  const script = `import json, sys; from ipykernel.compiler import murmur2_x86
+print(json.dumps([murmur2_x86(code, ${hashSeed}) for code in json.load(sys.stdin)]))`;
+  const hashes = JSON.parse(execFileSync('python3', ['-c', script], { input: JSON.stringify(codes) }));
+  for (const [i, code] of codes.entries()) {
+    const { sourcePath: path } = await debug('dumpCell', { code });
+    assert.equal(path, tmpFilePrefix + hashes[i] + tmpFileSuffix);
+    assert.equal((await debug('source', { source: { path } })).content, code);
+  }
+});
+
+test('breakpoints, steps, frames and variables follow the source', async () => {
+  const code = `interface Unused { a: number }
+enum Kind { A, B }
+function scale(x: NDArray, k: number) {
+  const y = x * k + 1;
+  return y[0, ':'] - k;
+}
+const grid = cp.ones([2, 3], 'float32');
+print('before');
+const row = scale(grid, 2);
+for (const i of [0, 1]) {
+  row[i] += i;
+}
+row`;
+  const { id, stack } = await start(code, 9);
+  assert.equal(stack, '<cell>:9');
+  assert.ok(kernel.messages.some(({ parent, content }) => parent === id && content.text === 'before\n'));
+  assert.deepEqual((await debug('debugInfo')).stoppedThreads, [1]);
+  assert.equal(await step('stepIn'), 'scale:4 <cell>:9');
+  assert.equal(await step('stepIn'), 'scale:5 <cell>:9');
+  const array = 'cp.ndarray (2, 3) float32 on virtual device 0';
+  assert.deepEqual(values(await locals()), { x: array, k: '2', y: array });
+  assert.deepEqual(Object.keys(await locals(2)).sort(), ['Kind', 'early', 'grid', 'scale']);
+  assert.match((await children((await locals()).y)).values.value, /^array\(\[\[3\., 3\., 3\.\]/);
+
+  const evaluate = (expression, frameId = 1) => request('evaluate', { expression, frameId });
+  assert.equal((await evaluate('(y * k).sum().item()')).body.result, '36');
+  assert.match((await evaluate('k', 2)).message, /ReferenceError: k is not defined/);
+  assert.match((await evaluate('k +')).message, /SyntaxError/);
+  await evaluate('k = 1');
+  const { data } = await debug('richInspectVariables', { variableName: 'x', frameId: 1 });
+  assert.match(data['text/plain'], /^array\(\[\[1\./);
+
+  const stacks = [await step('stepOut')];
+  for (let i = 0; i < 5; i++) stacks.push(await step('next'));
+  assert.deepEqual(stacks, [10, 11, 10, 11, 10, 13].map((line) => `<cell>:${line}`));
+  assert.equal((await finish(id, 'next')).text, 'array([2., 3., 2.], dtype=float32)');
+  assert.equal((await kernel.execute('1 + 1')).text, '2');
+});
+
+test('a breakpoint works in a cell that ran before attaching, moves to code, takes a condition and can be removed', async () => {
+  const { path, breakpoints } = await breakAt(EARLY, { line: 1, condition: 'v === 2' });
+  assert.equal(breakpoints[0].line, 2);
+  const listed = (await debug('debugInfo')).breakpoints.find(({ source }) => source === path);
+  assert.deepEqual(listed.breakpoints, [{ line: 2, condition: 'v === 2' }]);
+  const { id, stack } = await start('[1, 2, 3].map((n) => early(n))');
+  assert.deepEqual([stack, (await locals()).v.value], ['early:2 <anonymous>:1 <cell>:1', '2']);
+  assert.equal((await finish(id)).text, '[ 2, 4, 6 ]');
+  await breakAt(EARLY);
+  assert.equal((await kernel.execute('early(2)')).text, '4');
+});
+
+test('steps cross an await, and a breakpoint holds each time the cell runs', async () => {
+  const code = 'let total = 1;\nawait new Promise((r) => setTimeout(r, 1));\n{ using _ = cp.cuda.Device(0).use();\n  total += 1;\n}\ntotal';
+  for (let run = 0; run < 2; run++) {
+    const { id } = await start(code, 1);
+    assert.deepEqual([await step('next'), await step('next'), await step('next')], ['<cell>:2', '<cell>:3', '<cell>:4']);
+    assert.deepEqual(Object.keys(await locals()).sort(), ['Kind', '_', 'early', 'grid', 'row', 'scale', 'total']);
+    assert.equal((await finish(id)).text, '2');
+  }
+});
+
+test('a step enters an imported module', async () => {
+  const path = join(realpathSync(kernel.folder), 'lib.ts');
+  writeFileSync(path, 'type T = number;\n\nexport function half(x: T) {\n  return x / 2;\n}');
+  await kernel.execute("import { half } from './lib.ts'");
+  const { id } = await start('half(8)', 1);
+  assert.equal(await step('stepIn'), 'half:4 <cell>:1');
+  assert.equal((await debug('stackTrace')).stackFrames[0].source.path, path);
+  assert.match((await debug('source', { source: { path } })).content, /^type T/);
+  assert.equal((await finish(id)).text, '4');
+});
+
+test('looking at variables runs no getter and keeps no array', async () => {
+  await kernel.execute(`let reads = 0; let big: unknown = cp.empty(2 ** 22);
+    const model = { get lazy() { return ++reads }, weights: new Map([['w', np.arange(3)]]) }`);
+  const globals = byName(await debug('inspectVariables'));
+  assert.ok(!('cp' in globals));
+  const model = await children(globals.model);
+  assert.equal(model.lazy.value, '[Getter]');
+  assert.equal((await children(model.weights))["'w'"].value, 'np.ndarray (3,) int64 on the host');
+  assert.equal((await debug('evaluate', { expression: 'reads' })).result, '0');
+  assert.equal((await kernel.execute('big = 0; cp.get_default_memory_pool().used_bytes() < 2 ** 22')).text, 'true');
+});
+
+test('a running cell can be paused, and Stop ends a paused one where it stands', async () => {
+  const busy = await kernel.begin("print('busy'); let x = cp.ones(9);\nwhile (true) x = cp.sin(x)");
+  assert.equal(byName(await debug('inspectVariables')).reads.value, '0');
+  assert.match((await request('evaluate', { expression: '1' })).message, /pause it first/);
+  assert.equal(await step('pause'), '<cell>:2');
+  kernel.process.kill('SIGINT');
+  assert.equal((await kernel.finish(busy)).reply.ename, 'KeyboardInterrupt');
+
+  const { id } = await start('reads = 1;\nreads = 2;', 2);
+  kernel.send('control', 'interrupt_request');
+  assert.equal((await kernel.finish(id)).reply.ename, 'KeyboardInterrupt');
+  assert.deepEqual([(await kernel.execute('reads')).text, (await debug('debugInfo')).stoppedThreads], ['1', []]);
+});
+
+test('detaching lets a paused cell finish, and a paused kernel shuts down cleanly', async () => {
+  const { id, stack } = await start('\ndebugger;\n5');
+  assert.equal(stack, '<cell>:2');
+  assert.equal((await finish(id, 'disconnect')).text, '5');
+  assert.equal((await kernel.execute('half(8)')).text, '4');
+  await debug('initialize');
+  await start('6', 1);
+  kernel.send('control', 'shutdown_request', { restart: false });
+  assert.deepEqual(await kernel.exited, [0, null]);
+  assert.doesNotMatch(kernel.log, /failed/);
+});
