@@ -2,13 +2,14 @@
 import { compileFunction } from 'node:vm';
 import { RUNTIME, STOP_FLAG } from './compiler/contract.js';
 import type { CellContext } from './compiler/index.js';
+import { passGate } from './debugger/gate.js';
 import { declarations, isBuiltin, isShadowed } from './globals.js';
 import { imports } from './modules/imports.js';
 import { libraryNames, runtime, stopFlag } from './runtime.js';
 import { rememberCell, rememberScript } from './traces.js';
 
-const cellRuntime = { ...runtime, ...declarations, ...imports };
-const context: CellContext = { library: libraryNames, floats: new Set(), isBuiltin, isShadowed };
+export const cellRuntime = { ...runtime, ...declarations, ...imports };
+export const context: CellContext = { library: libraryNames, floats: new Set(), isBuiltin, isShadowed };
 
 let compiler: Promise<typeof import('./compiler/index.js')> | undefined;
 
@@ -24,7 +25,9 @@ export async function prepare(source: string, name: string, cell = source): Prom
   const { compileCell } = await loadCompiler();
   rememberCell(name, cell);
   const compiled = compileCell(name, source, context);
-  const create = compileFunction(compiled.text, [RUNTIME, STOP_FLAG], { filename: rememberScript(name, compiled) });
+  const filename = rememberScript(name, compiled);
+  const create = compileFunction(compiled.text, [RUNTIME, STOP_FLAG], { filename });
+  passGate(filename, cell, compiled);
   const body = create(cellRuntime, stopFlag) as () => Promise<[unknown] | undefined>;
   return async () => (await body()) ?? [];
 }

@@ -10,6 +10,7 @@ import { filesIn } from '../../scripts/files.js';
 test('jupyter_kernel_test', (t) => {
   const { status, stderr } = spawnSync('python3', ['test/kernel/conformance.py'], { encoding: 'utf8' });
   assert.equal(status, 0, stderr);
+  assert.doesNotMatch(stderr, /skipped/);
   t.diagnostic(stderr.trim().split('\n').at(-1));
 });
 

@@ -1,0 +1,93 @@
+// Widgets, input and the debugger. These steps share one JupyterLab and one notebook, and run in order.
+import assert from 'node:assert/strict';
+import { after, before, test } from 'node:test';
+import { startLab } from '../support/lab.js';
+
+let lab, page;
+before(async () => {
+  lab = await startLab({ hasCourse: false });
+  ({ page } = lab);
+  await lab.newNotebook();
+});
+after(() => lab.close());
+
+const shows = (text, within = '.jp-OutputArea') => page.locator(within).getByText(text).first().waitFor();
+
+async function dragSliderTo(end) {
+  const { x, y, width, height } = await page.locator('.noUi-base').boundingBox();
+  await page.locator('.noUi-handle').hover();
+  await page.mouse.down();
+  await page.mouse.move(end === 'right' ? x + width + 20 : x - 20, y + height / 2, { steps: 8 });
+  await page.mouse.up();
+}
+
+/** The chart in the widget's area is drawn, and is the one for this `k`. */
+async function chartIsFor(k) {
+  await shows(`drawn for ${k}`, '.widget-output');
+  await page.locator('.widget-output').locator('canvas, svg.marks').first().waitFor();
+}
+
+test('interact draws the plot again as the slider moves, also after a reload', async () => {
+  await lab.runCell(`interact(({ k, f }) => {
+    print('drawn for', k);
+    return plot.line(f(k * cp.linspace(0, 6, 200)), { title: 'k = ' + k });
+  }, { k: [1, 9], f: { sine: cp.sin, cosine: cp.cos } })`);
+  await chartIsFor(5);
+  await dragSliderTo('right');
+  await chartIsFor(9);
+  await lab.screenshot('interact');
+
+  await page.evaluate(() => window.jupyterapp.shell.currentWidget.context.save());
+  const path = await page.evaluate(() => window.jupyterapp.shell.currentWidget.context.path);
+  await page.goto(new URL(`/lab/tree/${path}`, lab.url).href);
+  await chartIsFor(9);
+  await dragSliderTo('left');
+  await chartIsFor(1);
+});
+
+test('the other controls', async () => {
+  await lab.runCell(`const [pick, tick, line] = [widgets.Dropdown(['a', 'b']), widgets.Checkbox(), widgets.Text()];
+    const [real, send, label] = [widgets.FloatSlider(0.5), widgets.Button('Gather'), widgets.Label()];
+    send.on_click(() => { label.value = [pick.value, tick.value, line.value, real.value].join(' '); print('clicked') });
+    widgets.VBox([widgets.HBox([pick, tick]), line, real, send, label])`);
+  await page.locator('.widget-dropdown select').last().selectOption('b');
+  await page.locator('.widget-checkbox input').check();
+  await page.locator('.widget-text input').fill('typed');
+  await page.getByRole('button', { name: 'Gather' }).click();
+  await shows('b true typed 0.5');
+  await shows('clicked');
+  await lab.screenshot('widgets');
+  await lab.command('notebook:clear-all-cell-outputs');
+});
+
+test('prompt shows an input box', async () => {
+  await lab.runCell("print('twice:', Number(prompt('n?')) * 2)", { wait: false });
+  await shows('n?', '.jp-Stdin');
+  await page.locator('.jp-Stdin-input').fill('21');
+  await page.keyboard.press('Enter');
+  await shows('twice: 42');
+});
+
+test('the debugger stops at a breakpoint in the gutter, shows the variables, steps and goes on', async () => {
+  await lab.runCell(`function area(w: number) {
+  const grid = cp.ones([w, 3], 'float32');
+  const total = grid.sum().item();
+  return total;
+}`);
+  await page.locator('.jp-DebuggerBugButton:not([disabled])').first().click();
+  const cell = page.locator('.jp-CodeCell', { hasText: 'function area' });
+  await cell.locator('.cm-breakpoint-gutter').waitFor();
+  const [gutter, line] = [await cell.locator('.cm-breakpoint-gutter').boundingBox(), await cell.locator('.cm-line').nth(2).boundingBox()];
+  await page.mouse.click(gutter.x + gutter.width / 2, line.y + line.height / 2);
+  await page.locator('.jp-DebuggerBreakpoint').waitFor({ state: 'attached' });
+
+  await lab.runCell("print('area:', area(2))", { wait: false });
+  await shows('cp.ndarray (2, 3) float32 on virtual device 0', '.jp-DebuggerVariables-body');
+  assert.match(await cell.locator('.jp-DebuggerEditor-highlight').innerText(), /const total/);
+  assert.deepEqual(await page.locator('.jp-DebuggerCallstackFrame-name').allInnerTexts(), ['area', '<cell>']);
+  await lab.screenshot('debugger');
+  await lab.command('debugger:next');
+  await shows('return total', '.jp-DebuggerEditor-highlight');
+  await lab.command('debugger:continue');
+  await shows('area: 6');
+});
