@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { realpathSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { after, before, test } from 'node:test';
+import { after, afterEach, before, test } from 'node:test';
 import { KernelClient } from '../support/kernel.js';
 
 let kernel;
@@ -12,9 +12,12 @@ const EARLY = 'function early(v: number) {\n  const twice = v * 2;\n  return twi
 
 before(async () => {
   kernel = await KernelClient.start();
+  await kernel.execute('%typecheck off');
   await kernel.execute(EARLY);
 });
 after(() => kernel.close());
+// A test that fails while paused would hold up the rest.
+afterEach(() => kernel.process.exitCode === null && request('continue'));
 
 async function request(command, args = {}) {
   const id = kernel.send('control', 'debug_request', { type: 'request', seq: ++seq, command, arguments: args });
@@ -120,8 +123,8 @@ row`;
   assert.match(data['text/plain'], /^array\(\[\[1\./);
 
   const stacks = [await step('stepOut')];
-  for (let i = 0; i < 5; i++) stacks.push(await step('next'));
-  assert.deepEqual(stacks, [10, 11, 10, 11, 10, 13].map((line) => `<cell>:${line}`));
+  for (let i = 0; i < 6; i++) stacks.push(await step('next'));
+  assert.deepEqual(stacks, [9, 10, 11, 10, 11, 10, 13].map((line) => `<cell>:${line}`));
   assert.equal((await finish(id, 'next')).text, 'array([2., 3., 2.], dtype=float32)');
   assert.equal((await kernel.execute('1 + 1')).text, '2');
 });
@@ -172,12 +175,14 @@ test('looking at variables runs no getter and keeps no array', async () => {
 });
 
 test('a running cell can be paused, and Stop ends a paused one where it stands', async () => {
-  const busy = await kernel.begin("print('busy'); let x = cp.ones(9);\nwhile (true) x = cp.sin(x)");
+  for (const loop of ['while (true) x = cp.sin(x)', 'for (;;) {}', 'for (;;) await new Promise((r) => setTimeout(r, 20))']) {
+  const busy = await kernel.begin(`print('busy'); let x = cp.ones(9);\n${loop}`);
   assert.equal(byName(await debug('inspectVariables')).reads.value, '0');
   assert.match((await request('evaluate', { expression: '1' })).message, /pause it first/);
-  assert.equal(await step('pause'), '<cell>:2');
+  assert.match(await step('pause'), /<cell>:2$/);
   kernel.process.kill('SIGINT');
   assert.equal((await kernel.finish(busy)).reply.ename, 'KeyboardInterrupt');
+}
 
   const { id } = await start('reads = 1;\nreads = 2;', 2);
   kernel.send('control', 'interrupt_request');

@@ -9,6 +9,7 @@ import { CLI, KernelClient } from '../support/kernel.js';
 let kernel;
 before(async () => {
   kernel = await KernelClient.start();
+  await kernel.execute('%typecheck off');
   await kernel.execute("import { execSync, spawn } from 'node:child_process'; import * as fs from 'node:fs'");
 });
 after(() => kernel.close());

@@ -4,7 +4,10 @@ import { after, before, test } from 'node:test';
 import { KernelClient } from '../support/kernel.js';
 
 let kernel;
-before(async () => (kernel = await KernelClient.start()));
+before(async () => {
+  kernel = await KernelClient.start();
+  await kernel.execute('%typecheck off');
+});
 after(() => kernel.close());
 
 const tell = (comm_id, data, buffers) => kernel.send('shell', 'comm_msg', { comm_id, data }, { buffers });

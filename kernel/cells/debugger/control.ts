@@ -72,10 +72,12 @@ export class Control {
     this.remote.disconnect();
   }
 
-  async pause(): Promise<void> {
+  pause(): void {
     if (this.frames) return;
     this.goal = { reason: 'pause', move: 'stepInto' };
-    await this.remote.post('Debugger.pause');
+    // Debugger.pause waits for a call of the user's code, which a loop may never make. This pauses on top of whatever
+    // is running, and steps out from there. It ends only after that.
+    this.remote.post('Runtime.evaluate', { expression: 'debugger' }).catch(() => undefined);
   }
 
   stopped(): Frame[] {
@@ -131,7 +133,6 @@ export class Control {
   private onward(frames: Frame[], { move, from }: Goal): Move | undefined {
     const [top] = frames;
     const { location } = top.call;
-    if (top.layout.isBody(top.call) && top.layout.isReturn(location)) return 'resume';
     if (top.layout.isAdded(location)) return move;
     if (from?.line !== lineOf(top) || frames.length > from.depth || from.passed.has(keyOf(location))) return undefined;
     from.passed.add(keyOf(location));
@@ -139,12 +140,17 @@ export class Control {
   }
 
   private async decide({ callFrames, hitBreakpoints = [] }: Debugger.PausedEventDataType): Promise<void> {
-    if (callFrames[0].location.scriptId === this.gateId) {
+    const [call] = callFrames;
+    if (call.location.scriptId === this.gateId) {
       await this.breakpoints.bindAll();
       return this.go(this.goal?.reason === 'pause' ? 'stepInto' : 'resume');
     }
+    const layout = await this.scripts.get(call.location.scriptId)?.layout;
+    if (!layout) return this.go(this.goal ? 'stepOut' : 'resume');
+    // A step from the end of a cell would stop in whatever runs next.
+    if (layout.isBody(call) && layout.isReturn(call.location)) return this.go('resume');
     const frames = await this.framesOf(callFrames);
-    if (frames[0]?.call !== callFrames[0]) return this.go(this.goal ? 'stepOut' : 'resume');
+    if (frames[0]?.call !== call) return this.go(this.goal ? 'stepOver' : 'resume');
     const goal = hitBreakpoints.length > 0 ? undefined : this.goal;
     const onward = goal && this.onward(frames, goal);
     if (onward) return this.go(onward);

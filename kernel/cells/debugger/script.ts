@@ -1,7 +1,7 @@
 /** A piece of the user's code as V8 runs it, and the way between its places and those in the source. */
 import type { Debugger } from 'node:inspector';
-import { SourceMap, type SourceMapping } from 'node:module';
 import { fileURLToPath } from 'node:url';
+import { LEAST_UPPER_BOUND, TraceMap, originalPositionFor } from '@jridgewell/trace-mapping';
 import { RUNTIME, STOP_FLAG } from '../compiler/contract.js';
 import type { Remote } from './remote.js';
 import { pathOfCell } from './sources.js';
@@ -34,16 +34,17 @@ export interface Place {
 export class Layout {
   constructor(
     private readonly lines: string[],
-    private readonly map: SourceMap | undefined,
+    private readonly map: TraceMap | undefined,
     private readonly stops: Debugger.BreakLocation[],
   ) {}
 
-  /** Undefined in the helpers that TypeScript adds. */
+  /** Undefined in the code that TypeScript adds. */
   placeOf({ lineNumber, columnNumber = 0 }: Debugger.Location): Place | undefined {
     if (!this.map) return { line: lineNumber + 1, column: columnNumber + 1 };
-    const entry = this.map.findEntry(lineNumber, columnNumber) as Partial<SourceMapping>;
-    if (entry.originalLine === undefined) return undefined;
-    return { line: entry.originalLine + 1, column: entry.originalColumn! + 1 };
+    const needle = { line: lineNumber + 1, column: columnNumber };
+    const before = originalPositionFor(this.map, needle);
+    const { line, column } = before.line === null ? originalPositionFor(this.map, { ...needle, bias: LEAST_UPPER_BOUND }) : before;
+    return line === null ? undefined : { line, column: column + 1 };
   }
 
   isAdded({ lineNumber, columnNumber }: Debugger.Location): boolean {
@@ -123,6 +124,6 @@ export class Script {
       start = { scriptId, lineNumber, columnNumber: columnNumber + 1 };
     }
     const lines = scriptSource.split(/\r\n?|[\n\u2028\u2029]/);
-    return new Layout(lines, map === undefined ? undefined : new SourceMap(JSON.parse(map)), stops);
+    return new Layout(lines, map === undefined ? undefined : new TraceMap(map), stops);
   }
 }
