@@ -17,8 +17,10 @@ export interface Frame {
 interface Goal {
   reason: 'step' | 'pause';
   move: Move;
-  /** The line to leave, and the places on it that have been passed. */
-  from?: { line: string; depth: number; passed: Set<string> };
+  /** The line to leave. */
+  from?: { line: string; depth: number };
+  /** The places that were passed on the way. */
+  passed: string[];
 }
 
 const keyOf = (location: Debugger.Location | undefined): string =>
@@ -74,7 +76,7 @@ export class Control {
 
   pause(): void {
     if (this.frames) return;
-    this.goal = { reason: 'pause', move: 'stepInto' };
+    this.goal = { reason: 'pause', move: 'stepInto', passed: [] };
     // Debugger.pause waits for a call of the user's code, which a loop may never make. This pauses on top of whatever
     // is running, and steps out from there. It ends only after that.
     this.remote.post('Runtime.evaluate', { expression: 'debugger' }).catch(() => undefined);
@@ -89,8 +91,9 @@ export class Control {
     const frames = this.stopped();
     const [top] = frames;
     const isEnd = move === 'resume' || (move === 'stepOut' && top.layout.isBody(top.call));
-    const from = { line: lineOf(top), depth: frames.length, passed: new Set([keyOf(top.call.location)]) };
-    this.goal = isEnd ? undefined : { reason: 'step', move: move === 'stepOut' ? 'stepOver' : move, from };
+    const from = { line: lineOf(top), depth: frames.length };
+    const passed = [keyOf(top.call.location)];
+    this.goal = isEnd ? undefined : { reason: 'step', move: move === 'stepOut' ? 'stepOver' : move, from, passed };
     await Promise.all([this.leave(), this.go(isEnd ? 'resume' : move)]);
   }
 
@@ -130,12 +133,14 @@ export class Control {
   }
 
   /** How to go on from a place that is not yet the goal. One line of source may be many statements. */
-  private onward(frames: Frame[], { move, from }: Goal): Move | undefined {
+  private onward(frames: Frame[], { move, from, passed }: Goal): Move | undefined {
     const [top] = frames;
     const { location } = top.call;
-    if (top.layout.isAdded(location)) return move;
-    if (from?.line !== lineOf(top) || frames.length > from.depth || from.passed.has(keyOf(location))) return undefined;
-    from.passed.add(keyOf(location));
+    const isOnLine = from?.line === lineOf(top) && frames.length <= from.depth;
+    if (!isOnLine && !top.layout.isAdded(location)) return undefined;
+    // A place comes again when an await resumes. Otherwise a loop has gone round, and would never leave the line.
+    if (passed.filter((key) => key === keyOf(location)).length > top.layout.awaitsAt(location)) return undefined;
+    passed.push(keyOf(location));
     return move;
   }
 

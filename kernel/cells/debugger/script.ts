@@ -51,6 +51,10 @@ export class Layout {
     return !!this.map && ADDED.test(this.lines[lineNumber].slice(columnNumber));
   }
 
+  awaitsAt({ lineNumber }: Debugger.Location): number {
+    return this.lines[lineNumber].match(/\bawait\b/g)?.length ?? 0;
+  }
+
   isReturn({ lineNumber, columnNumber }: Debugger.Location): boolean {
     return this.stops.some(
       (stop) => stop.type === 'return' && stop.lineNumber === lineNumber && stop.columnNumber === columnNumber,
