@@ -93,11 +93,19 @@ export function use_backend<R>(given: string | ArrayBackend, body?: (backend: Ar
   return setting.run(backend, () => body(backend));
 }
 
+/** Your own functions need not take every form of call that the library's do. */
+type Provided = {
+  [Name in keyof ArrayBackend]: ArrayBackend[Name] extends (...args: never[]) => infer Result
+    ? ArrayBackend[Name] | ((...args: never[]) => Result)
+    : ArrayBackend[Name];
+};
+
 /**
  * Adds a back end under a name, in place of any that you gave that name before. A function makes it at the first use.
  * @example register_backend('mine', { ...get_backend('numpy'), name: 'mine' })
  */
-export function register_backend(name: string, backend: ArrayBackend | (() => ArrayBackend)): void {
+export function register_backend(name: string, given: Provided | (() => Provided)): void {
+  const backend = given as ArrayBackend | (() => ArrayBackend);
   if (typeof name !== 'string')
     throw new TypeError(`register_backend: give the name first, then the back end, not ${describeValue(name)}`);
   if (BUILT_IN.has(name)) throw new ValueError(`register_backend: '${name}' is built in; choose another name`);
