@@ -61,10 +61,11 @@ export class TypeChecking {
       const report = this.reportOf(await this.client.check(code), cell, output);
       if (report) throw new TypeCheckError(`the code did not run, as %typecheck is strict\n${report}`);
     }
-    this.reported = this.client
+    const report = this.client
       .declare(code, mode === 'warn')
-      .then((findings) => this.reportOf(findings, cell, output), messageOf)
-      .then((report) => void (report && mode === 'warn' && output.stream('stderr', `${report}\n`)));
+      .then((findings) => this.reportOf(findings, cell, output), messageOf);
+    // In the other modes the service may never start, and then never answers.
+    if (mode === 'warn') this.reported = report.then((text) => void (text && output.stream('stderr', `${text}\n`)));
   }
 
   cellEnded(output: Output): void {
