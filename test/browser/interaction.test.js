@@ -82,7 +82,7 @@ test('the debugger stops at a breakpoint in the gutter, shows the variables, ste
   await page.locator('.jp-DebuggerBreakpoint').waitFor({ state: 'attached' });
 
   await lab.runCell("print('area:', area(2))", { wait: false });
-  await shows('cp.ndarray (2, 3) float32 on virtual device 0', '.jp-DebuggerVariables-body');
+  await shows('(2, 3) float32 on virtual device 0', '.jp-DebuggerVariables-body');
   assert.match(await cell.locator('.jp-DebuggerEditor-highlight').innerText(), /const total/);
   assert.deepEqual(await page.locator('.jp-DebuggerCallstackFrame-name').allInnerTexts(), ['area', '<cell>']);
   await lab.screenshot('debugger');

@@ -109,7 +109,7 @@ row`;
   assert.deepEqual((await debug('debugInfo')).stoppedThreads, [1]);
   assert.equal(await step('stepIn'), 'scale:4 <cell>:9');
   assert.equal(await step('stepIn'), 'scale:5 <cell>:9');
-  const array = 'cp.ndarray (2, 3) float32 on virtual device 0';
+  const array = '(2, 3) float32 on virtual device 0';
   assert.deepEqual(values(await locals()), { x: array, k: '2', y: array });
   assert.deepEqual(Object.keys(await locals(2)).sort(), ['Kind', 'early', 'grid', 'scale']);
   assert.match((await children((await locals()).y)).values.value, /^array\(\[\[3\., 3\., 3\.\]/);
@@ -169,7 +169,7 @@ test('looking at variables runs no getter and keeps no array', async () => {
   assert.ok(!('cp' in globals));
   const model = await children(globals.model);
   assert.equal(model.lazy.value, '[Getter]');
-  assert.equal((await children(model.weights))["'w'"].value, 'np.ndarray (3,) int64 on the host');
+  assert.equal((await children(model.weights))["'w'"].value, '(3,) int64 on the host');
   assert.equal((await debug('evaluate', { expression: 'reads' })).result, '0');
   assert.equal((await kernel.execute('big = 0; cp.get_default_memory_pool().used_bytes() < 2 ** 22')).text, 'true');
 });
@@ -188,6 +188,24 @@ test('a running cell can be paused, and Stop ends a paused one where it stands',
   kernel.send('control', 'interrupt_request');
   assert.equal((await kernel.finish(id)).reply.ename, 'KeyboardInterrupt');
   assert.deepEqual([(await kernel.execute('reads')).text, (await debug('debugInfo')).stoppedThreads], ['1', []]);
+});
+
+test('breakpoints hold around magics and in a callback, and a pause while idle waits for the next cell', async () => {
+  const { id, stack } = await start('reads = 3;\n%env STEP=1\nreads = 4;', 1, 3);
+  assert.deepEqual([stack, await step('continue')], ['<cell>:1', '<cell>:3']);
+  await finish(id);
+
+  const code = "comms.register_target('t', (comm) => {\n  reads = 5;\n})";
+  await breakAt(code, 2);
+  await kernel.execute(code);
+  const open = () => kernel.send('shell', 'comm_open', { comm_id: 'c', target_name: 't', data: {} });
+  assert.equal(await stopAfter(open), '<anonymous>:2');
+  await debug('continue');
+  assert.equal((await kernel.execute('reads')).text, '5');
+
+  await debug('pause');
+  const next = await start('\nreads + 1');
+  assert.deepEqual([next.stack, (await finish(next.id)).text], ['<cell>:2', '6']);
 });
 
 test('detaching lets a paused cell finish, and a paused kernel shuts down cleanly', async () => {

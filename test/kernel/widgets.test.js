@@ -1,5 +1,6 @@
 // Comms and widgets, with this test as the front end.
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
 import { after, before, test } from 'node:test';
 import { KernelClient } from '../support/kernel.js';
 
@@ -205,4 +206,20 @@ test('a reloaded page gets the state of every open widget', async () => {
   );
   const [one] = (await kernel.idle(tell(Text, { method: 'request_state' }))).ofType('comm_msg');
   assert.deepEqual(one.data.state, data.states[Text].state);
+});
+
+test("the manual's examples run, and natural calls have the right types", async () => {
+  await kernel.execute('%typecheck strict');
+  const manual = ['widgets', 'debugger'].map((page) => readFileSync(`docs/${page}.md`, 'utf8')).join('');
+  const examples = [...manual.matchAll(/^```ts\n([^]*?)^```/gm)].map(([, code]) => code);
+  assert.ok(examples.length > 0);
+  const calls = `interact((n: number, on: boolean) => n, { n: [0, 9], on: true });
+    interact({ n: widgets.IntSlider(), m: { min: 0, max: 1, step: 0.1 }, name: ['a', 'b'] }, ({ n, m, name }) => name.repeat(n + m));
+    const typed = new widgets.Dropdown({ options: [['one', 1], ['two', 2]], value: 2 });
+    typed.observe((change) => change.new.toFixed(), { names: 'value' });
+    widgets.Dropdown(['a', 'b']).value.toUpperCase();
+    widgets.Button({ style: { button_color: 'red' } }).on_click((button) => (button.disabled = true));
+    widgets.IntSlider({ max: cp.array(4) }).layout.width = '9em'`;
+  for (const code of [...examples, calls]) await create(code);
+  assert.equal((await kernel.execute("widgets.IntSlider().value = 'a'")).reply.ename, 'TypeCheckError');
 });

@@ -27,7 +27,7 @@ export function summarize(value: unknown): { value: string; type?: string } {
   if (isArray(value)) {
     const { shape, dtype, memory } = value.node;
     const place = memory.isDisposed ? 'disposed' : `on ${describeDevice(memory.backend)}`;
-    const text = `${value.constructor.name} ${formatShape(shape)} ${dtype.name} ${place}`;
+    const text = `${formatShape(shape)} ${dtype.name} ${place}`;
     return { value: text, type: text };
   }
   const options = { depth: 0, customInspect: false, showProxy: true, maxArrayLength: 10, breakLength: Infinity, compact: true };
