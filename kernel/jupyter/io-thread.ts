@@ -67,7 +67,11 @@ class IoThread {
     private readonly loadDebugger: LoadDebugger,
   ) {
     this.sockets = new Sockets(setup.connection);
-    this.watchdog = new Watchdog(setup, () => this.tell({ kind: 'interrupt' }), async (prepare) => (await this.debugger)?.terminate(prepare));
+    this.watchdog = new Watchdog(
+      setup,
+      () => this.tell({ kind: 'interrupt' }),
+      async (prepare) => (await this.debugger)?.terminate(prepare),
+    );
     this.pipes = new PipeReader(
       setup.state,
       () => this.catchUp(),
@@ -233,7 +237,12 @@ class IoThread {
   }
 }
 
-export function runIoThread(main: MessagePort, setup: IoSetup, service: CommService, loadDebugger: LoadDebugger): Promise<void> {
+export function runIoThread(
+  main: MessagePort,
+  setup: IoSetup,
+  service: CommService,
+  loadDebugger: LoadDebugger,
+): Promise<void> {
   logTo(setup.logDescriptor);
   return new IoThread(main, setup, service, loadDebugger).start();
 }

@@ -42,7 +42,9 @@ export class Watchdog {
     if (count === this.seen) return;
     this.seen = count;
     this.tellMain();
-    this.pursuit = Promise.all([this.pursuit, this.tryEndPaused(), sleep(GRACE_MILLISECONDS)]).then(() => this.pursue(count));
+    this.pursuit = Promise.all([this.pursuit, this.tryEndPaused(), sleep(GRACE_MILLISECONDS)]).then(() =>
+      this.pursue(count),
+    );
   }
 
   /** The debugger may let go at the same moment. */

@@ -77,7 +77,10 @@ test('the debugger stops at a breakpoint in the gutter, shows the variables, ste
   await page.locator('.jp-DebuggerBugButton:not([disabled])').first().click();
   const cell = page.locator('.jp-CodeCell', { hasText: 'function area' });
   await cell.locator('div.cm-breakpoint-gutter').waitFor();
-  const [gutter, line] = [await cell.locator('div.cm-breakpoint-gutter').boundingBox(), await cell.locator('.cm-line').nth(2).boundingBox()];
+  const [gutter, line] = [
+    await cell.locator('div.cm-breakpoint-gutter').boundingBox(),
+    await cell.locator('.cm-line').nth(2).boundingBox(),
+  ];
   await page.mouse.click(gutter.x + gutter.width / 2, line.y + line.height / 2);
   await page.locator('.jp-DebuggerBreakpoint').waitFor({ state: 'attached' });
 

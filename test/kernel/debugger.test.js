@@ -76,7 +76,7 @@ test('it is announced, and does nothing until it is attached', async () => {
   assert.match((await request('nonsense')).message, /not supported/);
 });
 
-test("cells are named by the hash that ipykernel shares with JupyterLab", async () => {
+test('cells are named by the hash that ipykernel shares with JupyterLab', async () => {
   const { tmpFilePrefix, tmpFileSuffix, hashSeed } = await debug('debugInfo');
   const codes = ['', 'a', 'ab', 'abc', 'abcd', 'const 한 = "😀";\n'];
   const script = `import json, sys; from ipykernel.compiler import murmur2_x86
@@ -124,7 +124,10 @@ row`;
 
   const stacks = [await step('stepOut')];
   for (let i = 0; i < 6; i++) stacks.push(await step('next'));
-  assert.deepEqual(stacks, [9, 10, 11, 10, 11, 10, 13].map((line) => `<cell>:${line}`));
+  assert.deepEqual(
+    stacks,
+    [9, 10, 11, 10, 11, 10, 13].map((line) => `<cell>:${line}`),
+  );
   assert.equal((await finish(id, 'next')).text, 'array([2., 3., 2.], dtype=float32)');
   assert.equal((await kernel.execute('1 + 1')).text, '2');
 });
@@ -142,10 +145,14 @@ test('a breakpoint works in a cell that ran before attaching, moves to code, tak
 });
 
 test('steps cross an await, and a breakpoint holds each time the cell runs', async () => {
-  const code = 'let total = 1;\nawait new Promise((r) => setTimeout(r, 1));\n{ using _ = cp.cuda.Device(0).use();\n  total += 1;\n}\ntotal';
+  const code =
+    'let total = 1;\nawait new Promise((r) => setTimeout(r, 1));\n{ using _ = cp.cuda.Device(0).use();\n  total += 1;\n}\ntotal';
   for (let run = 0; run < 2; run++) {
     const { id } = await start(code, 1);
-    assert.deepEqual([await step('next'), await step('next'), await step('next')], ['<cell>:2', '<cell>:3', '<cell>:4']);
+    assert.deepEqual(
+      [await step('next'), await step('next'), await step('next')],
+      ['<cell>:2', '<cell>:3', '<cell>:4'],
+    );
     assert.deepEqual(Object.keys(await locals()).sort(), ['Kind', '_', 'early', 'grid', 'row', 'scale', 'total']);
     assert.equal((await finish(id)).text, '2');
   }
@@ -175,14 +182,18 @@ test('looking at variables runs no getter and keeps no array', async () => {
 });
 
 test('a running cell can be paused, and Stop ends a paused one where it stands', async () => {
-  for (const loop of ['while (true) x = cp.sin(x)', 'for (;;) {}', 'for (;;) await new Promise((r) => setTimeout(r, 20))']) {
-  const busy = await kernel.begin(`print('busy'); let x = cp.ones(9);\n${loop}`);
-  assert.equal(byName(await debug('inspectVariables')).reads.value, '0');
-  assert.match((await request('evaluate', { expression: '1' })).message, /pause it first/);
-  assert.match(await step('pause'), /<cell>:2$/);
-  kernel.process.kill('SIGINT');
-  assert.equal((await kernel.finish(busy)).reply.ename, 'KeyboardInterrupt');
-}
+  for (const loop of [
+    'while (true) x = cp.sin(x)',
+    'for (;;) {}',
+    'for (;;) await new Promise((r) => setTimeout(r, 20))',
+  ]) {
+    const busy = await kernel.begin(`print('busy'); let x = cp.ones(9);\n${loop}`);
+    assert.equal(byName(await debug('inspectVariables')).reads.value, '0');
+    assert.match((await request('evaluate', { expression: '1' })).message, /pause it first/);
+    assert.match(await step('pause'), /<cell>:2$/);
+    kernel.process.kill('SIGINT');
+    assert.equal((await kernel.finish(busy)).reply.ename, 'KeyboardInterrupt');
+  }
 
   const { id } = await start('reads = 1;\nreads = 2;', 2);
   kernel.send('control', 'interrupt_request');

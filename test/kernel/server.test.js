@@ -24,7 +24,13 @@ async function startKernel() {
 
 before(async () => {
   const [[port], token] = [await freePorts(1), randomUUID()];
-  const args = ['server', '--allow-root', '--ip=127.0.0.1', `--port=${port}`, '--KernelManager.transport_encryption=required'];
+  const args = [
+    'server',
+    '--allow-root',
+    '--ip=127.0.0.1',
+    `--port=${port}`,
+    '--KernelManager.transport_encryption=required',
+  ];
   const env = { ...process.env, JUPYTER_TOKEN: token, JUPYTER_CONFIG_DIR: folder, JUPYTER_RUNTIME_DIR: folder };
   server = spawn('jupyter', args, { cwd: folder, env });
   let log = '';
@@ -33,7 +39,12 @@ before(async () => {
     server.on('exit', () => failed(new Error(log)));
   });
   const address = `127.0.0.1:${port}`;
-  serverSettings = ServerConnection.makeSettings({ baseUrl: `http://${address}`, wsUrl: `ws://${address}`, token, appendToken: true });
+  serverSettings = ServerConnection.makeSettings({
+    baseUrl: `http://${address}`,
+    wsUrl: `ws://${address}`,
+    token,
+    appendToken: true,
+  });
   kernel = await startKernel();
 }, LIMIT);
 
@@ -88,8 +99,10 @@ test('errors, redeclaration and completion', LIMIT, async () => {
 });
 
 test('late output reaches the cell that set the timer', LIMIT, async () => {
-  const first = await execute("let go = () => {}; const timer = setInterval(() => go(), 1)");
-  const second = await execute("await new Promise<void>((r) => (go = () => { print('late'); clearInterval(timer); r() }))");
+  const first = await execute('let go = () => {}; const timer = setInterval(() => go(), 1)');
+  const second = await execute(
+    "await new Promise<void>((r) => (go = () => { print('late'); clearInterval(timer); r() }))",
+  );
   assert.deepEqual([first.published.at(-1).text, second.printed], ['late\n', '']);
 });
 
@@ -105,17 +118,24 @@ test('an update reaches the cell that holds the display', LIMIT, async () => {
 });
 
 test('comms in both directions, with buffers', LIMIT, async () => {
-  const opened = new Promise((resolve) => kernel.registerCommTarget('page', (comm, message) => resolve([comm, message])));
-  await execute("const c = comms.open('page', { n: 1 }); c.on_msg(({ buffers }) => c.send({}, [buffers[0].reverse()]))");
+  const opened = new Promise((resolve) =>
+    kernel.registerCommTarget('page', (comm, message) => resolve([comm, message])),
+  );
+  await execute(
+    "const c = comms.open('page', { n: 1 }); c.on_msg(({ buffers }) => c.send({}, [buffers[0].reverse()]))",
+  );
   const [comm, { content }] = await opened;
   const answer = new Promise((resolve) => (comm.onMsg = resolve));
   await comm.send({}, {}, [new Uint8Array([1, 2, 3]).buffer]).done;
   const [bytes] = (await answer).buffers;
-  assert.deepEqual([content.data, [...new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.byteLength)]], [{ n: 1 }, [3, 2, 1]]);
+  assert.deepEqual(
+    [content.data, [...new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.byteLength)]],
+    [{ n: 1 }, [3, 2, 1]],
+  );
 });
 
 test("a flood stays under the server's own limit, so its end arrives", LIMIT, async () => {
-  const { printed } = await execute("for (let i = 0; i < 500_000; i++) process.stdout.write(`line ${i}\\n`)");
+  const { printed } = await execute('for (let i = 0; i < 500_000; i++) process.stdout.write(`line ${i}\\n`)');
   assert.match(printed, /^line 0\n[^]*Too much output: left out[^]*line 499999\n$/);
   assert.doesNotMatch(printed, /IOPub/);
 });

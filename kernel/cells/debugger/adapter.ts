@@ -50,7 +50,10 @@ export class DebugAdapter {
     debugInfo: () => ({
       ...NAMING,
       isStarted: this.attached !== undefined,
-      breakpoints: [...(this.attached?.breakpoints.wanted ?? [])].map(([source, breakpoints]) => ({ source, breakpoints })),
+      breakpoints: [...(this.attached?.breakpoints.wanted ?? [])].map(([source, breakpoints]) => ({
+        source,
+        breakpoints,
+      })),
       stoppedThreads: this.attached?.frames ? [THREAD] : [],
       richRendering: true,
       copyToGlobals: false,
@@ -58,7 +61,11 @@ export class DebugAdapter {
     }),
     initialize: async () => {
       await this.attach();
-      return { supportsConfigurationDoneRequest: true, supportsConditionalBreakpoints: true, exceptionBreakpointFilters: [] };
+      return {
+        supportsConfigurationDoneRequest: true,
+        supportsConditionalBreakpoints: true,
+        exceptionBreakpointFilters: [],
+      };
     },
     attach: () => this.attach().then(() => this.emit('initialized', {})),
     configurationDone: () => undefined,
@@ -85,7 +92,11 @@ export class DebugAdapter {
     variables: ({ variablesReference }) => this.variables(required(variablesReference, 'variablesReference', 'number')),
     inspectVariables: () => this.variables(GLOBALS),
     evaluate: async ({ expression, frameId }) => {
-      const { value, type, variablesReference } = await this.evaluate(required(expression, 'expression', 'string'), frameId, 'result');
+      const { value, type, variablesReference } = await this.evaluate(
+        required(expression, 'expression', 'string'),
+        frameId,
+        'result',
+      );
       return { result: value, type, variablesReference };
     },
     richInspectVariables: async ({ variableName, frameId }) => ({
@@ -98,7 +109,13 @@ export class DebugAdapter {
 
   /** Takes the content of a `debug_request`, and gives that of its reply. */
   async answer({ seq, command, arguments: args }: Json): Promise<Json> {
-    const response = (fields: Json): Json => ({ seq: ++this.sequence, type: 'response', request_seq: seq, command, ...fields });
+    const response = (fields: Json): Json => ({
+      seq: ++this.sequence,
+      type: 'response',
+      request_seq: seq,
+      command,
+      ...fields,
+    });
     try {
       if (!Object.hasOwn(this.handlers, String(command))) throw new Error(`${command} is not supported`);
       return response({ success: true, body: (await this.handlers[String(command)](args ?? {})) ?? {} });
@@ -128,7 +145,11 @@ export class DebugAdapter {
   private attach(): Promise<void> {
     this.attached ??= new Control(
       (event, body) =>
-        this.emit(event, { threadId: THREAD, [event === 'stopped' ? 'allThreadsStopped' : 'allThreadsContinued']: true, ...body }),
+        this.emit(event, {
+          threadId: THREAD,
+          [event === 'stopped' ? 'allThreadsStopped' : 'allThreadsContinued']: true,
+          ...body,
+        }),
       (error) => this.kernel.log(`the debugger failed: ${error.message}`),
     );
     return (this.attaching ??= this.attached.attach());
@@ -136,7 +157,9 @@ export class DebugAdapter {
 
   /** Only of code that the kernel has been given. */
   private async source(path: string): Promise<object> {
-    const paths = cellTexts.has(path) ? [] : await Promise.all([...this.control.scripts.values()].map((script) => script.path));
+    const paths = cellTexts.has(path)
+      ? []
+      : await Promise.all([...this.control.scripts.values()].map((script) => script.path));
     const content = cellTexts.get(path) ?? (paths.includes(path) ? readFileSync(path, 'utf8') : undefined);
     if (content === undefined) throw new Error(`${path} is neither a cell nor a module that a cell has imported`);
     return { content, mimeType: 'text/typescript' };
@@ -167,27 +190,47 @@ export class DebugAdapter {
         ...place,
       })),
     );
-    return { stackFrames: frames.slice(startFrame, levels ? startFrame + levels : undefined), totalFrames: frames.length };
+    return {
+      stackFrames: frames.slice(startFrame, levels ? startFrame + levels : undefined),
+      totalFrames: frames.length,
+    };
   }
 
   private async scopes({ call, layout }: Frame): Promise<object> {
     const objects = call.scopeChain.filter(({ type }) => SCOPES.includes(type)).map(({ object }) => object);
     const args = [{ value: layout.isBody(call) }, ...[call.this, ...objects].map(argumentFor)];
     const references = { Locals: await this.control.remote.callWith('scope', args), Globals: GLOBALS };
-    return { scopes: Object.entries(references).map(([name, variablesReference]) => ({ name, variablesReference, expensive: false })) };
+    return {
+      scopes: Object.entries(references).map(([name, variablesReference]) => ({
+        name,
+        variablesReference,
+        expensive: false,
+      })),
+    };
   }
 
   private async variables(reference: number): Promise<object> {
     const { remote, frames } = this.control;
     const mayWait = !frames && reference !== GLOBALS && !this.kernel.isBusy();
-    return { variables: await (mayWait ? remote.callLater('variables', reference, true) : remote.call('variables', reference, !!frames)) };
+    return {
+      variables: await (mayWait
+        ? remote.callLater('variables', reference, true)
+        : remote.call('variables', reference, !!frames)),
+    };
   }
 
-  private async evaluate<Method extends 'result' | 'view'>(source: string, frameId: number | undefined, method: Method): Promise<ReturnType<Debuggee[Method]>> {
+  private async evaluate<Method extends 'result' | 'view'>(
+    source: string,
+    frameId: number | undefined,
+    method: Method,
+  ): Promise<ReturnType<Debuggee[Method]>> {
     const { remote, frames } = this.control;
     if (!frames && this.kernel.isBusy()) throw new Error('a cell is running; pause it first');
     if (!frames) return (await remote.callLater('evaluate', source, method)) as ReturnType<Debuggee[Method]>;
-    const value = await remote.evaluateIn(this.frame(frameId ?? undefined).call.callFrameId, await remote.call('compile', source));
+    const value = await remote.evaluateIn(
+      this.frame(frameId ?? undefined).call.callFrameId,
+      await remote.call('compile', source),
+    );
     return remote.callWith(method, [argumentFor(value)]);
   }
 }

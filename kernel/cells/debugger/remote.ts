@@ -39,7 +39,10 @@ export class Remote extends Session {
   }
 
   /** Waits until the main thread is between tasks. */
-  callLater<Name extends Method>(method: Name, ...args: Parameters<Debuggee[Name]>): Promise<ReturnType<Debuggee[Name]>> {
+  callLater<Name extends Method>(
+    method: Name,
+    ...args: Parameters<Debuggee[Name]>
+  ): Promise<ReturnType<Debuggee[Name]>> {
     return this.evaluate(`${ACCESS}.later(...${JSON.stringify([method, ...args])})`, true) as never;
   }
 

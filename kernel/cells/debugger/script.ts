@@ -9,7 +9,11 @@ import { pathOfCell } from './sources.js';
 const escaped = (text: string): string => text.replace(/[^\w/]/g, '\\$&');
 
 /** Where the user's code is not: in Node, in packages, and in the kernel apart from its gate. */
-export const FOREIGN = ['^node:', '/node_modules/(?!.*/debugger/gate\\.js$)', `^${escaped(new URL('../..', import.meta.url).href)}(?!cells/debugger/gate\\.js)`];
+export const FOREIGN = [
+  '^node:',
+  '/node_modules/(?!.*/debugger/gate\\.js$)',
+  `^${escaped(new URL('../..', import.meta.url).href)}(?!cells/debugger/gate\\.js)`,
+];
 export const GATE = new URL('./gate.js', import.meta.url).href;
 
 const isCell = (url: string): boolean => url.startsWith('In[');
@@ -43,7 +47,8 @@ export class Layout {
     if (!this.map) return { line: lineNumber + 1, column: columnNumber + 1 };
     const needle = { line: lineNumber + 1, column: columnNumber };
     const before = originalPositionFor(this.map, needle);
-    const { line, column } = before.line === null ? originalPositionFor(this.map, { ...needle, bias: LEAST_UPPER_BOUND }) : before;
+    const { line, column } =
+      before.line === null ? originalPositionFor(this.map, { ...needle, bias: LEAST_UPPER_BOUND }) : before;
     return line === null ? undefined : { line, column: column + 1 };
   }
 
@@ -120,7 +125,7 @@ export class Script {
     const map = await this.#sourceMap();
     const stops: Debugger.BreakLocation[] = [];
     // V8 lists at most a thousand at a time.
-    for (let start = { scriptId, lineNumber: 0, columnNumber: 0 }; ; ) {
+    for (let start = { scriptId, lineNumber: 0, columnNumber: 0 }; ;) {
       const { locations } = await this.remote.post('Debugger.getPossibleBreakpoints', { start });
       stops.push(...locations);
       if (locations.length < 1000) break;

@@ -30,7 +30,14 @@ export function summarize(value: unknown): { value: string; type?: string } {
     const text = `${formatShape(shape)} ${dtype.name} ${place}`;
     return { value: text, type: text };
   }
-  const options = { depth: 0, customInspect: false, showProxy: true, maxArrayLength: 10, breakLength: Infinity, compact: true };
+  const options = {
+    depth: 0,
+    customInspect: false,
+    showProxy: true,
+    maxArrayLength: 10,
+    breakLength: Infinity,
+    compact: true,
+  };
   const [line, ...others] = inspect(value, { ...options, maxStringLength: MAX_CHARACTERS }).split('\n');
   return { value: others.length > 0 || line.length > MAX_CHARACTERS ? `${line.slice(0, MAX_CHARACTERS)}…` : line };
 }
