@@ -88,6 +88,7 @@ test('the debugger stops at a breakpoint in the gutter, shows the variables, ste
   await shows('(2, 3) float32 on virtual device 0', '.jp-DebuggerVariables-body');
   assert.match(await cell.locator('.jp-DebuggerEditor-highlight').innerText(), /const total/);
   assert.deepEqual(await page.locator('.jp-DebuggerCallstackFrame-name').allInnerTexts(), ['area', '<cell>']);
+  await shows('Cell [', '.jp-DebuggerCallstack-body');
   await lab.screenshot('debugger');
   await lab.command('debugger:next');
   await shows('return total', '.jp-DebuggerEditor-highlight');

@@ -82,7 +82,7 @@ export class DebugAdapter {
       if (filters.length > 0) throw new Error('pausing on exceptions is not supported; set a breakpoint on the line');
     },
     threads: () => ({ threads: [{ id: THREAD, name: 'main' }] }),
-    pause: () => this.control.pause(),
+    pause: () => this.control.pause(this.kernel.isBusy()),
     continue: () => this.control.move('resume').then(() => ({ allThreadsContinued: true })),
     next: () => this.control.move('stepOver'),
     stepIn: () => this.control.move('stepInto'),

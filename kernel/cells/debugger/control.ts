@@ -74,9 +74,11 @@ export class Control {
     this.remote.disconnect();
   }
 
-  pause(): void {
+  /** If no cell is running, the next one pauses as it starts. */
+  pause(isRunning: boolean): void {
     if (this.frames) return;
     this.goal = { reason: 'pause', move: 'stepInto', passed: [] };
+    if (!isRunning) return;
     // Debugger.pause waits for a call of the user's code, which a loop may never make. This pauses on top of whatever
     // is running, and steps out from there. It ends only after that.
     this.remote.post('Runtime.evaluate', { expression: 'debugger' }).catch(() => undefined);
@@ -127,7 +129,9 @@ export class Control {
       const script = this.scripts.get(call.location.scriptId);
       const layout = await script?.layout;
       const place = layout?.placeOf(call.location);
-      if (script && layout && place) frames.push({ call, script, layout, place });
+      // The function on a cell's first line only hands over the cell.
+      const isWrapper = script?.isCell && call.functionLocation?.lineNumber === 0;
+      if (script && layout && place && !isWrapper) frames.push({ call, script, layout, place });
     }
     return frames;
   }

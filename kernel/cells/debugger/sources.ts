@@ -5,8 +5,9 @@ import { join } from 'node:path';
 export const NAMING = {
   hashMethod: 'Murmur2',
   hashSeed: 0xc70f6907,
-  // Nothing is written there: the `source` request gives a cell's text.
-  tmpFilePrefix: join(tmpdir(), `cupola-${process.pid}`, '/'),
+  // Nothing is written there: the `source` request gives a cell's text. JupyterLab shows `Cell [3]` in place of a
+  // path only if that has `ipykernel_` in it.
+  tmpFilePrefix: join(tmpdir(), `cupola_like_ipykernel_${process.pid}`, '/'),
   tmpFileSuffix: '.ts',
 };
 
