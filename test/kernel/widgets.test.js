@@ -28,7 +28,8 @@ async function create(code) {
   const run = await kernel.finish(id);
   assert.equal(run.reply.status, 'ok', run.reply.evalue);
   const models = run
-    .ofType('comm_open').filter(({ target_name }) => target_name === 'jupyter.widget')
+    .ofType('comm_open')
+    .filter(({ target_name }) => target_name === 'jupyter.widget')
     .map(({ comm_id, data }) => [data.state._model_name.replace(/Model$/, ''), comm_id]);
   return { ...run, id, ...Object.fromEntries(models) };
 }
