@@ -12,6 +12,8 @@ import { linesOf } from './lines.js';
 import { NPY_MAGIC, npyBytes, readNpy } from './npy.js';
 import { type Loaded, NpzFile } from './npz.js';
 import { bytesOf, readArray, runsOf, toStoredType } from './raw.js';
+import { isSafetensors } from './safetensors-header.js';
+import { readSafetensors } from './safetensors.js';
 import { fromstring } from './text.js';
 import { writeZip } from './zip.js';
 
@@ -33,7 +35,7 @@ export const save = routine(
 );
 
 /**
- * Loads a `.npy` file as an array, or an `.npz` file as an object of arrays, on the current device.
+ * Loads a `.npy` file as an array, or an `.npz` or safetensors file as an object of arrays, on the current device.
  * @example const { x, y } = cp.load('points.npz');
  */
 export const load = routine(
@@ -44,6 +46,7 @@ export const load = routine(
     return reading(file, (source) => {
       const start = source.read(0, Math.min(source.size, NPY_MAGIC.length)).toString('latin1');
       if (start === NPY_MAGIC) return readNpy(ByteStream.of(source)) as Loaded;
+      if (isSafetensors(source) || source.name.endsWith(".safetensors'")) return readSafetensors(source) as Loaded;
       if (start.startsWith('PK')) return new NpzFile(source) as Loaded;
       throw new ValueError(
         `${source.name} is ${start ? 'not a .npy or .npz file' : 'empty'}; read text with loadtxt and raw bytes with fromfile`,
