@@ -1,3 +1,4 @@
+/// <reference types="node" preserve="true" />
 /** The package's public exports. */
 export { cp, cupyx, np } from './cp/index.js';
 export { display } from './display/output.js';

@@ -36,16 +36,17 @@ import {
   withoutZeros,
 } from './entries.js';
 import { readItems, withItems } from './indexing.js';
-import { type MatrixLike,
+import {
   type CooMatrix,
   type CscMatrix,
   CsrMatrix,
-  type Format,
   SparseMatrix,
   mapArrays,
   toFormat,
   transposed,
 } from './matrix.js';
+// Apart, because TypeScript drops these from the declaration file when they share the import above.
+import type { Format, MatrixLike } from './matrix.js';
 import { operate } from './operators.js';
 import { listingOf, summaryOf } from './printing.js';
 import { average, diagonalOf, total } from './reductions.js';
