@@ -2,6 +2,7 @@
 import { cpSync, existsSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { prepareForTests } from './bootstrap.js';
+import { filesIn } from './files.js';
 import { root, run, step } from './steps.js';
 
 const MAX_BYTES = 48 * 2 ** 20;
@@ -53,6 +54,16 @@ function pack(name, files) {
   rmSync(stage, { recursive: true });
 }
 
+/** Node's own builds keep it beside `bin`, and Debian's packages with their documents. */
+function nodeLicence() {
+  const places = ['LICENSE', 'share/doc/nodejs/LICENSE', 'share/doc/nodejs/copyright', 'share/licenses/nodejs/LICENSE'];
+  const found = places.map((path) => join(process.execPath, '../..', path)).find((path) => existsSync(path));
+  if (found) return found;
+  throw new Error(
+    `the archive carries ${process.execPath}, whose licence was not found; use a build from https://nodejs.org`,
+  );
+}
+
 const same = (/** @type {string} */ path) => /** @type {[string, string]} */ ([join(root, path), path]);
 
 await prepareForTests();
@@ -67,6 +78,8 @@ step({ ...fixed, product: join(root, 'build/gpu-runtime.xz') }, () =>
 );
 const own = [
   'package.json',
+  'LICENSE',
+  'NOTICES.md',
   'dist',
   'native',
   'bench',
@@ -78,6 +91,8 @@ const own = [
 pack('gpu-project', [
   ...[...own, ...new Set(packagesOf('.'))].map(same),
   [join(root, 'test/archive/run.sh'), 'run.sh'],
+  [nodeLicence(), 'licences/node'],
+  [join(root, filesIn('build/vendor/openblas', /dist-info\/licenses$/)[0]), 'licences/openblas'],
 ]);
 run('bash', [
   '-c',

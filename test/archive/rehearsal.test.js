@@ -1,10 +1,12 @@
 // Unpacks the GPU archive elsewhere, and runs it against the stand-in.
 import assert from 'node:assert/strict';
 import { execFileSync, spawnSync } from 'node:child_process';
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { after, before, test } from 'node:test';
+import { filesIn } from '../../scripts/files.js';
 import { standinEnvironment } from '../../scripts/standin-env.js';
 
 const folder = mkdtempSync(join(tmpdir(), 'cupola archive '));
@@ -21,10 +23,25 @@ function rehearse(mode, settings) {
 }
 
 test('the suite passes, smoke tests first', () => {
-  const { status, report } = rehearse('tests', { CUPOLA_CHECK_ONLY: '^(fusion|matmul|printing|reductions)' });
+  const { status, report } = rehearse('tests', {
+    CUPOLA_CHECK_ONLY: '^(fusion|matmul|plots|printing|reductions|typescript-kernels)',
+  });
   assert.equal(status, 0, report);
   assert.match(report, /stand-in[^]*PASS smoke[^]*PASS fusion/);
   assert.match(report, /SKIP the stand-in runs too few threads/);
+});
+
+test("it has every file that the suite's files import, and the licences", () => {
+  const reached = new Set(filesIn('test/cp', /\.js$/).map((file) => join(folder, 'gpu-check', file)));
+  for (const file of reached) {
+    for (const [, name] of readFileSync(file, 'utf8').matchAll(/^(?:import|export|}) .*from '(?!node:)(.+)';$/gm)) {
+      const path = createRequire(file).resolve(name);
+      if (name.startsWith('.')) reached.add(path);
+    }
+  }
+  assert.ok(reached.has(join(folder, 'gpu-check/dist/cells/evaluate.js')));
+  assert.match(readFileSync(join(folder, 'gpu-check/NOTICES.md'), 'utf8'), /Max-Planck-Society/);
+  assert.deepEqual(readdirSync(join(folder, 'gpu-check/licences')).sort(), ['node', 'openblas']);
 });
 
 test('it goes on past a failure', () => {
