@@ -1,10 +1,11 @@
-// npm test [-- STAGE… [PATTERN]]: sets up, then runs every stage, or the named ones on the files that match.
+// npm test [-- STAGE… [PATTERN]]: sets up, then runs the usual stages, or the named ones on the files that match.
 import { spawnSync } from 'node:child_process';
 import { availableParallelism } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { packageScript, prepareForTests } from './bootstrap.js';
 import { filesIn } from './files.js';
 import { runFormatters } from './formatters.js';
+import { NEWER_NODES, provideNode } from './nodes.js';
 import { standinEnvironment } from './standin-env.js';
 import { root, run } from './steps.js';
 
@@ -31,7 +32,17 @@ const stages = {
   kernel: () => runTests(['test/kernel', 'test/cli'], NO_GPU, 1),
   browser: () => runTests(['test/browser'], NO_GPU, 1),
   archive: () => runTests(['test/archive'], {}, 1),
+  package: () => runTests(['test/package'], NO_GPU, 1),
+  nodes() {
+    for (const { node, settings } of NEWER_NODES.map(provideNode)) {
+      console.log(`\n-- ${node}`);
+      runTests(['test/kernel', 'test/memory'], { ...NO_GPU, ...settings }, 1, node);
+    }
+  },
 };
+
+/** These run only when they are named. */
+const OPTIONAL_STAGES = ['nodes'];
 
 const args = process.argv.slice(2);
 const chosen = args.filter((arg) => arg in stages);
@@ -42,19 +53,21 @@ let testFileCount = 0;
  * @param {string[]} folders
  * @param {NodeJS.ProcessEnv} settings
  */
-function runTests(folders, settings, concurrency = availableParallelism()) {
+function runTests(folders, settings, concurrency = availableParallelism(), node = process.execPath) {
   const files = folders.flatMap((folder) => filesIn(folder, /\.test\.js$/)).filter((file) => pattern.test(file));
   testFileCount += files.length;
   if (files.length === 0) return;
   const env = { ...process.env, PATH: join(root, 'build/python/bin') + delimiter + process.env.PATH, ...settings };
   const options = ['--test', '--test-reporter=spec', `--test-concurrency=${concurrency}`];
-  const { status } = spawnSync(process.execPath, [...options, ...files], { cwd: root, env, stdio: 'inherit' });
+  const { status } = spawnSync(node, [...options, ...files], { cwd: root, env, stdio: 'inherit' });
   if (status !== 0) throw new Error('tests failed');
 }
 
 await prepareForTests();
 const failed = [];
-for (const name of chosen.length > 0 ? chosen : Object.keys(stages)) {
+for (const name of chosen.length > 0
+  ? chosen
+  : Object.keys(stages).filter((stage) => !OPTIONAL_STAGES.includes(stage))) {
   console.log(`\n== ${name}`);
   try {
     stages[name]();

@@ -9,6 +9,8 @@ const program = new Command('cupola')
   .version(version)
   .enablePositionalOptions();
 
+const listOf = (parts: string[]): string => new Intl.ListFormat('en-GB').format(parts);
+
 const withDestination = (command: Command): Command =>
   command
     .addOption(new Option('--user', "the user's Jupyter folder (the default)").conflicts(['sysPrefix', 'prefix']))
@@ -29,20 +31,20 @@ program
 withDestination(
   program.command('install').description('add the kernel and the Lab extension to your own Jupyter'),
 ).action(async (destination: Destination) => {
-  const { installInto, resolveDestination } = await import('./install.js');
+  const { install, resolveDestination } = await import('./install.js');
+  const { isSetUp, setup } = await import('./setup/index.js');
   const folder = resolveDestination(destination);
-  installInto(folder);
-  console.log(`Installed the kernel and the extension in ${folder}`);
+  if (!isSetUp()) setup();
+  console.log(`Installed ${listOf(install(folder, destination))} in ${folder}`);
 });
 
-withDestination(program.command('uninstall').description('remove them again')).action(
+withDestination(program.command('uninstall').description('remove what install added')).action(
   async (destination: Destination) => {
     const { resolveDestination, uninstallFrom } = await import('./install.js');
     const folder = resolveDestination(destination);
+    const removed = uninstallFrom(folder);
     console.log(
-      uninstallFrom(folder)
-        ? `Removed the kernel and the extension from ${folder}`
-        : `Nothing of Cupola's is in ${folder}`,
+      removed.length > 0 ? `Removed ${listOf(removed)} from ${folder}` : `Nothing of Cupola's is in ${folder}`,
     );
   },
 );
@@ -67,10 +69,10 @@ program
 
 program
   .command('doctor')
-  .description('check this machine, and say why no GPU was found')
+  .description('check this machine, and say how to mend what is wrong')
   .option('--json', 'print JSON')
   .action(async ({ json = false }: { json?: boolean }) => {
-    process.exitCode = (await (await import('./doctor.js')).doctor(json)) ? 0 : 1;
+    process.exitCode = (await (await import('./doctor/index.js')).doctor(json)) ? 0 : 1;
   });
 
 program

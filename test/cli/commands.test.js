@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
-import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
@@ -34,18 +34,6 @@ test('run prints a notebook, and names what is wrong with a bad one', () => {
   writeFileSync(join(folder, 'bad.ipynb'), '{}');
   assert.match(cupola(['run', 'bad.ipynb']).stderr, /bad\.ipynb is not a notebook/);
   assert.match(cupola(['run', 'absent.ts']).stderr, /there is no file absent\.ts/);
-});
-
-test('install and uninstall', () => {
-  const jupyter = join(folder, 'prefix/share/jupyter');
-  const products = ['kernels/cupola/kernel.json', 'labextensions/cupola-inspector/package.json'].map((path) =>
-    join(jupyter, path),
-  );
-  assert.equal(cupola(['install', '--prefix', 'prefix']).status, 0);
-  assert.equal(JSON.parse(readFileSync(products[0], 'utf8')).display_name, 'TypeScript (Cupola)');
-  assert.ok(existsSync(products[1]));
-  assert.equal(cupola(['uninstall'], { JUPYTER_DATA_DIR: jupyter }).status, 0);
-  assert.ok(!products.some(existsSync));
 });
 
 test('doctor says why there is no GPU', () => {

@@ -1,9 +1,9 @@
 /** Builds the native addons with cmake-js. */
-import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { availableParallelism } from 'node:os';
 import { delimiter, join } from 'node:path';
-import { run, step } from '../../../scripts/steps.js';
+import { run, textOf, writeIfChanged } from '../../../scripts/steps.js';
 import { generateLoopTable } from '../../cp/backend/cpu/loop-table.js';
 import { headerFolders } from '../../cp/backend/cuda/locate.js';
 import {
@@ -17,15 +17,9 @@ import {
 } from '../../cp/backend/paths.js';
 import { hasBuildTool, hasCmake } from './prerequisites.js';
 import { installRequirements, pythonBin } from './python.js';
+import { step } from './steps.js';
 
 const generatedDir = join(buildDir, 'generated');
-
-/** Leaves an unchanged file alone, so that nothing is compiled again for it. */
-function writeIfChanged(path: string, text: string): boolean {
-  if (existsSync(path) && readFileSync(path, 'utf8') === text) return false;
-  writeFileSync(path, text);
-  return true;
-}
 
 function cmakeJs(command: string, ...args: string[]): void {
   const script = createRequire(import.meta.url).resolve('cmake-js/bin/cmake-js');
@@ -48,14 +42,18 @@ export function buildAddons(forTests: boolean): void {
   ];
   const files = ['CMakeLists.txt', 'native', ...(forTests ? ['test/standin/driver'] : [])];
   const settings = [generated, definitions, compilerCommand()];
-  step({ name: 'addons', title: 'building the native addons', files, settings, product: addonPath('core') }, () => {
+  const title = 'building the native addons (a few minutes)';
+  step({ name: 'addons', title, files, settings, product: addonPath('core') }, (lastAttempt) => {
     if (!hasCmake() || !hasBuildTool()) installRequirements('cmake', 'installing CMake and Ninja', 'cmake');
     mkdirSync(generatedDir, { recursive: true });
     for (const [name, text] of Object.entries(generated)) writeIfChanged(join(generatedDir, name), text);
     // CMake's cache holds the folders and the compiler, and refuses a change of either.
-    if (writeIfChanged(join(generatedDir, 'configuration'), JSON.stringify([nativeSourceDir, compilerCommand()]))) {
-      rmSync(nativeBuildDir, { recursive: true, force: true });
-    }
+    const record = join(generatedDir, 'configuration');
+    const configuration = JSON.stringify([nativeSourceDir, compilerCommand()]);
+    // Ninja logs which of its outputs are whole. Make would take a half-written one for finished.
+    const mayBeTorn = lastAttempt === 'killed' && !existsSync(join(nativeBuildDir, 'build.ninja'));
+    if (mayBeTorn || textOf(record) !== configuration) rmSync(nativeBuildDir, { recursive: true, force: true });
+    writeIfChanged(record, configuration);
     cmakeJs('configure', ...definitions);
     cmakeJs('build', '--parallel', String(availableParallelism()));
   });

@@ -1,8 +1,10 @@
 /** Builds the JupyterLab extension. */
-import { existsSync, readFileSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { run, step } from '../../../scripts/steps.js';
+import { run, writeIfChanged } from '../../../scripts/steps.js';
 import { packageDir } from '../../cp/backend/paths.js';
+import { filesBelow } from '../files.js';
+import { step } from './steps.js';
 
 const sourceDir = join(packageDir, 'extension');
 export const builtExtensionDir = join(sourceDir, 'labextension');
@@ -10,11 +12,8 @@ export const builtExtensionDir = join(sourceDir, 'labextension');
 /** The launcher card copies the lessons from here, because the server may have no way to the package's folder. */
 function packCourse(): void {
   const course = join(packageDir, 'tutorials');
-  const files = readdirSync(course, { recursive: true, encoding: 'utf8' })
-    .filter((path) => !/(^|\/)\./.test(path) && statSync(join(course, path)).isFile())
-    .sort()
-    .map((path) => [path, readFileSync(join(course, path), 'base64')]);
-  writeFileSync(join(builtExtensionDir, 'static', 'course.json'), JSON.stringify(files));
+  const files = filesBelow(course).map((path) => [path, readFileSync(join(course, path), 'base64')]);
+  writeIfChanged(join(builtExtensionDir, 'static', 'course.json'), JSON.stringify(files));
 }
 
 export function buildExtension(): void {

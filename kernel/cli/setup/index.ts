@@ -1,12 +1,13 @@
-/** `cupola setup`: everything that the kernel and JupyterLab need, below the package's own folder. */
-import { hasRun } from '../../../scripts/steps.js';
+/** `cupola setup`: everything that the kernel and JupyterLab need, in the build folder. */
+import { existsSync } from 'node:fs';
 import { hasDriverFiles, headerFolders, libraryCandidates } from '../../cp/backend/cuda/locate.js';
 import { pythonDir } from '../../cp/backend/paths.js';
 import { installInto, jupyterDirOf } from '../install.js';
 import { buildAddons } from './addons.js';
-import { buildExtension } from './extension.js';
+import { buildExtension, builtExtensionDir } from './extension.js';
 import { requireCompiler } from './prerequisites.js';
 import { createEnvironment, installRequirements, vendorSource, vendorWheels } from './python.js';
+import { exclusively, hasRun } from './steps.js';
 
 export interface SetupOptions {
   /** Install NVIDIA's libraries even with no driver. */
@@ -21,7 +22,12 @@ function hasUsableToolkit(): boolean {
   return headerFolders() !== undefined && has('libnvrtc') && has('libcublas');
 }
 
-export function setup(options: SetupOptions = {}): void {
+/** Whether set-up has got as far as its last builds. They may be out of date. */
+export const isSetUp = (): boolean => hasRun('addons') && existsSync(builtExtensionDir);
+
+export const setup = (options: SetupOptions = {}): void => exclusively(() => runSteps(options));
+
+function runSteps(options: SetupOptions): void {
   const forTests = options.tests || hasRun('test');
   requireCompiler();
   createEnvironment();

@@ -11,9 +11,12 @@ export function outputOf(command: string, args: string[]): string | undefined {
 /** Returns the compiler's version line. */
 export function requireCompiler(): string {
   const version = outputOf(compilerCommand(), ['--version']);
-  if (version) return version.split('\n')[0];
+  // A C compiler answers to --version too.
+  const compilesCxx =
+    outputOf(compilerCommand(), ['-std=c++17', '-fsyntax-only', '-x', 'c++', '/dev/null']) !== undefined;
+  if (version && compilesCxx) return version.split('\n')[0];
   throw new Error(
-    `no C++ compiler was found as '${compilerCommand()}'. Install one (Debian and Ubuntu: ` +
+    `no C++ compiler${version ? ' for C++17' : ''} was found as '${compilerCommand()}'. Install one (Debian and Ubuntu: ` +
       '`sudo apt install g++ make`; Fedora: `sudo dnf install gcc-c++ make`), or name it in CXX',
   );
 }

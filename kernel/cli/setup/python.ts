@@ -1,9 +1,10 @@
 /** The private Python environment, and the native packages that come through pip. */
-import { lstatSync, rmSync } from 'node:fs';
+import { lstatSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { run, step } from '../../../scripts/steps.js';
+import { run } from '../../../scripts/steps.js';
 import { pythonDir, vendorDir } from '../../cp/backend/paths.js';
 import { requirePython } from './prerequisites.js';
+import { step } from './steps.js';
 
 export const pythonBin = join(pythonDir, 'bin');
 export const python = join(pythonBin, 'python');
@@ -24,15 +25,22 @@ export function createEnvironment(): void {
 /** Installs `requirements/<name>.txt` into the environment. `program` is a command that it brings. */
 export function installRequirements(name: string, title: string, program: string): void {
   const file = `requirements/${name}.txt`;
-  step({ name, title, files: [file], product: join(pythonBin, program) }, () => pip('install', '-r', file));
+  step({ name, title, files: [file], product: join(pythonBin, program) }, (lastAttempt) =>
+    // pip takes a package that it has half unpacked for installed.
+    pip('install', ...(lastAttempt ? ['--ignore-installed'] : []), '-r', file),
+  );
 }
 
 function vendor(name: string, title: string, fetch: (file: string, folder: string) => void): void {
   const file = `requirements/${name}.txt`;
   const product = join(vendorDir, name);
   step({ name, title, files: [file], product }, () => {
+    // Libraries are sought in the product, so it never holds a part of one.
+    const draft = `${product}.draft`;
+    rmSync(draft, { recursive: true, force: true });
+    fetch(file, draft);
     rmSync(product, { recursive: true, force: true });
-    fetch(file, product);
+    renameSync(draft, product);
   });
 }
 

@@ -1,7 +1,7 @@
 /** Where the package, its build products and its caches lie. */
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 export const packageDir = fileURLToPath(new URL('../../..', import.meta.url));
@@ -10,7 +10,20 @@ export const nativeSourceDir = join(packageDir, 'native');
 export const packageVersion = (): string =>
   (JSON.parse(readFileSync(join(packageDir, 'package.json'), 'utf8')) as { version: string }).version;
 
-export const buildDir = join(packageDir, 'build');
+/** The user's folder for applications' data. */
+export const userDataHome = (): string => process.env.XDG_DATA_HOME || join(homedir(), '.local', 'share');
+
+/** npm packs neither the lock file of a checkout, nor the addons that the archive for a GPU host carries. */
+const hasOwnBuild = ['package-lock.json', 'build/native'].some((path) => existsSync(join(packageDir, path)));
+
+/** An installed package may be read-only, so it builds in a folder below this one. A checkout has none. */
+export const dataDir = hasOwnBuild ? undefined : resolve(process.env.CUPOLA_DATA_DIR || join(userDataHome(), 'cupola'));
+
+/** Copies of the same sources share a build, and no others do. */
+const buildName = (): string =>
+  [packageVersion(), process.arch, readFileSync(join(packageDir, 'dist', 'source-id'), 'utf8')].join('-');
+
+export const buildDir = dataDir ? join(dataDir, buildName()) : join(packageDir, 'build');
 export const nativeBuildDir = join(buildDir, 'native');
 export const pythonDir = join(buildDir, 'python');
 /** Holds unpacked third-party packages, a folder each. */

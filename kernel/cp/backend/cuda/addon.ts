@@ -88,10 +88,15 @@ export const formatVersion = (version: number): string => `${Math.floor(version 
 /** The CUDA release whose libraries match the headers that the addon was built with. */
 export const cudaMajor = (): number => Math.floor(cuda().headerVersion / 1000);
 
+export interface LazyLibrary<T> {
+  (): T;
+  fileName(): string;
+}
+
 /** Returns a function that opens a library at its first call, from the first place where `open` succeeds. */
-export function lazyLibrary<T>(fileName: () => string, open: (path: string) => T): () => T {
+export function lazyLibrary<T>(fileName: () => string, open: (path: string) => T): LazyLibrary<T> {
   let opened: { result: T } | undefined;
-  return () => {
+  const load = (): T => {
     if (opened) return opened.result;
     const failures: string[] = [];
     for (const path of libraryCandidates(fileName())) {
@@ -105,4 +110,5 @@ export function lazyLibrary<T>(fileName: () => string, open: (path: string) => T
     const remedy = fileName() === 'libcuda.so.1' ? "install NVIDIA's driver" : 'run `cupola setup --cuda`';
     throw new CUDARuntimeError(`${fileName()} could not be loaded (${failures.join('; ')}); ${remedy}`);
   };
+  return Object.assign(load, { fileName });
 }

@@ -14,14 +14,23 @@ export const driverVersion = lazyLibrary(
 /** The oldest compute capability that each CUDA release compiles for. */
 const OLDEST_CAPABILITY: Record<number, number> = { 12: 50, 13: 75 };
 
-function openGpus(): CudaBackend[] {
+/** The first series of drivers that runs each CUDA release. */
+const OLDEST_DRIVER: Record<number, number> = { 12: 525, 13: 580 };
+
+export function requireDriver(): void {
   if (!hasDriverFiles()) throw new Error('no NVIDIA driver is installed');
   const major = cudaMajor();
   if (driverVersion() < 1000 * major) {
     throw new Error(
-      `the NVIDIA driver supports CUDA ${formatVersion(driverVersion())}, and Cupola was built for CUDA ${major}; update the driver`,
+      `the NVIDIA driver is too old: it supports CUDA ${formatVersion(driverVersion())}, and Cupola was built for CUDA ${major}; ` +
+        `update the driver${major in OLDEST_DRIVER ? ` to ${OLDEST_DRIVER[major]} or later` : ''}`,
     );
   }
+}
+
+function openGpus(): CudaBackend[] {
+  requireDriver();
+  const major = cudaMajor();
   const gpus = Array.from({ length: cuda().deviceCount() }, (_, id) => new CudaBackend(id));
   if (gpus.length === 0) throw new Error('the NVIDIA driver sees no GPU');
   for (const { properties } of gpus) {

@@ -1,0 +1,69 @@
+// Set-up's steps: their lock, and what a step learns of the attempt before it.
+import assert from 'node:assert/strict';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, writeFileSync } from 'node:fs';
+import { test } from 'node:test';
+import { scratchFolder } from '../support/scratch.js';
+
+const scratch = scratchFolder();
+
+/** Runs one step in a process of its own. `action` sees `run` and `lastAttempt`. */
+function start(name, action) {
+  const script = `
+    import { run, stepsIn } from './scripts/steps.js';
+    const folder = ${JSON.stringify(scratch(name))};
+    stepsIn(folder).step({ name: 'only', title: 'working', product: folder }, (lastAttempt) => { ${action} });`;
+  const child = spawn(process.execPath, ['--input-type=module', '-e', script]);
+  let log = '';
+  child.stderr.on('data', (text) => (log += text));
+  const ended = once(child, 'close').then(() => log);
+  async function prints(text) {
+    while (!log.includes(text)) {
+      const hasEnded = await Promise.race([once(child.stderr, 'data').then(() => false), ended.then(() => true)]);
+      assert.ok(!hasEnded || log.includes(text), log);
+    }
+  }
+  return { child, ended, prints };
+}
+
+/** An action whose command runs until a file appears, and then makes another. */
+function gate(t, name) {
+  const open = () => existsSync(scratch()) && writeFileSync(scratch(name), '');
+  t.after(open);
+  const script = 'echo started; until [ -e "$0" ]; do sleep 0.05; done; touch "$0.passed"';
+  return {
+    open,
+    passed: scratch(`${name}.passed`),
+    action: `run('sh', ${JSON.stringify(['-c', script, scratch(name)])})`,
+  };
+}
+
+test('of two at once, the second waits, and then finds the work done', async (t) => {
+  const { open, action } = gate(t, 'first gate');
+  const first = start('shared', action);
+  await first.prints('started');
+  const second = start('shared', '');
+  await second.prints('waiting for another set-up');
+  open();
+  assert.match(await first.ended, /done in/);
+  assert.doesNotMatch(await second.ended, /working/);
+});
+
+test('a command that outlives a killed set-up keeps the lock until it ends', async (t) => {
+  const { open, passed, action } = gate(t, 'second gate');
+  const first = start('orphaned', action);
+  await first.prints('started');
+  first.child.kill('SIGKILL');
+  await once(first.child, 'exit');
+  const second = start('orphaned', `run('test', ['-e', ${JSON.stringify(passed)}]); console.error(lastAttempt)`);
+  await second.prints('waiting for another set-up');
+  open();
+  assert.match(await second.ended, /killed\n.*done in/);
+});
+
+test('a step that failed runs again, and one that finished does not', async () => {
+  assert.match(await start('failing', "run('false', [])").ended, /false failed/);
+  assert.match(await start('failing', 'console.error(lastAttempt)').ended, /failed\n.*done in/);
+  assert.equal(await start('failing', '').ended, '');
+});
