@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <memory>
 #include <optional>
+#include <vector>
 
 #include "common/library.h"
 #include "cpu/small_matrices.h"
@@ -27,9 +28,11 @@ struct Matrices {
       : data(read.pointer()), transpose(read() ? transposed : plain), leading(int(read())), batchStride(read()) {}
   char* at(Index i) const { return data + i * batchStride; }
 
+  // Matrix i, from this row and column on.
   template <class T>
-  small::Strided<T> strided(Index i) const {
-    return {reinterpret_cast<const T*>(at(i)), transpose == plain ? leading : 1, transpose == plain ? 1 : leading};
+  small::Strided<T> strided(Index i, Index row = 0, Index col = 0) const {
+    const Index rowStride = transpose == plain ? leading : 1, colStride = transpose == plain ? 1 : leading;
+    return {reinterpret_cast<const T*>(at(i)) + row * rowStride + col * colStride, rowStride, colStride};
   }
 
   char* data;
@@ -59,8 +62,12 @@ template <class T>
 bool multiplySmall(const Product& p, const volatile int* stop) {
   bool finished = false;
   small::withSide(p.n, [&](auto n) {
-    finished = parallelFor(p.batch, 1024, stop, [&](Index i) {
-      small::multiply<n>(p.m, p.k, p.a.strided<T>(i), p.b.strided<T>(i), reinterpret_cast<T*>(p.c.at(i)));
+    constexpr Index blockRows = 4096;
+    const Index blocks = ceilDiv(p.m, blockRows);
+    finished = parallelFor(p.batch * blocks, blockRows / p.m, stop, [&](Index job) {
+      const Index i = blocks == 1 ? job : job / blocks, first = (job - i * blocks) * blockRows;
+      small::multiply<n>(std::min(blockRows, p.m - first), p.k, p.a.strided<T>(i, first), p.b.strided<T>(i),
+                         reinterpret_cast<T*>(p.c.at(i)) + first * n);
     });
   });
   return finished;
@@ -72,7 +79,8 @@ constexpr Index oneThreadsWork = 262144;
 template <class T>
 bool multiply(const Product& p, const std::string& letter, const volatile int* stop) {
   if constexpr (std::is_floating_point_v<T>) {
-    if (p.batch > 1 && std::max({p.m, p.n, p.k}) <= small::maxSide) return multiplySmall<T>(p, stop);
+    if (std::max(p.n, p.k) <= small::maxSide && (p.m <= small::maxSide || p.n * p.k <= 16))
+      return multiplySmall<T>(p, stop);
   }
   const T one = 1, zero = 0;
   using Factor = decltype(factor(one));
@@ -95,15 +103,30 @@ bool multiply(const Product& p, const std::string& letter, const volatile int* s
            p.b.leading, factor(zero), p.c.at(i), p.c.leading);
     }
   };
-  // A tall, thin product is bound by memory. Blocks of its rows need no packing, and spread well.
-  const Index blockRows = oneThreadsWork / (Index(p.n) * p.k);
-  if (p.batch == 1 && p.n > 1 && blockRows >= 64 && p.m > blockRows && std::is_floating_point_v<T>) {
-    return parallelFor(ceilDiv(p.m, blockRows), 1, stop, [&](Index block) {
-      const Index first = block * blockRows;
-      gemm(rowMajor, p.a.transpose, p.b.transpose, int(std::min(blockRows, p.m - first)), p.n, p.k, factor(one),
-           p.a.data + first * p.a.strided<T>(0).rowStride * sizeof(T), p.a.leading, p.b.data, p.b.leading, factor(zero),
-           p.c.data + first * p.c.leading * sizeof(T), p.c.leading);
+  // A product with one long side is bound by memory. Blocks along that side stay in the cache, and spread well.
+  const auto block = [&](Index row, Index rows, Index first, Index depth, const T& keep, T* to) {
+    gemm(rowMajor, p.a.transpose, p.b.transpose, int(rows), p.n, int(depth), factor(one),
+         p.a.strided<T>(0, row, first).data, p.a.leading, p.b.strided<T>(0, first).data, p.b.leading, factor(keep), to,
+         p.n);
+  };
+  T* const out = reinterpret_cast<T*>(p.c.data);
+  const bool mayCut = p.batch == 1 && p.m > 1 && p.n > 1 && std::is_floating_point_v<T>;
+  if (const Index rows = oneThreadsWork / (Index(p.n) * p.k); mayCut && rows >= 64 && p.m > rows) {
+    return parallelFor(ceilDiv(p.m, rows), 1, stop, [&](Index i) {
+      block(i * rows, std::min(rows, p.m - i * rows), 0, p.k, zero, out + i * rows * p.n);
     });
+  }
+  if (const Index size = Index(p.m) * p.n, depth = oneThreadsWork / size; mayCut && depth >= 64 && p.k > depth) {
+    // The number of partial sums depends on the sizes alone, which keeps the rounding the same at any thread count.
+    const Index blocks = ceilDiv(p.k, depth), parts = std::min<Index>(blocks, 32);
+    std::vector<T> partial(parts * size);
+    const bool finished = parallelFor(parts, 1, stop, [&](Index part) {
+      for (Index i = blocks * part / parts; i < blocks * (part + 1) / parts; i++)
+        block(0, p.m, i * depth, std::min(depth, p.k - i * depth), one, &partial[part * size]);
+    });
+    for (Index i = 0; i < (parts - 1) * size; i++) partial[i + size] += partial[i];
+    std::copy_n(&partial[(parts - 1) * size], size, out);
+    return finished;
   }
   // OpenBLAS spreads a large product over its own threads; a stack of small ones is spread here.
   const double work = double(p.m) * p.n * p.k;

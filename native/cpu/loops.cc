@@ -27,6 +27,14 @@ inline auto bitsOf() {
 template <class T>
 using BitsOf = decltype(bitsOf<T>());
 
+// `?:` may compile to a branch, which data mispredicts. A blend of bits never does, and vectorises.
+template <class T>
+inline T choose(bool condition, T x, T y) {
+  using Bits = BitsOf<T>;
+  const Bits mask = -Bits(condition);
+  return from_bits<T>(Bits((from_bits<Bits>(x) & mask) | (from_bits<Bits>(y) & ~mask)));
+}
+
 // Booleans move as bytes, which vectorises, and any byte but zero is true.
 template <class T>
 inline T load(const void* from, Index i) {
@@ -171,8 +179,8 @@ __attribute__((flatten)) void arg(Index rows, Index cols, const void* in, Index 
       for (Index i = 1; i < length.value; i++) {
         const T x = load<T>(in, r * length.value + i);
         const bool wins = op::displaces<Largest>(x, best);
-        best = wins ? x : best;
-        at = wins ? base + i : at;
+        if constexpr (is_float<T>) best = choose(wins, x, best);
+        at = choose(wins, base + i, at);
       }
       store<T>(bests, r, best);
       position[r] = at;
@@ -203,16 +211,17 @@ __attribute__((flatten)) void arg(Index rows, Index cols, const void* in, Index 
   }
 }
 
-// A choice between two loads compiles to a branch, and a blend of their bits vectorises.
 template <class T>
 void blend(Index n, void* out, const void* condition, const void* x, const void* y) {
-  using Bits = BitsOf<T>;
-  constexpr Index words = sizeof(T) / sizeof(Bits);
 #pragma GCC ivdep
   for (Index i = 0; i < n; i++) {
-    const Bits mask = -Bits(load<bool>(condition, i));
-    for (Index k = words * i; k < words * (i + 1); k++)
-      store<Bits>(out, k, (load<Bits>(x, k) & mask) | (load<Bits>(y, k) & ~mask));
+    const bool isTrue = load<bool>(condition, i);
+    if constexpr (sizeof(T) <= 8) {
+      store(out, i, choose(isTrue, load<BitsOf<T>>(x, i), load<BitsOf<T>>(y, i)));
+    } else {
+      const uint64 from = choose(isTrue, reinterpret_cast<uint64>(x), reinterpret_cast<uint64>(y));
+      __builtin_memmove(static_cast<T*>(out) + i, reinterpret_cast<const T*>(from) + i, sizeof(T));
+    }
   }
 }
 

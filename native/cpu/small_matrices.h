@@ -23,21 +23,24 @@ template <class T>
 struct Strided {
   const T* data;
   Index rowStride, colStride;
-  T operator()(int row, int col) const { return data[row * rowStride + col * colStride]; }
+  T operator()(Index row, int col) const { return data[row * rowStride + col * colStride]; }
 };
 
 // c is packed, m by N.
 template <int N, class T>
-inline void multiply(int m, int k, Strided<T> a, Strided<T> b, T* __restrict c) {
+void multiply(Index m, int k, Strided<T> a, Strided<T> b, T* __restrict c) {
   T right[maxSide][N];
   for (int p = 0; p < k; p++) {
+#pragma GCC unroll 8
     for (int j = 0; j < N; j++) right[p][j] = b(p, j);
   }
-  for (int i = 0; i < m; i++, c += N) {
+  for (Index i = 0; i < m; i++, c += N) {
     T sums[N] = {};
     for (int p = 0; p < k; p++) {
+#pragma GCC unroll 8
       for (int j = 0; j < N; j++) sums[j] += a(i, p) * right[p][j];
     }
+#pragma GCC unroll 8
     for (int j = 0; j < N; j++) c[j] = sums[j];
   }
 }

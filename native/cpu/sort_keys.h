@@ -105,11 +105,9 @@ class Buckets {
     std::vector<uint64_t> sample;
     for (Index i = 0; i < n; i += step) sample.push_back(keyOf(make(i)));
     const auto [least, greatest] = std::minmax_element(sample.begin(), sample.end());
-    least_ = *least;
-    greatest_ = *greatest;
-    shift_ = std::max(0, bitLength(greatest_ - least_) - std::min(18, bitLength(n) - 3));
-    table_.resize(cellOf(greatest_) + 1);
-    for (const uint64_t key : sample) table_[cellOf(key)]++;
+    cells_ = {*least, *greatest, std::max(0, bitLength(*greatest - *least) - std::min(18, bitLength(n) - 3))};
+    table_.resize(cells_.of(*greatest) + 1);
+    for (const uint64_t key : sample) table_[cells_.of(key)]++;
     const Index wanted = std::max<Index>(4096, n >> 9) / step;
     for (Index cell = 0, held = 0; cell < Index(table_.size()); cell++) {
       if (held >= wanted) count++, held = 0;
@@ -117,15 +115,25 @@ class Buckets {
     }
   }
 
-  Index of(uint64_t key) const { return table_[cellOf(key)]; }
+  // The bucket of a key. A copy of this stays in registers, whatever a loop writes.
+  auto finder() const {
+    return [cells = cells_, table = table_.data()](uint64_t key) { return table[cells.of(key)]; };
+  }
+
+  // Gives each bucket a new number.
+  void renumber(const std::vector<uint16_t>& numbers) {
+    for (uint16_t& bucket : table_) bucket = numbers[bucket];
+    count = numbers.back() + 1;
+  }
 
   Index count = 1;
 
  private:
-  uint64_t cellOf(uint64_t key) const { return (std::min(std::max(key, least_), greatest_) - least_) >> shift_; }
-
-  uint64_t least_, greatest_;
-  int shift_;
+  struct Cells {
+    uint64_t least, greatest;
+    int shift;
+    uint64_t of(uint64_t key) const { return (std::min(std::max(key, least), greatest) - least) >> shift; }
+  } cells_;
   std::vector<uint16_t> table_;
 };
 
@@ -134,9 +142,12 @@ class Buckets {
 template <class Item, class Make, class Done>
 void sortItems(Item* items, Index n, Index parts, const std::vector<Index>& ranks, const volatile int* stop, Make make,
                Done done) {
-  const auto finish = [&](Index first, Index end, std::vector<Item>& spare) {
+  const auto isWanted = [&](Index first, Index end) {
     const auto rank = std::lower_bound(ranks.begin(), ranks.end(), first);
-    if (ranks.empty() || (rank != ranks.end() && *rank < end)) {
+    return ranks.empty() || (rank != ranks.end() && *rank < end);
+  };
+  const auto finish = [&](Index first, Index end, std::vector<Item>& spare) {
+    if (isWanted(first, end)) {
       if (end - first > std::max<Index>(insertionLength, spare.size())) spare.resize(end - first);
       sortInPlace(items + first, spare.data(), end - first);
     }
@@ -148,27 +159,46 @@ void sortItems(Item* items, Index n, Index parts, const std::vector<Index>& rank
     return finish(0, n, spare);
   }
 
-  const Buckets buckets(n, make);
-  std::vector<Index> places(parts * buckets.count), starts(buckets.count + 1, n);
-  const auto forEachItem = [&](auto visit) {
+  Buckets buckets(n, make);
+  // Each part has a number for each bucket, and a cache line to spare.
+  const Index pitch = buckets.count + 8;
+  const auto forEachItem = [&](std::vector<Index>& numbers, auto visit) {
     return parallelFor(parts, 1, stop, [&](Index part) {
-      Index* const mine = &places[part * buckets.count];
+      Index* const mine = &numbers[part * pitch];
+      const auto bucketOf = buckets.finder();
+      const auto [makeHere, visitHere] = std::pair(make, visit);
+#pragma GCC unroll 2
       for (Index i = n * part / parts, end = n * (part + 1) / parts; i < end; i++) {
-        const Item item = make(i);
-        visit(mine[buckets.of(keyOf(item))], item);
+        const Item item = makeHere(i);
+        visitHere(mine[bucketOf(keyOf(item))], item);
       }
     });
   };
-  if (!forEachItem([](Index& count, Item) { count++; })) return;
-  for (Index bucket = 0, total = 0; bucket < buckets.count; bucket++) {
-    starts[bucket] = total;
-    for (Index part = 0; part < parts; part++) total += std::exchange(places[part * buckets.count + bucket], total);
+  std::vector<Index> counts(parts * pitch), places(parts * pitch), starts;
+  if (!forEachItem(counts, [](Index& count, Item) { count++; })) return;
+
+  // Neighbours that need no sorting become one bucket, as fewer are quicker to fill.
+  std::vector<uint16_t> numbers;
+  for (Index bucket = 0, first = 0, wasWanted = true; bucket < buckets.count; bucket++) {
+    Index end = first;
+    for (Index part = 0; part < parts; part++) end += counts[part * pitch + bucket];
+    if (std::exchange(wasWanted, isWanted(first, end)) || wasWanted) starts.push_back(first);
+    numbers.push_back(starts.size() - 1);
+    for (Index part = 0; part < parts; part++) places[part * pitch + numbers.back()] += counts[part * pitch + bucket];
+    first = end;
   }
+  starts.push_back(n);
+  buckets.renumber(numbers);
+  for (Index bucket = 0, total = 0; bucket < buckets.count; bucket++) {
+    for (Index part = 0; part < parts; part++) total += std::exchange(places[part * pitch + bucket], total);
+  }
+
   const auto place = [items](Index& next, Item item) {
-    __builtin_prefetch(reinterpret_cast<char*>(items + next) + 64, 1);
-    items[next++] = item;
+    Item* const to = items + next++;
+    __builtin_prefetch(reinterpret_cast<char*>(to) + 128, 1);
+    *to = item;
   };
-  if (!forEachItem(place)) return;
+  if (!forEachItem(places, place)) return;
   parallel(buckets.count, stop, [&](Tasks& tasks) {
     std::vector<Item> spare;
     for (Index bucket; tasks.take(bucket);) finish(starts[bucket], starts[bucket + 1], spare);

@@ -35,11 +35,12 @@ Tiling::Tiling(const Program& program, int rowAxis, int colAxis)
     : program(program), rowAxis(rowAxis), colAxis(colAxis), isTransposing(crossesLayout(program, rowAxis, colAxis)) {
   const Index height = program.shape[rowAxis], width = program.shape[colAxis];
   const Index capacity = program.tileCapacity();
-  byRows = height == 1 || (!isTransposing && width * program.widestItemsize >= longRowBytes);
+  byRows = height == 1 || width * program.widestItemsize >= longRowBytes;
   if (isTransposing) {
     // A squarish tile uses whole cache lines of an operand that lies the other way.
     cols = std::min(width, 4 * capacity / std::min<Index>(height, 32));
     rows = std::min(height, 4 * capacity / cols);
+    byRows = cols * program.widestItemsize >= longRowBytes;
   } else if (std::count(program.reduced, program.reduced + program.ndim, true)) {
     // A tile is a reduction's unit of rounding, so its size must not depend on how the operands lie.
     cols = std::min(width, 4 * capacity);

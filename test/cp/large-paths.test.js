@@ -101,7 +101,6 @@ test('reductions over short rows', () => {
 });
 
 test('stacks of small matrices, and tall thin products', () => {
-  const close = { ulps: 64, scale: 500 };
   for (const [a, b] of [
     [
       [40, 4, 3],
@@ -119,7 +118,16 @@ test('stacks of small matrices, and tall thin products', () => {
       [N, 6],
       [6, 5],
     ],
+    [
+      [N, 3],
+      [3, 4],
+    ],
+    [
+      [7, N],
+      [N, 9],
+    ],
   ]) {
+    const close = { ulps: 64, scale: 81 * a.at(-1) };
     check(`${a} times ${b}`, (xp) => xp.matmul(sample(xp, 'float64', a), sample(xp, 'float64', b)), close);
     const flipped = (xp, shape) =>
       xp.swapaxes(sample(xp, 'float64', [...shape.slice(0, -2), shape.at(-1), shape.at(-2)]), -1, -2);

@@ -9,7 +9,7 @@ import { type Lazy, type Operand, force } from './convert.js';
 import { dispatch, isRecording } from './dispatch.js';
 import { applyAs, castTo, copyOf, limitTree, shapeOf } from './elementwise.js';
 import { emptyArray, repacked } from './layout.js';
-import { NDArray } from './ndarray.js';
+import { NDArray, viewOf } from './ndarray.js';
 import { here, packed } from './placement.js';
 import { isFaulty, readScalar } from './read.js';
 import { reduce } from './reduce.js';
@@ -30,6 +30,13 @@ export type IndexMode = 'raise' | 'wrap' | 'clip';
 const overAll = (name: FunctionName, a: Lazy): NDArray =>
   force(reduce(name, a, [...a.node.shape.keys()], a.dtype, false));
 
+/** The greatest of some integers, where a negative one counts as 2^63 or more. One pass thus checks both ends. */
+export function greatestUnsigned(a: NDArray): number {
+  const { shape, strides, offset } = a.node;
+  const unsigned = a.dtype === int64 ? viewOf(a, shape, strides, offset, dtypes.uint64) : castTo(a, dtypes.uint64);
+  return Number(readScalar(overAll('maximum', unsigned)));
+}
+
 /** Indices as int64 from 0 to `length - 1`. With `'raise'`, checking them waits for the device. */
 export function normalizeIndices(given: NDArray, length: number, mode: IndexMode, axis?: number): Lazy {
   if (given.size === 0) return castTo(given, int64);
@@ -43,9 +50,8 @@ export function normalizeIndices(given: NDArray, length: number, mode: IndexMode
       ? op('remainder', indices(), length)
       : op('minimum', op('maximum', indices(), 0), length - 1);
   }
-  // Seen as unsigned, a negative index is huge, so one pass clears the usual case. A recording must hold for any values.
-  const highest = (): number => Number(readScalar(overAll('maximum', castTo(indices(), dtypes.uint64))));
-  if (!isRecording() && highest() < length) return indices();
+  // A recording must hold for any values.
+  if (!isRecording() && greatestUnsigned(given) < length) return indices();
   const least = given.dtype.kind === 'u' ? 0 : -length;
   if (
     isFaulty(

@@ -10,7 +10,7 @@ import type { NDArray } from '../../core/ndarray.js';
 import { here, packed } from '../../core/placement.js';
 import { readScalar, truthOf } from '../../core/read.js';
 import { routine } from '../../core/routine.js';
-import { scatter } from '../../core/selection.js';
+import { greatestUnsigned, scatter } from '../../core/selection.js';
 import { tuple } from '../../core/tuple.js';
 import { checkCast } from '../../core/ufunc.js';
 import { type DType, dtypes, isInexact, promote } from '../../ir/dtype.js';
@@ -80,15 +80,13 @@ export const bincount = routine(
     if (x.size === 0) return zeros(least, dtypes.int64);
     if (isInexact(x.dtype)) throw new TypeError(`x must hold integers, not ${x.dtype}; use astype, or cp.histogram`);
     if (weights !== null) checkCast('weights', weights.dtype, dtypes.float64, 'safe');
-    const positions = force(castTo(x, dtypes.int64));
-    // Seen as unsigned, a negative value is huge, so one pass clears the usual case.
-    const highest = Number(readScalar(force(max(castTo(positions, dtypes.uint64)))));
+    const highest = greatestUnsigned(x);
     if (highest >= 2 ** 63 && x.dtype.kind === 'i')
       throw new ValueError(
         `x must not be negative, and holds ${readScalar(force(min(x)))}; subtract its minimum first`,
       );
     const length = Math.max(least, highest + 1);
-    return tally(positions, length, weights, weights === null ? dtypes.int64 : dtypes.float64);
+    return tally(x, length, weights, weights === null ? dtypes.int64 : dtypes.float64);
   },
 );
 
