@@ -92,7 +92,7 @@ export class Pool {
       native.serve(this.handle, queue, !isCapturing);
       this.queue = isCapturing ? -1 : queue;
     }
-    if (this.allocatedSinceCollection >= this.budget && !isCapturing) this.collect();
+    if (this.isDue(bytes) && !isCapturing) this.collect();
     let lease = this.tryAcquire(bytes, holder);
     if (lease < 0 && !isCapturing) {
       collectYoung();
@@ -154,14 +154,19 @@ export class Pool {
     }
   }
 
+  /** A collection comes before the block that would pass the budget, unless too little would be gained. */
+  private isDue(bytes: number): boolean {
+    return this.allocatedSinceCollection + Math.min(bytes, this.budget / 2) > this.budget;
+  }
+
   /** Arrays that lived for a few steps are promoted, and only a full collection finds them dead. */
   private collect(): void {
     this.traits.reclaim?.(false);
     collectYoung();
     this.allocatedSinceCollection = 0;
-    const excess = this.used - 2 * this.liveAfterFullCollection;
-    const isShort = excess > 4 * this.budget || this.used > this.capacity / 2;
-    if (excess > this.budget && (isShort || canAffordFullCollection())) this.collectFully();
+    const excess = this.used - 1.25 * this.liveAfterFullCollection;
+    const isShort = excess > 4 * this.budget + this.liveAfterFullCollection || this.used > this.capacity / 2;
+    if (excess > this.budget / 2 && (isShort || canAffordFullCollection())) this.collectFully();
   }
 
   private outOfMemory(bytes: number): OutOfMemoryError {
