@@ -13,3 +13,7 @@ export const examplesIn = (folder) =>
 
 /** The examples of a sparse matrix's methods call it `a`. */
 export const SPARSE_EXAMPLE = 'const a = cupyx.scipy.sparse.csr_matrix(cp.eye(3))';
+
+/** The TypeScript examples of a page of the manual. */
+export const cellsOfPage = (path) =>
+  [...readFileSync(join(root, path), 'utf8').matchAll(/^```ts\n([^]*?)^```/gm)].map(([, cell]) => cell);
