@@ -8,7 +8,7 @@ import { codeOnly } from '../../dist/cells/magics/syntax.js';
 import * as cupola from '../../dist/index.js';
 import { filesIn } from '../../scripts/files.js';
 import { root } from '../../scripts/steps.js';
-import { examplesIn, SPARSE_EXAMPLE } from '../support/examples.js';
+import { cellsOfPage, examplesIn, SPARSE_EXAMPLE } from '../support/examples.js';
 import { scratchFolder } from '../support/scratch.js';
 
 // The repository's own tsconfig.json is not a notebook's.

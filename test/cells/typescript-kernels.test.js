@@ -1,7 +1,7 @@
 // Functions in cell syntax keep their source and their captures, and errors point at the user's line.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { test } from 'node:test';
@@ -131,11 +131,4 @@ test('what is outside the subset is refused, at its line', async () => {
     });
   }
   await assert.rejects(run('cp.vectorize((x) => x + cupyx.jit.threadIdx.x)(1)'), /knows nothing of threads/);
-});
-
-test('the examples of the page run', async (t) => {
-  t.mock.method(console, 'log', () => {});
-  const cells = [...readFileSync('docs/typescript-kernels.md', 'utf8').matchAll(/^```ts\n([^]*?)^```/gm)];
-  assert.ok(cells.length > 0);
-  await run(...cells.map(([, cell]) => cell));
 });
