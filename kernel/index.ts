@@ -8,6 +8,7 @@ export type { Plot } from './display/plot/plot.js';
 export type { ArrayModule, NDArray } from './cp/index.js';
 export type { ArrayLike } from './cp/core/convert.js';
 export type { Device } from './cp/core/device.js';
+export type { Communicator } from './cp/cupyx/distributed/communicator.js';
 export type { KernelArray } from './cp/cupyx/jit/intrinsics.js';
 export type { DType, DTypeLike } from './cp/ir/dtype.js';
 export type { Complex } from './cp/ir/scalar.js';

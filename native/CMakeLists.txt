@@ -25,7 +25,7 @@ function(add_addon name)
   target_link_libraries(${name} PRIVATE Threads::Threads ${CMAKE_DL_LIBS} -Wl,-z,nodelete)
 endfunction()
 
-file(GLOB core_sources CONFIGURE_DEPENDS memory/*.cc cpu/*.cc process/*.cc)
+file(GLOB core_sources CONFIGURE_DEPENDS memory/*.cc cpu/*.cc process/*.cc exchange/*.cc)
 list(FILTER core_sources EXCLUDE REGEX "/(loops|ducc)\\.cc$")
 # Lets the samplers vectorise.
 set_source_files_properties(cpu/random.cc PROPERTIES COMPILE_OPTIONS "-O3;-fno-math-errno;-fno-trapping-math")

@@ -1,6 +1,7 @@
 // The addon that every machine builds: the memory pools and the CPU back end.
 #include "cpu/bindings.h"
 #include "cpu/runner/bindings.h"
+#include "exchange/bindings.h"
 #include "process/bindings.h"
 
 static Napi::Object init(Napi::Env, Napi::Object exports) {
@@ -16,6 +17,8 @@ static Napi::Object init(Napi::Env, Napi::Object exports) {
   defineFft(exports);
   defineRandom(exports);
   defineSparse(exports);
+  defineDlpack(exports);
+  defineMpi(exports);
   return exports;
 }
 

@@ -17,15 +17,29 @@ const FULL_SHARE = 0.1;
 
 let nextFullAt = 0;
 
+let release = (): boolean => false;
+
+/** `hook` follows each collection, and returns whether it let go of blocks, which then takes another. */
+export function releaseOnCollection(hook: () => boolean): void {
+  release = hook;
+}
+
+function collect(isFull: boolean): void {
+  gc ??= exposeGc();
+  do {
+    if (isFull) gc();
+    else gc({ type: 'minor' });
+  } while (release());
+  native.sweep(isFull);
+}
+
 export function collectYoung(): void {
-  (gc ??= exposeGc())({ type: 'minor' });
-  native.sweep(false);
+  collect(false);
 }
 
 export function collectAll(): void {
   const start = performance.now();
-  (gc ??= exposeGc())();
-  native.sweep(true);
+  collect(true);
   nextFullAt = start + (performance.now() - start) / FULL_SHARE;
 }
 

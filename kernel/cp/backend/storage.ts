@@ -35,7 +35,7 @@ export class Storage implements Memory {
   origin: Position;
   private holds = 0;
   private lease = NO_LEASE;
-  private start = 0;
+  protected start = 0;
   isDisposed = false;
   private exposed: ArrayBuffer | undefined = undefined;
 
@@ -118,7 +118,7 @@ export class Storage implements Memory {
     if (--this.holds === 0 && this.isDisposed) this.free();
   }
 
-  private free(): void {
+  protected free(): void {
     this.borrowed = undefined;
     if (this.lease !== NO_LEASE) this.pool.release(this.lease, this.bytes);
     this.lease = NO_LEASE;

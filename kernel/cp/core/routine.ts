@@ -35,6 +35,8 @@ export interface Traits {
   followsOperands?: true;
   /** Calls back into user code, which may keep what it is given, so nothing is freed on return. */
   callsUser?: true;
+  /** Its first argument may be a plain object, which is then not taken for keywords. */
+  takesObject?: true;
   /** The prototype of what it makes, if it is published as a class. */
   instances?: object;
   /** The operator that this stands for, which a `Composite` among the arguments carries out instead. */
@@ -50,6 +52,8 @@ export class Definition {
   readonly destinationAt: number;
   /** Those before the first default value of the body. */
   private readonly required: number;
+  /** How many arguments come before any keywords. */
+  private readonly positional: number;
 
   constructor(
     parameters: readonly string[],
@@ -62,13 +66,16 @@ export class Definition {
     this.restAt = parts.findIndex((part) => part[1]);
     this.destinationAt = this.marks.indexOf('>');
     this.required = body.length;
+    this.positional = traits.takesObject ? 1 : 0;
   }
 
   /** Rearranges a call's arguments, in place, to one for each parameter. */
   match(args: unknown[]): unknown[] {
     const { names, restAt } = this;
     const keywords =
-      args.length > 0 && isKeywords(args[args.length - 1]) ? (args.pop() as Record<string, unknown>) : undefined;
+      args.length > this.positional && isKeywords(args[args.length - 1])
+        ? (args.pop() as Record<string, unknown>)
+        : undefined;
     if (restAt >= 0) args[restAt] = args.splice(restAt);
     else if (args.length > names.length)
       throw new TypeError(`takes at most ${names.length} arguments (${names.join(', ')}), not ${args.length}`);

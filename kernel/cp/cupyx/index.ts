@@ -2,6 +2,7 @@
 import { applyAs } from '../core/elementwise.js';
 import { inexactType, unary } from '../core/ufunc.js';
 
+export * as distributed from './distributed/index.js';
 export * from './pinned.js';
 export * as profiler from './profiler/index.js';
 export { jit } from './jit/index.js';

@@ -16,6 +16,8 @@ export class AxisError extends ValueError {}
 export class OverflowError extends NamedError {}
 /** A total that has to divide is zero. */
 export class ZeroDivisionError extends NamedError {}
+/** Memory cannot be shared with another library as asked. */
+export class BufferError extends NamedError {}
 /** A failure that fits no other kind. */
 export class RuntimeError extends NamedError {}
 /** A matrix is singular or indefinite, or an iteration did not converge. */

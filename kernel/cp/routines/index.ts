@@ -1,6 +1,7 @@
 /** Everything that these chapters export is published in both `cp` and `np`. */
 export * from './constants.js';
 export * from './creation/index.js';
+export * from './exchange/index.js';
 export * from './fft/index.js';
 export * from './indexing/index.js';
 export * from './io/index.js';

@@ -3,6 +3,7 @@ import type { NumberLike } from '../../core/arguments.js';
 import type { ArrayLike } from '../../core/convert.js';
 import type { MemoryPointer } from '../../core/memory-pointer.js';
 import type { Method } from '../../core/routine-types.js';
+import type * as dlpack from '../exchange/dlpack.js';
 import type * as all from '../index.js';
 import type * as files from '../io/binary.js';
 import type * as bytes from '../manipulation/bytes.js';
@@ -35,6 +36,17 @@ declare module '../../core/ndarray.js' {
     set flat(value: ArrayLike);
     /** Where the first element lies. */
     readonly data: MemoryPointer;
+
+    /**
+     * A DLPack capsule that lends the array's memory to one consumer. The consumer's `stream` is made to follow the
+     * current one; without it, this waits for the current stream.
+     * @example cp.from_dlpack(cp.arange(3).toDlpack())
+     */
+    toDlpack: Method<typeof dlpack.toDlpack>;
+    /** `toDlpack`, under its name in Python's protocol. */
+    __dlpack__: Method<typeof dlpack.toDlpack>;
+    /** DLPack's device type and number for the array's memory. */
+    __dlpack_device__: Method<typeof dlpack.dlpackDevice>;
 
     /** Whether every element is true. */
     all: Method<typeof all.all>;

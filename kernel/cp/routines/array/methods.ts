@@ -6,6 +6,7 @@ import { NDArray } from '../../core/ndarray.js';
 import { Pending } from '../../core/pending.js';
 import { publishRoutine } from '../../core/publish.js';
 import { formatShape } from '../../ir/shape.js';
+import { dlpackDevice, toDlpack } from '../exchange/dlpack.js';
 import * as all from '../index.js';
 import { tofile } from '../io/binary.js';
 import { byteswap, tobytes, view } from '../manipulation/bytes.js';
@@ -50,6 +51,7 @@ const OTHERS = {
   ...pick(all, 'repeat', 'searchsorted', 'squeeze', 'std', 'swapaxes', 'take', 'trace', 'var'),
   ...pick(own, 'compress', 'copy', 'fill', 'flatten', 'partition', 'put', 'reshape', 'set', 'sort', 'transpose'),
   ...{ byteswap, get, getitem, item, setitem, to_device, tobytes, tofile, tolist, toTypedArray, view },
+  ...{ toDlpack, __dlpack__: toDlpack, __dlpack_device__: dlpackDevice },
 };
 
 export const fusingMethodNames = Object.keys(FUSING);

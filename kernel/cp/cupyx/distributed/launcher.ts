@@ -1,0 +1,65 @@
+/** The `mpiexec` that started this process, and the socket on which MPICH's listens to it. */
+import { readFileSync, readSync, readlinkSync, writeSync } from 'node:fs';
+import { native } from '../../backend/native.js';
+import { RuntimeError } from '../../ir/errors.js';
+
+declare module '../../backend/native.js' {
+  interface CoreAddon {
+    /** A copy of another process's descriptor, or -1 if the system forbids it. */
+    copyDescriptor(pid: number, descriptor: number): number;
+  }
+}
+
+/** Undefined where a process has ended or is another user's. */
+function attempt<T>(look: () => T): T | undefined {
+  try {
+    return look();
+  } catch {
+    return undefined;
+  }
+}
+
+/** The launcher's program, and its child: this process or an ancestor. */
+export function findLauncher(child = process.pid): { program: string; child: number } | undefined {
+  const parent = attempt(() => /^PPid:\s*(\d+)/m.exec(readFileSync(`/proc/${child}/status`, 'utf8'))![1]);
+  const program = parent && attempt(() => readlinkSync(`/proc/${parent}/exe`));
+  if (!program) return undefined;
+  const isLauncher = /\/(hydra_\w*proxy|mpiexec[\w.]*|mpirun|orte\w+|prte\w*)$/.test(program);
+  return isLauncher ? { program, child } : findLauncher(Number(parent));
+}
+
+let socket: number | undefined;
+
+/** The descriptor of the launcher's socket, or -1 if it is lost. Package runners do not pass it on, so it is fetched. */
+function findSocket(): number | undefined {
+  const { PMI_FD } = process.env;
+  const child = PMI_FD && findLauncher()?.child;
+  if (socket !== undefined || !child) return socket;
+  const [own, given] = [process.pid, child].map((pid) => attempt(() => readlinkSync(`/proc/${pid}/fd/${PMI_FD}`)));
+  if (own === given) return (socket = Number(PMI_FD));
+  const isRunner = /\b(npm|npx|pnpm|yarn)\b/.test(attempt(() => readFileSync(`/proc/${child}/cmdline`, 'utf8')) ?? '');
+  return (socket = isRunner ? native.copyDescriptor(child, Number(PMI_FD)) : -1);
+}
+
+/** Lets the MPI library reach the launcher. */
+export function connectLauncher(): void {
+  const descriptor = findSocket();
+  if (descriptor === undefined) return;
+  if (descriptor < 0) {
+    throw new RuntimeError(
+      "a program between mpiexec and this one, such as npx, did not pass on mpiexec's socket; " +
+        'start cupola directly, or give mpiexec the option -pmi-port',
+    );
+  }
+  process.env.PMI_FD = String(descriptor);
+}
+
+/** MPICH's launcher ends a job only for a rank that has greeted it. Without that, the others would wait for ever. */
+export function greetLauncher(): void {
+  const descriptor = findSocket() ?? -1;
+  if (descriptor < 0) return;
+  attempt(() => {
+    writeSync(descriptor, 'cmd=init pmi_version=1 pmi_subversion=1\n');
+    readSync(descriptor, Buffer.alloc(1024));
+  });
+}

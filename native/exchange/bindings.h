@@ -1,0 +1,6 @@
+#pragma once
+
+#include <napi.h>
+
+void defineDlpack(Napi::Object exports);
+void defineMpi(Napi::Object exports);
