@@ -8,24 +8,99 @@ inline void for_each_item(int64 count, Visitor visit) {
   for (int64 i = int64(blockIdx.x) * block_size + threadIdx.x; i < count; i += int64(gridDim.x) * block_size) visit(i);
 }
 
-inline int64 smaller(int64 a, int64 b) { return a < b ? a : b; }
+// Calls visit(load(i)) for the same share. Four loads are under way at once, which atomics in `visit` would prevent.
+template <class Loader, class Visitor>
+inline void for_each_loaded(int64 count, Loader load, Visitor visit) {
+  const int64 stride = int64(gridDim.x) * block_size;
+  int64 i = int64(blockIdx.x) * block_size + threadIdx.x;
+  for (; i + 3 * stride < count; i += 4 * stride) {
+    const auto a = load(i), b = load(i + stride), c = load(i + 2 * stride), d = load(i + 3 * stride);
+    visit(a), visit(b), visit(c), visit(d);
+  }
+  for (; i < count; i += stride) visit(load(i));
+}
 
-// Over (outer, length, inner), a thread takes one chunk of one line. It writes either the chunk's total,
-// or its running values, which start from the scanned total of the chunk before.
+// Calls visit(i, lane) for this warp's share of 0 to count - 1, on all its lanes together.
+template <class Visitor>
+inline void for_each_by_warp(int64 count, Visitor visit) {
+  for_each_item(count * 32, [&](int64 job) { visit(job / 32, int(threadIdx.x % 32)); });
+}
+
+template <class T>
+inline T smaller(T a, T b) {
+  return a < b ? a : b;
+}
+
+// How many elements a thread loads before it uses any. One load at a time leaves the memory mostly idle.
+constexpr int batch = 8;
+
+// Scans go over (outer, length, inner) in chunks. A pass writes either the totals of each line's chunks but
+// its last, or the running values, which start from `carries`: the scan of those totals. `out` may be `in`.
+template <class T>
+struct Scan {
+  const T* in;
+  T* out;
+  const T* carries;
+  int64 outer, length, inner, chunk, totals_only;
+};
+
+// A thread takes a chunk, in order.
 template <class T, class Combine>
-inline void scan_chunks(const T* in, T* out, const T* carries, int64 outer, int64 length, int64 inner, int64 chunk,
-                        bool totals_only, Combine combine) {
-  const int64 chunks = (length + chunk - 1) / chunk;
-  for_each_item(outer * chunks * inner, [&](int64 job) {
-    const int64 part = job / inner % chunks, count = smaller(chunk, length - part * chunk);
-    int64 at = (job / inner / chunks * length + part * chunk) * inner + job % inner;
-    T total = carries && part > 0 ? combine(carries[job - inner], in[at]) : in[at];
-    for (int64 i = 1;; i++) {
-      if (!totals_only) out[at] = total;
-      if (i == count) break;
-      total = combine(total, in[at += inner]);
+inline void scan_by_threads(Scan<T> s, Combine combine) {
+  const int64 totals = (s.length - 1) / s.chunk, chunks = totals + !s.totals_only;
+  for_each_item(s.outer * chunks * s.inner, [&](int64 job) {
+    const int64 across = job % s.inner, part = job / s.inner % chunks, line = job / s.inner / chunks;
+    const int64 count = smaller(s.chunk, s.length - part * s.chunk);
+    const int64 start = (line * s.length + part * s.chunk) * s.inner + across;
+    T total = s.in[start];
+    if (s.carries && part > 0) total = combine(s.carries[(line * totals + part - 1) * s.inner + across], total);
+    if (!s.totals_only) s.out[start] = total;
+    for (int64 first = 1; first < count; first += batch) {
+      T x[batch];
+#pragma unroll
+      for (int k = 0; k < batch; k++) x[k] = first + k < count ? s.in[start + (first + k) * s.inner] : total;
+#pragma unroll
+      for (int k = 0; k < batch; k++) {
+        if (first + k >= count) break;
+        total = combine(total, x[k]);
+        if (!s.totals_only) s.out[start + (first + k) * s.inner] = total;
+      }
     }
-    if (totals_only) out[job] = total;
+    if (s.totals_only) s.out[job] = total;
+  });
+}
+
+// Where `inner` is 1, a warp takes a chunk, so that its lanes touch neighbouring elements. Totals too are made of
+// neighbours only: a product of every 32nd element could overflow where no running product does.
+template <class T, class Combine>
+inline void scan_by_warps(Scan<T> s, Combine combine) {
+  const int64 totals = (s.length - 1) / s.chunk, chunks = totals + !s.totals_only;
+  for_each_by_warp(s.outer * chunks, [&](int64 job, int lane) {
+    const int64 line = job / chunks, part = job % chunks, start = line * s.length + part * s.chunk;
+    const int64 end = start + smaller(s.chunk, s.length - part * s.chunk);
+    bool has_total = s.carries && part > 0;
+    T total = has_total ? s.carries[line * totals + part - 1] : T{};
+    for (int64 first = start; first < end; first += 32 * batch) {
+      const int left = int(smaller<int64>(end - first, 32 * batch));
+      T x[batch];
+#pragma unroll
+      for (int k = 0; k < batch; k++) x[k] = 32 * k + lane < left ? s.in[first + 32 * k + lane] : T{};
+#pragma unroll
+      for (int k = 0; k < batch; k++) {
+        if (32 * k >= left) break;
+        T value = x[k];
+        for (int distance = 1; distance < 32; distance *= 2) {
+          const T before =
+              shuffle_words(value, [=](uint32 word) { return __shfl_up_sync(whole_warp, word, distance); });
+          if (lane >= distance) value = combine(before, value);
+        }
+        total = has_total ? combine(total, value) : value;
+        has_total = true;
+        if (!s.totals_only && 32 * k + lane < left) s.out[first + 32 * k + lane] = total;
+        total = shuffle_words(total, [](uint32 word) { return __shfl_sync(whole_warp, word, 31); });
+      }
+    }
+    if (s.totals_only && lane == 0) s.out[job] = total;
   });
 }
 
@@ -62,21 +137,62 @@ inline void scatter(char* base, int64 low, int64 high, const int64* offsets, con
   });
 }
 
+constexpr int shared_bins = 4096;
+
+// Adds at offsets that span at most `shared_bins` real elements. A block adds in shared memory, where lanes have
+// copies of their own as far as there is room, and then adds its sums to the result once.
+template <class T>
+inline void add_to_few(char* base, int64 low, int64 high, const int64* offsets, const char* values, int64 value_stride,
+                       int64 count) {
+  struct Addend {
+    int64 offset;
+    T value;
+  };
+  __shared__ T sums[shared_bins];
+  const T nothing = T(-0.0);
+  const int bins = int((high - low) / sizeof(T)) + 1;
+  int copies = 32;
+  while (copies * bins > shared_bins) copies /= 2;
+  for (int i = threadIdx.x; i < bins * copies; i += block_size) sums[i] = nothing;
+  __syncthreads();
+  T* const own = sums + (threadIdx.x & (copies - 1));
+  for_each_loaded(
+      count, [&](int64 i) { return Addend{offsets[i], *reinterpret_cast<const T*>(values + i * value_stride)}; },
+      [&](Addend x) {
+        if (x.offset >= low && x.offset <= high) atomic_add(own + uint32(x.offset - low) / sizeof(T) * copies, x.value);
+      });
+  __syncthreads();
+  for (int bin = threadIdx.x; bin < bins; bin += block_size) {
+    T sum = nothing;
+    // Starting at different copies keeps the lanes on different banks.
+    for (int i = 0; i < copies; i++) sum = op::add(sum, sums[bin * copies + ((bin + i) & (copies - 1))]);
+    // What lies between the elements of a strided result is not ours to touch.
+    if (from_bits<wrapping<T>>(sum) != from_bits<wrapping<T>>(nothing))
+      atomic_add(reinterpret_cast<T*>(base + low) + bin, sum);
+  }
+}
+
 // Where the bins fit, a block counts in shared memory and adds its counts to the zeroed result once.
 template <class T>
 inline void tally(const T* values, int64 count, const T* edges, uint64* out, int64 bins) {
-  constexpr int shared_bins = 4096;
   __shared__ uint32 counts[shared_bins];
   const int64 own_bins = bins <= shared_bins ? bins : 0;
   for (int bin = threadIdx.x; bin < own_bins; bin += block_size) counts[bin] = 0;
   __syncthreads();
-  for_each_item(count, [&](int64 i) {
-    const T x = values[i];
-    if (!(edges ? x >= edges[0] && x <= edges[bins] : x >= 0 && x < bins)) return;
-    const int64 bin = edges ? insertion_point(edges + 1, bins - 1, x, true) : int64(x);
-    if (own_bins) atomicAdd(counts + bin, 1u);
-    else atomicAdd(out + bin, uint64(1));
-  });
+  const T low = is_float<T> ? edges[0] : T(0), high = is_float<T> ? edges[bins] : T(bins - 1);
+  const T density = is_float<T> ? T(bins) / (high - low) : T(1);
+  for_each_loaded(
+      count, [&](int64 i) { return values[i]; },
+      [&](T x) {
+        if (!(x >= low && x <= high)) return;
+        // Among equal bins this is nearly always right, and spares the bisection.
+        const T guess = (x - low) * density;
+        int64 bin = guess >= 0 && guess < T(bins) ? smaller(int64(guess), bins - 1) : 0;
+        if (is_float<T> && !(edges[bin] <= x && x < edges[bin + 1]))
+          bin = insertion_point(edges + 1, bins - 1, x, true);
+        if (own_bins) atomicAdd(counts + bin, 1u);
+        else atomicAdd(out + bin, uint64(1));
+      });
   __syncthreads();
   for (int bin = threadIdx.x; bin < own_bins; bin += block_size) {
     if (counts[bin]) atomicAdd(out + bin, uint64(counts[bin]));
@@ -85,53 +201,20 @@ inline void tally(const T* values, int64 count, const T* edges, uint64* out, int
 
 // A warp takes a chunk, 32 elements at a time, and its vote gives each true one its place.
 inline void compact(const uint8* mask, int64 n, int64 chunk, const int64* ends, int64* out) {
-  for_each_item((n + chunk - 1) / chunk * 32, [&](int64 job) {
-    const int64 part = job / 32, end = smaller(n, (part + 1) * chunk);
-    const int lane = job % 32;
+  for_each_by_warp((n + chunk - 1) / chunk, [&](int64 part, int lane) {
+    const int64 end = smaller(n, (part + 1) * chunk);
     int64 next = part ? ends[part - 1] : 0;
-    for (int64 first = part * chunk; first < end; first += 32) {
-      const bool is_true = first + lane < end && mask[first + lane];
-      const uint32 votes = __ballot_sync(0xffffffffu, is_true);
-      if (is_true) out[next + __popc(votes & ((1u << lane) - 1))] = first + lane;
-      next += __popc(votes);
-    }
-  });
-}
-
-constexpr int sort_chunk = 8;
-
-// One pass of a stable merge sort of rows, in which a thread writes one chunk. With run 0 it sorts its own
-// chunk. Otherwise it finds, by bisection, where its chunk starts in the merge of two runs, and merges on.
-template <class T>
-inline void sort_pass(const T* in, const int64* in_positions, T* out, int64* out_positions, int64 rows, int64 n,
-                      int64 run) {
-  const int64 chunks = (n + sort_chunk - 1) / sort_chunk;
-  for_each_item(rows * chunks, [&](int64 job) {
-    const int64 row = job / chunks * n, first = job % chunks * sort_chunk, count = smaller(sort_chunk, n - first);
-    const auto emit = [&](int64 to, int64 from) {
-      out[row + to] = in[row + from];
-      if (out_positions) out_positions[row + to] = run ? in_positions[row + from] : from;
-    };
-    const T* keys = in + row;
-    if (run == 0) {
-      for (int64 i = first; i < first + count; i++) {
-        int64 place = first;
-        for (int64 j = first; j < first + count; j++)
-          place += j < i ? !sorts_before(keys[i], keys[j]) : sorts_before(keys[j], keys[i]);
-        emit(place, i);
+    for (int64 first = part * chunk; first < end; first += 32 * batch) {
+      uint8 x[batch];
+#pragma unroll
+      for (int k = 0; k < batch; k++) x[k] = first + 32 * k + lane < end ? mask[first + 32 * k + lane] : 0;
+#pragma unroll
+      for (int k = 0; k < batch; k++) {
+        const uint32 votes = __ballot_sync(whole_warp, x[k] != 0);
+        if (x[k]) out[next + __popc(votes & ((1u << lane) - 1))] = first + 32 * k + lane;
+        next += __popc(votes);
       }
-      return;
     }
-    const int64 start = first / (2 * run) * (2 * run), middle = smaller(start + run, n), end = smaller(middle + run, n);
-    int64 a = first - smaller(first - start, end - middle);
-    for (int64 limit = smaller(first, middle); a < limit;) {
-      const int64 probe = (a + limit) / 2;
-      if (sorts_before(keys[middle + first - probe - 1], keys[probe])) limit = probe;
-      else a = probe + 1;
-    }
-    int64 b = middle + first - a;
-    for (int64 i = first; i < first + count; i++)
-      emit(i, b < end && (a == middle || sorts_before(keys[b], keys[a])) ? b++ : a++);
   });
 }
 

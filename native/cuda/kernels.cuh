@@ -26,16 +26,26 @@ inline auto load(int64 address, int64 low, int64 high) {
   return canonical(*reinterpret_cast<const Stored*>(address < low ? low : address > high ? high : address));
 }
 
+// Divides numbers below 2^31 by a length that the host has turned into a multiplier and a shift.
+struct Divisor {
+  uint32 multiplier, shift;
+};
+inline uint32 operator/(uint32 n, Divisor by) { return (__umulhi(n, by.multiplier) + n) >> by.shift; }
+
+constexpr uint32 whole_warp = 0xffffffffu;
+
+// Passes a value of any type between lanes, a word at a time. Every lane of the warp calls this.
+template <class T, class Exchange>
+inline T shuffle_words(T x, Exchange exchange) {
+  uint32 words[(sizeof(T) + 3) / 4] = {};
+  memcpy(words, &x, sizeof(T));
+  for (uint32& word : words) word = exchange(word);
+  memcpy(&x, words, sizeof(T));
+  return x;
+}
 template <class T>
 inline T shuffle_down(T x, int distance) {
-  struct Words {
-    uint32 word[(sizeof(T) + 3) / 4];
-  };
-  Words words = {};
-  memcpy(&words, &x, sizeof(T));
-  for (uint32& word : words.word) word = __shfl_down_sync(0xffffffffu, word, distance);
-  memcpy(&x, &words, sizeof(T));
-  return x;
+  return shuffle_words(x, [=](uint32 word) { return __shfl_down_sync(whole_warp, word, distance); });
 }
 
 // A partial result of argmax or argmin. A negative position means that nothing has been seen.

@@ -1,68 +1,39 @@
 /** Launches the kernels of native/cuda/algorithms.cuh. */
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import type { DType } from '../../ir/dtype.js';
 import { type Loop, isAssociative } from '../../ir/elementwise.js';
 import { Constant } from '../../ir/expression.js';
 import type { Primitives } from '../backend.js';
 import { offsetRange } from '../gather.js';
-import { nativeSourceDir } from '../paths.js';
-import { borrowing } from './borrow.js';
-import { BLOCK_SIZE, type Gpu } from './gpu.js';
-import { Launch } from './launch.js';
-
-/** Every parameter is a pointer or an int64, and `T` is the element type. */
-function run(
-  gpu: Gpu,
-  name: string,
-  dtype: DType,
-  parameters: string,
-  body: string,
-  threads: number,
-  args: number[],
-): void {
-  const kernel = gpu.kernel(name, dtype + body, () => {
-    const headers = ['scalar/order.h', 'cuda/algorithms.cuh'].map((file) =>
-      readFileSync(join(nativeSourceDir, file), 'utf8'),
-    );
-    return `${headers.join('')}using T = ${dtype};\nextern "C" __global__ void __launch_bounds__(block_size) ${name}(${parameters}) {\n${body}\n}`;
-  });
-  gpu.run(
-    kernel,
-    args.reduce((launch, value) => launch.wide(value), new Launch()),
-    Math.ceil(threads / BLOCK_SIZE),
-  );
-}
-
-/** Lends `body` a block of each size. */
-function withBlocks(gpu: Gpu, sizes: number[], body: (...addresses: number[]) => void): void {
-  borrowing(gpu, (borrow) => body(...sizes.map((bytes) => borrow(bytes).address)));
-}
+import { withBlocks } from './borrow.js';
+import { BLOCK_SIZE, type Gpu, WARP_SIZE } from './gpu.js';
+import { sortRows } from './sort.js';
+import { runWritten } from './written.js';
 
 const lambdaOf = (combine: Loop): string => `[](T a, T b) { return op::${combine.name}(a, b); }`;
 
-const SCAN_CHUNK = 32;
-/** With this many lines there is a thread for every core without cutting any. */
-const MANY_LINES = 2 ** 16;
+/** Who takes a chunk, how long that is, and the number of lines that fills a device without cutting any. */
+const BY_THREADS = { body: 'scan_by_threads', threads: 1, chunk: 32, manyLines: 2 ** 16 };
+const BY_WARPS = { body: 'scan_by_warps', threads: WARP_SIZE, chunk: 1024, manyLines: 2 ** 11 };
 
 function scanLines(gpu: Gpu, combine: Loop, from: number, to: number, [outer, length, inner]: readonly number[]): void {
-  const chunk = isAssociative(combine) && outer * inner < MANY_LINES ? SCAN_CHUNK : length;
-  const chunks = Math.ceil(length / chunk);
+  const mayRegroup = isAssociative(combine);
+  const way = mayRegroup && inner === 1 && length > BY_THREADS.chunk ? BY_WARPS : BY_THREADS;
+  const chunk = mayRegroup && outer * inner < way.manyLines ? way.chunk : length;
+  const totals = Math.ceil(length / chunk) - 1;
   const pass = (out: number, carries: number, totalsOnly: boolean): void =>
-    run(
+    runWritten(
       gpu,
       'cupola_scan',
       combine.output,
       'const T* in, T* out, const T* carries, int64 outer, int64 length, int64 inner, int64 chunk, int64 totals_only',
-      `scan_chunks(in, out, carries, outer, length, inner, chunk, totals_only, ${lambdaOf(combine)});`,
-      outer * chunks * inner,
+      `${way.body}(Scan<T>{in, out, carries, outer, length, inner, chunk, totals_only}, ${lambdaOf(combine)});`,
+      outer * (totalsOnly ? totals : totals + 1) * inner * way.threads,
       [from, out, carries, outer, length, inner, chunk, Number(totalsOnly)],
     );
-  if (chunks === 1) return pass(to, 0, false);
-  withBlocks(gpu, [outer * chunks * inner * combine.output.itemsize], (totals) => {
-    pass(totals, 0, true);
-    scanLines(gpu, combine, totals, totals, [outer, chunks, inner]);
-    pass(to, totals, false);
+  if (totals === 0) return pass(to, 0, false);
+  withBlocks(gpu, [outer * totals * inner * combine.output.itemsize], (carries) => {
+    pass(carries, 0, true);
+    if (totals > 1) scanLines(gpu, combine, carries, carries, [outer, totals, inner]);
+    pass(to, carries, false);
   });
 }
 
@@ -70,49 +41,8 @@ export function scan(gpu: Gpu, { source, out, combine }: Primitives['scan']): vo
   scanLines(gpu, combine, source.address, out.address, out.shape);
 }
 
-/** `sort_chunk` in native/cuda/algorithms.cuh. */
-const SORT_CHUNK = 8;
-
-/** Sorts rows into `keys`, and their first positions into `positions` unless that is 0. */
-function sortRows(
-  gpu: Gpu,
-  dtype: DType,
-  from: number,
-  keys: number,
-  positions: number,
-  rows: number,
-  n: number,
-): void {
-  const runs = [0];
-  for (let length = SORT_CHUNK; length < n; length *= 2) runs.push(length);
-  withBlocks(gpu, [rows * n * dtype.itemsize, positions ? rows * n * 8 : 0], (...spare) => {
-    let input = [from, 0];
-    runs.forEach((length, i) => {
-      // The passes alternate between the buffers, and the last writes the caller's.
-      const output = (runs.length - i) % 2 === 1 ? [keys, positions] : spare;
-      run(
-        gpu,
-        'cupola_sort',
-        dtype,
-        'const T* in, const int64* in_positions, T* out, int64* out_positions, int64 rows, int64 n, int64 run',
-        'sort_pass(in, in_positions, out, out_positions, rows, n, run);',
-        rows * Math.ceil(n / SORT_CHUNK),
-        [...input, ...output, rows, n, length],
-      );
-      input = output;
-    });
-  });
-}
-
-export function sort(gpu: Gpu, { source, out, positions }: Primitives['sort']): void {
-  const [rows, n] = source.shape;
-  withBlocks(gpu, [positions ? source.size * source.dtype.itemsize : 0], (keys) =>
-    sortRows(gpu, source.dtype, source.address, positions ? keys : out.address, positions ? out.address : 0, rows, n),
-  );
-}
-
 export function search(gpu: Gpu, { sorted, values, out, right }: Primitives['search']): void {
-  run(
+  runWritten(
     gpu,
     'cupola_search',
     sorted.dtype,
@@ -123,30 +53,35 @@ export function search(gpu: Gpu, { sorted, values, out, right }: Primitives['sea
   );
 }
 
-/** Each block adds its own counts to the result, so it should take many values. */
-const VALUES_PER_TALLYING_THREAD = 64;
+/** `shared_bins` in native/cuda/algorithms.cuh. */
+const SHARED_BINS = 4096;
+const MIN_VALUES_PER_TALLYING_THREAD = 16;
+
+/** Each block adds its own sums to the result, so there are no more of them than run at once. */
+const tallyingThreads = (gpu: Gpu, count: number): number =>
+  Math.min(Math.ceil(count / MIN_VALUES_PER_TALLYING_THREAD), gpu.residentBlocks * BLOCK_SIZE);
 
 export function tally(gpu: Gpu, { values, edges, out }: Primitives['tally']): void {
   gpu.backend.compute('map', { source: new Constant(out.dtype, 0), out, isNew: true });
-  run(
+  runWritten(
     gpu,
     'cupola_tally',
     values.dtype,
     'const T* values, int64 count, const T* edges, uint64* out, int64 bins',
     'tally(values, count, edges, out, bins);',
-    Math.ceil(values.size / VALUES_PER_TALLYING_THREAD),
+    tallyingThreads(gpu, values.size),
     [values.address, values.size, edges?.address ?? 0, out.address, out.size],
   );
 }
 
 export function compact(gpu: Gpu, { mask, chunk, ends, out }: Primitives['compact']): void {
-  run(
+  runWritten(
     gpu,
     'cupola_compact',
     mask.dtype,
     'const uint8* mask, int64 n, int64 chunk, const int64* ends, int64* out',
     'compact(mask, n, chunk, ends, out);',
-    32 * ends.size,
+    WARP_SIZE * ends.size,
     [mask.address, mask.size, chunk, ends.address, out.address],
   );
 }
@@ -161,16 +96,31 @@ function atomicStore(combine: Loop | undefined): string | undefined {
 export function scatter(gpu: Gpu, { out, offsets, values, combine, unique }: Primitives['scatter']): void {
   const count = offsets.size;
   const atomic = unique ? undefined : atomicStore(combine);
+  const [low, high] = offsetRange(out);
+  const bins = (high - low) / out.dtype.itemsize + 1;
+  // Additions to one address take turns, so many that meet on few places are gathered by blocks first.
+  const isCrowded = bins <= SHARED_BINS && count >= Math.max(SHARED_BINS, MIN_VALUES_PER_TALLYING_THREAD * bins);
+  if (atomic && isCrowded && combine?.name === 'add' && out.dtype.kind !== 'c') {
+    return runWritten(
+      gpu,
+      'cupola_add_to_few',
+      out.dtype,
+      'char* base, int64 low, int64 high, const int64* offsets, const char* values, int64 stride, int64 count',
+      'add_to_few<T>(base, low, high, offsets, values, stride, count);',
+      tallyingThreads(gpu, count),
+      [out.address, low, high, offsets.address, values.address, values.strides[0], count],
+    );
+  }
   const store = atomic ?? `*to = ${combine ? `op::${combine.name}(*to, x)` : 'x'}`;
   const launch = (places: number, order: number): void =>
-    run(
+    runWritten(
       gpu,
       'cupola_scatter',
       out.dtype,
       'char* base, int64 low, int64 high, const int64* offsets, const int64* order, const char* values, int64 stride, int64 count',
       `scatter<T>(base, low, high, offsets, order, values, stride, count, [](T* to, T x) { ${store}; });`,
       count,
-      [out.address, ...offsetRange(out), places, order, values.address, values.strides[0], count],
+      [out.address, low, high, places, order, values.address, values.strides[0], count],
     );
   if (unique || atomic || (!combine && values.strides[0] === 0)) return launch(offsets.address, 0);
   withBlocks(gpu, [8 * count, 8 * count], (sorted, order) => {

@@ -13,3 +13,8 @@ export function borrowing(gpu: Gpu, body: (borrow: Borrow) => void): void {
     for (const block of blocks) block.dispose();
   }
 }
+
+/** Lends `body` a block of each size. */
+export function withBlocks(gpu: Gpu, sizes: number[], body: (...addresses: number[]) => void): void {
+  borrowing(gpu, (borrow) => body(...sizes.map((bytes) => borrow(bytes).address)));
+}

@@ -21,7 +21,7 @@ function describe(view: View): Matrices {
 }
 
 /** Read as column-major, each row-major matrix is its transpose, so this asks for Cᵀ = Bᵀ Aᵀ. */
-export function matmul({ backend, stream }: Gpu, { a, b, out }: Primitives['matmul']): void {
+export function gemm({ backend, stream }: Gpu, { a, b, out }: Primitives['matmul']): void {
   cublas();
   const [batch, m, n] = out.shape;
   const isComplex = out.dtype.kind === 'c';

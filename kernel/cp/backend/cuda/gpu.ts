@@ -10,6 +10,8 @@ import type { Launch } from './launch.js';
 
 /** `block_size` in native/cuda/kernels.cuh. */
 export const BLOCK_SIZE = 256;
+export const WARP_SIZE = 32;
+const BLOCKS_PER_MULTIPROCESSOR = 8;
 /** Kernels stride over larger grids. This keeps a 32-bit index from wrapping as they do. */
 export const MAX_BLOCKS = 2 ** 22;
 
@@ -17,7 +19,7 @@ const PRELUDE_FILES = ['scalar/types.h', 'scalar/real.h', 'scalar/complex.h', 'c
 
 let prelude: string | undefined;
 
-function withPrelude(source: string): string {
+export function withPrelude(source: string): string {
   prelude ??= PRELUDE_FILES.map((file) => readFileSync(join(nativeSourceDir, file), 'utf8')).join('');
   return `${prelude}\nusing namespace cupola;\n${source}`;
 }
@@ -31,18 +33,28 @@ export class Gpu {
 
   constructor(readonly backend: Backend) {}
 
+  /** About how many blocks the device runs at once. */
+  get residentBlocks(): number {
+    return this.backend.properties.multiProcessorCount * BLOCKS_PER_MULTIPROCESSOR;
+  }
+
+  get compilerOptions(): string[] {
+    const { major, minor } = this.backend.properties;
+    return [
+      `--gpu-architecture=sm_${major}${minor}`,
+      '--std=c++17',
+      '--device-as-default-execution-space',
+      // A fused expression must round as its steps would one by one.
+      '--fmad=false',
+    ];
+  }
+
   /** Returns the kernel `name` of `source()`, which is generated only when `key` is new. */
   kernel(name: string, key: string, source: () => string): number {
     let kernel = this.kernels.get(name + key);
     if (kernel === undefined) {
-      const { id, properties, pool } = this.backend;
-      const { cubin, wasCached } = compile(withPrelude(source()), [
-        `--gpu-architecture=sm_${properties.major}${properties.minor}`,
-        '--std=c++17',
-        '--device-as-default-execution-space',
-        // A fused expression must round as its steps would one by one.
-        '--fmad=false',
-      ]);
+      const { id, pool } = this.backend;
+      const { cubin, wasCached } = compile(withPrelude(source()), this.compilerOptions);
       if (!wasCached) pool.counters[COUNTER.compilations]++;
       kernel = cuda().getFunction(id, cuda().loadModule(id, cubin), name);
       this.kernels.set(name + key, kernel);

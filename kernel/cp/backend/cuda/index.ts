@@ -13,16 +13,17 @@ import { native } from '../native.js';
 import { Pool } from '../pool.js';
 import { Storage } from '../storage.js';
 import { cuda } from './addon.js';
-import { compact, scan, scatter, search, sort, tally } from './algorithms.js';
-import { matmul } from './cublas.js';
+import { compact, scan, scatter, search, tally } from './algorithms.js';
 import { Gpu } from './gpu.js';
 import { map } from './map.js';
+import { matmul } from './matmul.js';
 import { CudaQueues } from './queues.js';
 import { reduce } from './reduce.js';
 import { fft } from './fft.js';
 import { kernels } from './kernels.js';
 import { linalg } from './linalg.js';
 import { random } from './random.js';
+import { sort } from './sort.js';
 import { sparse } from './sparse.js';
 
 /** The driver holds the host up during a larger upload of pageable memory, until the stream gets to it. */

@@ -3,73 +3,117 @@ import type { DType } from '../../ir/dtype.js';
 import type { Leaf } from '../../ir/expression.js';
 import { sizeOf } from '../../ir/shape.js';
 import type { Program } from '../program.js';
+import type { Gpu } from './gpu.js';
 import type { Launch } from './launch.js';
 
 /** How a leaf is read along the last axis: in one vector, once for all lanes, or lane by lane. */
-type Access = 'vector' | 'uniform' | 'strided';
+const [VECTOR, UNIFORM, STRIDED] = [0, 1, 2];
 
-const VECTOR_BYTES = 16;
+export const VECTOR_BYTES = 16;
 const MAX_LANES = 8;
 
 /** The type in which an element lies in memory. */
 export const storedType = (dtype: DType): string => (dtype.kind === 'b' ? 'Byte' : dtype.name);
 
-const range = (length: number): number[] => Array.from({ length }, (_, i) => i);
+/** Generated kernels, found by a path of everything that their source depends on. This spares each call a key. */
+class KernelTree {
+  kernel: number | undefined = undefined;
+  private readonly branches = new Map<unknown, KernelTree>();
+
+  at(step: unknown): KernelTree {
+    let branch = this.branches.get(step);
+    if (!branch) this.branches.set(step, (branch = new KernelTree()));
+    return branch;
+  }
+}
+
+const kernels = new KernelTree();
+
+/** Appends the `multiplier` and `shift` with which `Divisor` in native/cuda/kernels.cuh divides by `length`. */
+function pushDivisor(words: number[], length: number): void {
+  const shift = 32 - Math.clz32(length - 1);
+  // Long division in two halves, because one quotient of doubles may round up to a whole number.
+  const excess = (2 ** shift - length) * 2 ** 16;
+  words.push(Math.floor(excess / length) * 2 ** 16 + Math.floor(((excess % length) * 2 ** 16) / length) + 1, shift);
+}
 
 export class Plan {
   /** How many neighbouring elements a thread takes at a time. */
-  readonly width: number;
+  readonly width: number = 1;
+  /** The size of the largest element that changes along the last axis. */
+  readonly widest: number = 1;
   readonly shape: number[];
+  readonly strides: number[][];
   /** Whether offsets need 64 bits. */
   readonly isWide: boolean;
-  readonly key: string;
-  private readonly strides: number[][];
-  private readonly access: Access[];
 
   constructor(
     readonly program: Program,
     mayVectorize: boolean,
   ) {
-    const { leaves, steps } = program;
+    const { leaves } = program;
     const hasAxes = program.shape.length > 0;
-    this.shape = hasAxes ? program.shape : [1];
+    const shape = (this.shape = hasAxes ? program.shape : [1]);
     this.strides = hasAxes ? program.strides : leaves.map(() => [0]);
-    this.width = mayVectorize ? this.chooseWidth() : 1;
-    this.access = leaves.map((leaf, i) => this.accessOf(leaf, i, this.width));
-    this.isWide = sizeOf(this.shape) >= 2 ** 31 || this.strides.some((strides) => this.reach(strides) >= 2 ** 31);
-
-    let key = `${this.isWide}${this.width}${program.reduced.map(Number).join('') || 0}>${program.result}`;
-    for (let i = 0; i < leaves.length; i++) key += `|${leaves[i].kind}${leaves[i].dtype.id}${this.access[i]}`;
-    for (const { loop, args } of steps) key += `|${loop.key}(${args.join()})`;
-    this.key = key;
+    let farthest = sizeOf(shape);
+    for (let i = 0; i < leaves.length; i++) {
+      const strides = this.strides[i];
+      let reach = 0;
+      for (let axis = 0; axis < shape.length; axis++) reach += Math.abs(strides[axis]) * shape[axis];
+      farthest = Math.max(farthest, reach);
+      if (strides[shape.length - 1] !== 0) this.widest = Math.max(this.widest, leaves[i].dtype.itemsize);
+    }
+    this.isWide = farthest >= 2 ** 31;
+    if (mayVectorize) this.width = this.chooseWidth();
   }
 
-  private reach(strides: number[]): number {
-    return strides.reduce((sum, stride, axis) => sum + Math.abs(stride) * this.shape[axis], 0);
-  }
-
-  private accessOf(leaf: Leaf, i: number, width: number): Access {
+  private accessOf(i: number, width: number): number {
+    const leaf = this.program.leaves[i];
     const strides = this.strides[i];
-    const step = strides.at(-1);
-    if (width === 1 || step === 0) return 'uniform';
-    if (leaf.kind !== 'view' || step !== leaf.dtype.itemsize) return 'strided';
-    const bytes = width * step;
-    const isAligned = leaf.address % bytes === 0 && strides.slice(0, -1).every((stride) => stride % bytes === 0);
-    return isAligned ? 'vector' : 'strided';
+    const last = strides.length - 1;
+    if (width === 1 || strides[last] === 0) return UNIFORM;
+    if (leaf.kind !== 'view' || strides[last] !== leaf.dtype.itemsize) return STRIDED;
+    // The low bits survive the conversion to 32 bits.
+    let bits = leaf.address | 0;
+    for (let axis = 0; axis < last; axis++) bits |= strides[axis];
+    return bits & (width * strides[last] - 1) ? STRIDED : VECTOR;
   }
 
   /** Vectors pay when the output of a map, or some input of a reduction, can use them. */
   private chooseWidth(): number {
     const { leaves, reduced } = this.program;
-    const widest = Math.max(...leaves.map((leaf, i) => (this.strides[i].at(-1) === 0 ? 1 : leaf.dtype.itemsize)));
-    const width = Math.min(MAX_LANES, VECTOR_BYTES / widest);
-    if (this.shape.length > 1 && this.shape.at(-1)! % width !== 0) return 1;
-    const deciding = reduced.includes(true) ? leaves : leaves.slice(0, 1);
-    return deciding.some((leaf, i) => this.accessOf(leaf, i, width) === 'vector') ? width : 1;
+    const width = Math.min(MAX_LANES, VECTOR_BYTES / this.widest);
+    if (this.shape.length > 1 && this.shape[this.shape.length - 1] % width !== 0) return 1;
+    const deciding = reduced.includes(true) ? leaves.length : 1;
+    for (let i = 0; i < deciding; i++) if (this.accessOf(i, width) === VECTOR) return width;
+    return 1;
+  }
+
+  /** The kernel `name` of `source()`, which may depend on the plan, apart from its sizes, and on `variant`. */
+  kernel(gpu: Gpu, name: string, variant: string, source: () => string): number {
+    const { leaves, steps, reduced, result } = this.program;
+    let tree = kernels.at(gpu).at(name).at(variant);
+    tree = tree.at((((result * 32 + this.widest) * 16 + this.width) * 2 + Number(this.isWide)) * 128 + reduced.length);
+    for (const isReduced of reduced) tree = tree.at(isReduced);
+    for (let i = 0; i < leaves.length; i++) {
+      const { kind, dtype } = leaves[i];
+      tree = tree.at(
+        (dtype.id * 3 + this.accessOf(i, this.width)) * 3 + (kind === 'view' ? 0 : kind === 'constant' ? 1 : 2),
+      );
+    }
+    for (const { loop, args } of steps) {
+      tree = tree.at(loop.key);
+      for (const arg of args) tree = tree.at(arg);
+    }
+    if (tree.kernel === undefined) {
+      const text = source();
+      tree.kernel = gpu.kernel(name, text, () => text);
+    }
+    return tree.kernel;
   }
 
   get axes(): number[] {
-    return range(this.shape.length);
+    return this.shape.map((_, axis) => axis);
   }
 
   /** Whether a last, partial vector may be left over. Only a single axis can have one. */
@@ -77,25 +121,45 @@ export class Plan {
     return this.width > 1 && this.shape.length === 1;
   }
 
-  /** How many steps a walk over some of the axes takes. */
-  stepsOver(axes: number[]): number {
-    const last = this.shape.length - 1;
-    return sizeOf(axes.map((axis) => Math.floor(this.shape[axis] / (axis === last ? this.width : 1))));
+  private stepsAlong(axis: number): number {
+    return axis === this.shape.length - 1 ? Math.floor(this.shape[axis] / this.width) : this.shape[axis];
   }
 
-  private get moving(): number[] {
-    return range(this.program.leaves.length).filter((i) => this.program.leaves[i].kind !== 'constant');
+  /** How many steps a walk over the reduced axes takes, or over the others. */
+  stepsOver(isReduced: boolean): number {
+    let steps = 1;
+    for (let axis = 0; axis < this.shape.length; axis++) {
+      if ((this.program.reduced[axis] === true) === isReduced) steps *= this.stepsAlong(axis);
+    }
+    return steps;
+  }
+
+  /** The leaves that have an offset. */
+  get moving(): number[] {
+    return this.program.leaves.flatMap((leaf, i) => (leaf.kind === 'constant' ? [] : i));
   }
 
   /** Adds the arguments that `parameters` declares. */
   bind(launch: Launch): Launch {
-    const geometry = [...this.shape];
-    this.program.leaves.forEach((leaf, i) => {
-      if (leaf.kind === 'constant') return void launch.scalar(leaf.dtype, leaf.value);
-      launch.wide(leaf.kind === 'view' ? leaf.address : leaf.start);
-      geometry.push(...this.strides[i]);
-    });
+    const { leaves } = this.program;
+    const geometry = this.shape.slice();
+    for (let i = 0; i < leaves.length; i++) {
+      const leaf = leaves[i];
+      if (leaf.kind === 'constant') {
+        launch.scalar(leaf.dtype, leaf.value);
+      } else {
+        launch.wide(leaf.kind === 'view' ? leaf.address : leaf.start);
+        for (const stride of this.strides[i]) geometry.push(stride);
+      }
+    }
+    if (this.hasDivisors)
+      for (let axis = 1; axis < this.shape.length; axis++) pushDivisor(geometry, this.stepsAlong(axis));
     return launch.integers(geometry, this.isWide);
+  }
+
+  /** Whether indices are divided by multiplying, which takes three instructions where a division takes about twenty. */
+  private get hasDivisors(): boolean {
+    return !this.isWide && this.shape.length > 1;
   }
 
   /** Declares `Index`, `Offset` and `Geometry`. */
@@ -107,6 +171,7 @@ using Offset = ${this.isWide ? 'int64' : 'int32'};
 struct Geometry {
   Index shape[${ndim}];
   Offset ${this.moving.map((i) => `stride${i}[${ndim}]`).join(', ')};
+  ${this.hasDivisors ? `Divisor by[${ndim - 1}];` : ''}
 };`;
   }
 
@@ -124,32 +189,44 @@ struct Geometry {
     for (const axis of axes.toReversed()) {
       const scale = axis === last ? width : 1;
       const length = `(g.shape[${axis}] / ${scale})`;
-      const position = axis === axes[0] ? `${name}_rest` : `${name}_rest % ${length}`;
-      lines.push(`const Offset ${name}_at${axis} = Offset(${position}) * ${scale};`);
-      if (axis !== axes[0]) lines.push(`${name}_rest /= ${length};`);
+      const [rest, outer] = [`${name}_rest`, `${name}_outer${axis}`];
+      if (axis === axes[0]) {
+        lines.push(`const Offset ${name}_at${axis} = Offset(${rest}) * ${scale};`);
+      } else {
+        lines.push(
+          `const Index ${outer} = ${rest} / ${this.hasDivisors ? `g.by[${axis - 1}]` : length};`,
+          `const Offset ${name}_at${axis} = Offset(${rest} - ${outer} * ${length}) * ${scale};`,
+          `${rest} = ${outer};`,
+        );
+      }
       lines.push(...this.moving.map((i) => `${name}${i} += ${name}_at${axis} * g.stride${i}[${axis}];`));
     }
     return lines.join('\n');
   }
 
-  /** Evaluates `width` elements at the offsets `at<i>`, and runs `consume` on each with its lane in `k`. */
-  evaluate(consume: (value: string) => string, width = this.width): string {
+  /**
+   * Evaluates `width` elements at the offsets `at<i>`, and runs `consume` on each with its lane in `k`.
+   * `staged` has the text for each leaf that is already loaded.
+   */
+  evaluate(consume: (value: string) => string, width = this.width, staged?: Map<number, string>): string {
     const { leaves, steps, result } = this.program;
     const loads: string[] = [];
     const lane: string[] = [];
     leaves.forEach((leaf, i) => {
       if (i === 0) return;
-      const access = width === 1 ? 'uniform' : this.access[i];
-      const offset = access === 'strided' ? `at${i} + k * g.stride${i}[${this.shape.length - 1}]` : `at${i}`;
+      const access = this.accessOf(i, width);
+      const offset = access === STRIDED ? `at${i} + k * g.stride${i}[${this.shape.length - 1}]` : `at${i}`;
       let value = leaf.kind === 'constant' ? `leaf${i}` : `leaf${i} + (${offset})`;
-      if (leaf.kind === 'view') {
+      if (staged?.has(i)) {
+        value = `canonical(${staged.get(i)})`;
+      } else if (leaf.kind === 'view') {
         const type = storedType(leaf.dtype);
-        if (access === 'strided') {
+        if (access === STRIDED) {
           value = `canonical(*reinterpret_cast<const ${type}*>(${value}))`;
         } else {
-          const pack = `Pack<${type}, ${access === 'vector' ? width : 1}>`;
+          const pack = `Pack<${type}, ${access === VECTOR ? width : 1}>`;
           loads.push(`const ${pack} in${i} = *reinterpret_cast<const ${pack}*>(${value});`);
-          value = `canonical(in${i}.lane[${access === 'vector' ? 'k' : 0}])`;
+          value = `canonical(in${i}.lane[${access === VECTOR ? 'k' : 0}])`;
         }
       }
       lane.push(`const ${leaf.dtype} v${i} = ${value};`);

@@ -7,21 +7,24 @@ import type { FunctionName, Loop } from '../../ir/elementwise.js';
 import { identityOf } from '../../ir/identities.js';
 import { type Expression, View } from '../../ir/expression.js';
 import { Complex, type Scalar } from '../../ir/scalar.js';
-import { packedStrides } from '../../ir/shape.js';
+import { packedStrides, sizeOf } from '../../ir/shape.js';
 import { lower } from '../program.js';
 import { Storage } from '../storage.js';
-import { BLOCK_SIZE, type Gpu } from './gpu.js';
+import { BLOCK_SIZE, type Gpu, WARP_SIZE } from './gpu.js';
 import { Launch } from './launch.js';
 import { Plan, storedType } from './plan.js';
 
 /** A function to fold with, or the search for an extreme's position. */
 export type Folding = Loop | 'argmax' | 'argmin';
 
-/** A thread adds up at most this many steps in a row, which keeps sums as accurate as pairwise ones. */
-const MAX_RUN = 16;
+/** A thread loads this many steps at once, and folds them in pairs. */
+const BATCH = 4;
+/** It adds up at most 16 batches in a row, which keeps sums as accurate as pairwise ones. */
+const MAX_RUN = 16 * BATCH;
+/** Up to this many steps for a thread take less time than a second launch. */
+const SHORT_RUN = 8 * BATCH;
 const MIN_RUN = 8;
 const MAX_PARTS = 65535;
-const BLOCKS_PER_MULTIPROCESSOR = 8;
 
 /** The value that leaves every other unchanged under `combine`. */
 export function neutralValue({ name, output: dtype }: Loop): Scalar {
@@ -40,18 +43,27 @@ export function neutralValue({ name, output: dtype }: Loop): Scalar {
   return identity;
 }
 
-function source(plan: Plan, folding: Folding, dtype: DType, kept: number[], reduced: number[]): string {
+function source(plan: Plan, folding: Folding, dtype: DType): string {
+  const kept = plan.axes.filter((axis) => !plan.program.reduced[axis]);
+  const reduced = plan.axes.filter((axis) => plan.program.reduced[axis]);
   const isArg = typeof folding === 'string';
   const isAlongRows = reduced.includes(plan.shape.length - 1);
   const total = isArg ? `Ranked<${dtype}>` : dtype.name;
   const combine = isArg ? `better<${folding === 'argmax'}>` : `op::${folding.name}`;
-  const step = (index: string, width: number): string => {
-    const position = `positions ? positions[output * g.shape[${reduced[0]}] + (${index}) * ${width} + k] : int64((${index}) * ${width} + k)`;
-    const consume = (value: string): string =>
-      `piece = combine(piece, ${isArg ? `Total{${value}, ${position}}` : value});`;
-    return `${plan.locate('at', index, reduced, 'base', width)}\nTotal piece = neutral;\n${plan.evaluate(consume, width)}\ntotal = combine(total, piece);`;
+  const step = (width: number): string => {
+    const position = `positions ? positions[output * g.shape[${reduced[0]}] + j * ${width} + k] : int64(j * ${width} + k)`;
+    const consume = (value: string): string => `const Total next = ${isArg ? `{${value}, ${position}}` : value};
+piece = k == 0 ? next : combine(piece, next);`;
+    return `[&](Index j) {
+${plan.locate('at', 'j', reduced, 'base', width)}
+Total piece = neutral;
+${plan.evaluate(consume, width)}
+return piece;
+}`;
   };
-  const tail = `for (Index j = Index(count) * ${plan.width}; lane == 0 && blockIdx.y == 0 && j < g.shape[0]; j++) {\n${step('j', 1)}\n}`;
+  const tail = `const auto single = ${step(1)};
+#pragma unroll 1
+for (Index j = Index(count) * ${plan.width}; lane == 0 && blockIdx.y == 0 && j < g.shape[0]; j++) total = combine(total, single(j));`;
   const stored = storedType(dtype);
   const store = isArg
     ? `if (gridDim.y == 1) *reinterpret_cast<int64*>(leaf0 + base0) = total.position;
@@ -73,10 +85,16 @@ ${plan.locate('base', 'active ? output : 0', kept)}
 ${isArg ? 'const Total neutral = {{}, -1};' : ''}
 Total total = neutral;
 if (active) {
-#pragma unroll 4
-for (Index j = Index(blockIdx.y) * lanes + lane; j < Index(count); j += Index(gridDim.y) * lanes) {
-${step('j', plan.width)}
+const auto step = ${step(plan.width)};
+const Index stride = Index(gridDim.y) * lanes;
+Index j = Index(blockIdx.y) * lanes + lane;
+#pragma unroll 1
+for (; j + 3 * stride < Index(count); j += 4 * stride) {
+const Total a = step(j), b = step(j + stride), c = step(j + 2 * stride), d = step(j + 3 * stride);
+total = combine(total, combine(combine(a, b), combine(c, d)));
 }
+#pragma unroll 1
+for (; j < Index(count); j += stride) total = combine(total, step(j));
 ${plan.hasTail ? tail : ''}
 }
 total = ${isAlongRows ? 'fold_neighbours' : 'fold_strided'}(total, lanes, combine);
@@ -90,29 +108,35 @@ ${store}
 
 const powerOfTwoAtLeast = (n: number): number => 2 ** Math.ceil(Math.log2(Math.max(1, n)));
 
+/** How many threads of a block share an output. Neighbouring threads should read neighbouring elements. */
+function chooseLanes(gpu: Gpu, { shape, program }: Plan, outputs: number, count: number): number {
+  const lastReduced = program.reduced.lastIndexOf(true);
+  if (lastReduced < shape.length - 1) {
+    const sideBySide = Math.min(WARP_SIZE, powerOfTwoAtLeast(sizeOf(shape.slice(lastReduced + 1))));
+    return Math.min(BLOCK_SIZE / sideBySide, powerOfTwoAtLeast(count / MIN_RUN));
+  }
+  // A warp folds with no barrier, so a row gets more only if it is long or the device would stand idle.
+  const withinWarp = Math.min(WARP_SIZE, count / MIN_RUN);
+  const toFillDevice = Math.min(count / BATCH, (gpu.residentBlocks * BLOCK_SIZE) / outputs);
+  return Math.min(BLOCK_SIZE, powerOfTwoAtLeast(Math.max(withinWarp, count / SHORT_RUN, toFillDevice)));
+}
+
 /** `positions` holds each element's position, where the source is itself a table of partial results. */
 export function reduce(gpu: Gpu, folding: Folding, expression: Expression, out: View, positions?: Storage): void {
   const program = lower(expression, out, expression.shape);
-  const isAlongRows = program.reduced.at(-1)!;
-  const plan = new Plan(program, isAlongRows);
-  const kept = plan.axes.filter((axis) => !program.reduced[axis]);
-  const reduced = plan.axes.filter((axis) => program.reduced[axis]);
-  const outputs = plan.stepsOver(kept);
-  const count = plan.stepsOver(reduced);
+  const plan = new Plan(program, program.reduced.at(-1)!);
+  const outputs = plan.stepsOver(false);
+  const count = plan.stepsOver(true);
   const { dtype } = expression;
   const isArg = typeof folding === 'string';
 
-  // Neighbouring threads read neighbouring elements: of one output along rows, else of a warp's worth of them.
-  const mostLanes = isAlongRows ? BLOCK_SIZE : BLOCK_SIZE / Math.min(32, powerOfTwoAtLeast(outputs));
-  const lanes = Math.min(mostLanes, powerOfTwoAtLeast(count / (isAlongRows ? 2 : MIN_RUN)));
+  const lanes = chooseLanes(gpu, plan, outputs, count);
   const blocks = Math.ceil(outputs / (BLOCK_SIZE / lanes));
-  const toFillDevice = (gpu.backend.properties.multiProcessorCount * BLOCKS_PER_MULTIPROCESSOR) / blocks;
-  const wanted = Math.max(Math.min(toFillDevice, count / (lanes * MIN_RUN)), count / (lanes * MAX_RUN));
-  const parts = Math.min(MAX_PARTS, Math.max(1, Math.ceil(wanted)));
+  const run = count / lanes;
+  const wanted = Math.max(Math.min(Math.floor(gpu.residentBlocks / blocks), run / MIN_RUN), run / MAX_RUN);
+  const parts = run <= SHORT_RUN ? 1 : Math.min(MAX_PARTS, Math.ceil(wanted));
 
-  const kernel = gpu.kernel('cupola_reduce', (isArg ? folding : folding.key) + plan.key, () =>
-    source(plan, folding, dtype, kept, reduced),
-  );
+  const kernel = plan.kernel(gpu, 'cupola_reduce', isArg ? folding : folding.key, () => source(plan, folding, dtype));
   const partCount = parts > 1 ? outputs * parts : 0;
   const values = new Storage(gpu.backend, partCount * dtype.itemsize);
   const places = new Storage(gpu.backend, isArg ? partCount * 8 : 0);
@@ -123,6 +147,7 @@ export function reduce(gpu: Gpu, folding: Folding, expression: Expression, out: 
     gpu.run(kernel, launch, blocks, parts);
     if (parts === 1) return;
 
+    const kept = plan.axes.filter((axis) => !program.reduced[axis]);
     const keptShape = kept.map((axis) => program.shape[axis]);
     const table = [...keptShape, parts];
     const keptStrides = kept.map((axis) => program.strides[0][axis]);

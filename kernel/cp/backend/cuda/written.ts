@@ -1,0 +1,28 @@
+/** Launches a kernel whose body is written out in native/cuda, and not generated. */
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { DType } from '../../ir/dtype.js';
+import { nativeSourceDir } from '../paths.js';
+import { BLOCK_SIZE, type Gpu } from './gpu.js';
+import { Launch } from './launch.js';
+
+const HEADERS = ['scalar/order.h', 'cuda/algorithms.cuh', 'cuda/sort.cuh'];
+
+/** Every parameter is a pointer or an int64, and `T` is the element type. */
+export function runWritten(
+  gpu: Gpu,
+  name: string,
+  dtype: DType,
+  parameters: string,
+  body: string,
+  threads: number,
+  args: number[],
+): void {
+  const kernel = gpu.kernel(name, dtype.name + body, () => {
+    const headers = HEADERS.map((file) => readFileSync(join(nativeSourceDir, file), 'utf8'));
+    return `${headers.join('')}using T = ${dtype};\nextern "C" __global__ void __launch_bounds__(block_size) ${name}(${parameters}) {\n${body}\n}`;
+  });
+  const launch = new Launch();
+  for (const value of args) launch.wide(value);
+  gpu.run(kernel, launch, Math.ceil(threads / BLOCK_SIZE));
+}
