@@ -1,0 +1,82 @@
+// What the speed on a GPU rests on, and can be checked without one.
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { countCalls, inspectKernels } from '../support/audit.js';
+
+// The debug pool waits for the device at every free.
+process.env.CUPOLA_DEBUG_POOL = '0';
+const { cp } = await import('cupola');
+
+const vector = cp.linspace(0, 1, 5000);
+const single = cp.linspace(0, 1, 5000, { dtype: 'float32' });
+const matrix = cp.linspace(0, 1, 64 * 48).reshape(64, 48);
+const labels = cp.multiply(vector, 7).astype('int64');
+const stack = cp.ones([256, 2, 2]);
+const chain = cp.fuse((a, b) => cp.subtract(cp.multiply(a, 2), cp.multiply(a, b)));
+
+/** Each with its launches and its synchronises. */
+const CASES = {
+  'a float64 chain': [() => chain(vector, vector), 1, 0],
+  'a float32 product': [() => cp.multiply(single, 3), 1, 0],
+  'a broadcast row': [() => cp.add(matrix, matrix[0]), 1, 0],
+  'a transpose': [() => cp.ascontiguousarray(matrix.T), 1, 0],
+  'a sum': [() => vector.sum(), 1, 0],
+  'a float32 maximum': [() => single.max(), 1, 0],
+  'sums of rows': [() => matrix.sum(1), 1, 0],
+  'sums of columns': [() => matrix.sum(0), 1, 0],
+  'an argmax': [() => vector.argmax(), 1, 0],
+  // Totals of chunks, their scan, and the running values.
+  'a scan': [() => cp.cumsum(vector), 3, 0],
+  // Three tiles take two merges, of two launches each.
+  'a sort': [() => cp.sort(vector), 5, 0],
+  // The largest label is read, the result is zeroed, and the labels become offsets.
+  'a weighted count': [() => cp.bincount(labels, vector), 4, 1],
+  'tiny matrices': [() => cp.matmul(stack, stack), 1, 0],
+};
+
+const counted = Object.entries(CASES).map(([name, [run]]) => ({ name, ...countCalls(run) }));
+const kernels = [...new Set(counted.flatMap((each) => [...each.kernels]))];
+const reports = inspectKernels(kernels);
+const reportOf = (name) => reports[kernels.indexOf([...counted.find((each) => each.name === name).kernels][0])];
+
+test('operations take few launches, and wait only to read a size', () => {
+  for (const { name, launches, libraryCalls, synchronises, uploaded, downloaded } of counted) {
+    const [, expectedLaunches, waits] = CASES[name];
+    assert.deepEqual(
+      { name, launches, libraryCalls, synchronises, uploaded, downloaded },
+      { name, launches: expectedLaunches, libraryCalls: 0, synchronises: waits, uploaded: 0, downloaded: 8 * waits },
+    );
+  }
+});
+
+test('transfers and library calls are counted', () => {
+  const square = matrix[':48'];
+  const { uploaded, downloaded, libraryCalls, synchronises } = countCalls(() =>
+    cp.matmul(cp.array(square.get()), square).get(),
+  );
+  const bytes = 48 * 48 * 8;
+  assert.deepEqual([uploaded, downloaded, libraryCalls, synchronises], [bytes, 2 * bytes, 1, 2]);
+});
+
+test('no common kernel spills registers or has a local stack', () => {
+  for (const { name, spills, stack } of reports)
+    assert.deepEqual({ name, spills, stack }, { name, spills: 0, stack: 0 });
+});
+
+test('aligned maps move 16 bytes at a time, in few enough registers to fill the device, and never divide', () => {
+  for (const name of ['a float64 chain', 'a float32 product', 'a broadcast row']) {
+    const { hasVectorLoads, hasVectorStores, divides, registers } = reportOf(name);
+    assert.deepEqual([name, hasVectorLoads, hasVectorStores, divides], [name, true, true, false]);
+    // A multiprocessor has 65,536 registers for 2,048 threads.
+    assert.ok(registers <= 32, `${name} takes ${registers} registers`);
+  }
+});
+
+test('reductions along rows load 16 bytes at a time', () => {
+  for (const name of ['a sum', 'a float32 maximum', 'sums of rows', 'an argmax'])
+    assert.ok(reportOf(name).hasVectorLoads, name);
+});
+
+test('a transposed operand passes through a padded square of shared memory', () => {
+  assert.equal(reportOf('a transpose').shared, 32 * 33 * 8);
+});
