@@ -36,7 +36,12 @@ const sizesOr = (...sizes: number[]): number[] => options.size?.split(',').map(N
 const chosen = (cases: Case[]): Case[] => cases.filter(({ name }) => new RegExp(options.only).test(name));
 
 async function* measureAll(setting: Setting, cases: Case[]): AsyncIterable<Row> {
-  for (const each of chosen(cases)) yield await measure(setting, each);
+  for (const each of chosen(cases)) {
+    yield await measure(setting, each).catch((error: unknown) => {
+      process.exitCode = 1;
+      return { name: each.name, skipped: `FAILED with ${error}` };
+    });
+  }
 }
 
 async function* kernelRows(): AsyncIterable<Row> {
@@ -56,8 +61,8 @@ async function compare(xp: ArrayModule, hardware: string): Promise<object> {
   console.log(`\n${hardware}, against ${against}; medians of ${rounds} rounds; a ratio above 1 is in Cupola's favour`);
   const programSizes = sizesOr(isHost ? 2e6 : 2e7);
   const plan: [string, (size: number) => Case[], number[]][] = [
-    ['operations', operations, sizesOr(1e3, 1e6, 1e7, ...(isHost ? [] : [1e8]))],
     ['programs', programs, programSizes],
+    ['operations', operations, sizesOr(1e3, 1e6, 1e7, ...(isHost ? [] : [1e8]))],
     ['libraries', libraries, sizesOr(isHost ? 1e6 : 1e7)],
     ['overhead', overhead, [8]],
   ];

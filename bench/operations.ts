@@ -36,6 +36,7 @@ const OPERATIONS: Operation[] = [
   ['b ** c', (_xp, { b, c }) => b ** c, { numexpr: 'b ** c' }],
   ['m * row + column', (_xp, { m, row, column }) => m * row + column, { numexpr: 'm * row + column' }],
   ['points - origin', (_xp, { points, origin }) => points - origin, { numexpr: 'points - origin' }],
+  ['a.copy()', (_xp, { a }) => a.copy()],
   ['m + m.T', (_xp, { m }) => m + m.T],
   ['xp.ascontiguousarray(m.T)', (xp, { m }) => xp.ascontiguousarray(m.T)],
   ['a.sum()', (_xp, { a }) => a.sum()],

@@ -40,7 +40,7 @@ def names_for(path, fuse):
         "programs": programs,
         "scipy": lambda name: programs.scipy(xp, name),
         "scattered": scattered,
-        "round_trip": lambda a: xp.array(a.copy() if is_host else a.get()),
+        "round_trip": lambda a: xp.array(a.copy() if is_host else xp.asnumpy(a)),
     }
 
 
@@ -50,15 +50,20 @@ def build(path, set_up, source, fuse=lambda function: function):
     return eval(f"lambda: {source}", names), names
 
 
+def fuse_on_gpu(function):
+    # CuPy would name the kernel after the function, and refuses a lambda's name.
+    return xp.fuse(kernel_name="fused")(function)
+
+
 def fused_form(path, set_up, source, expression, names):
     """The case through numexpr or cupy.fuse, if it has such a form."""
     if is_host:
         numexpr = expression and importlib.import_module("numexpr")
         return numexpr and (lambda: numexpr.evaluate(expression, names))
     if not expression:
-        return "fuse" in set_up and build(path, set_up, source, xp.fuse())[0]
+        return "fuse" in set_up and build(path, set_up, source, fuse_on_gpu)[0]
     inputs = [name for name, value in names.items() if isinstance(value, xp.ndarray)]
-    fused = xp.fuse()(eval(f"lambda {', '.join(inputs)}: {source}", names))
+    fused = fuse_on_gpu(eval(f"lambda {', '.join(inputs)}: {source}", names))
     return lambda: fused(*[names[name] for name in inputs])
 
 
@@ -66,7 +71,12 @@ def prepare(path, set_up, source, expression):
     """Returns the forms that can be run, and why one cannot."""
     runs.clear()
     try:
-        runs["plain"], names = build(path, set_up, source)
+        plain, names = build(path, set_up, source)
+        if not is_host:
+            # Both sides share the GPU's memory, and a case that does not fit is skipped.
+            xp.get_default_memory_pool().free_all_blocks()
+            plain()
+        runs["plain"] = plain
         if fused := fused_form(path, set_up, source, expression, names):
             fused()
             runs["fused"] = fused

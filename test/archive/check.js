@@ -88,6 +88,8 @@ const bench = [
   'dist/cli/main.js',
   'run',
   'bench/main.ts',
+  '--on',
+  'gpu',
   '--json',
   join(out, 'bench.json'),
   ...wordsOf('CUPOLA_CHECK_BENCH'),

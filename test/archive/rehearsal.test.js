@@ -4,7 +4,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { after, before, test } from 'node:test';
 import { filesIn } from '../../scripts/files.js';
 import { standinEnvironment } from '../../scripts/standin-env.js';
@@ -52,8 +52,23 @@ test('it goes on past a failure', () => {
   assert.match(report, /PASS matmul/);
 });
 
-test('the benchmarks run, and say what they skip', () => {
-  const { status, report } = rehearse('bench', { CUPOLA_CHECK_BENCH: '--size 1000 --rounds 1' });
+test('the benchmarks say what they skip', () => {
+  const { status, report } = rehearse('bench', {});
   assert.equal(status, 0, report);
-  assert.match(report, /geometric mean[^]*stand-in.*skipped, because cupy is not installed/);
+  assert.match(report, /stand-in.*skipped, because cupy is not installed/);
+});
+
+test("the GPU's benchmarks run, and every result equals that of NumPy in CuPy's place", () => {
+  const { status, report } = rehearse('bench', {
+    CUPOLA_CHECK_BENCH: '--size 1000 --rounds 1',
+    CUPOLA_DEBUG_POOL: '0',
+    PYTHONPATH: resolve('test/archive/peer'),
+    PYTHONDONTWRITEBYTECODE: '1',
+  });
+  assert.equal(status, 0, report);
+  assert.doesNotMatch(report, /skipped/);
+  const [{ hardware, tables }] = JSON.parse(readFileSync(join(folder, 'out/bench.json'), 'utf8'));
+  assert.match(hardware, /stand-in/);
+  assert.equal(tables.length, 4);
+  for (const { name, ratio } of tables.flatMap(({ rows }) => rows)) assert.ok(ratio > 0, name);
 });
