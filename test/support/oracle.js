@@ -95,6 +95,9 @@ function decode(value) {
 /** A Python module. Lists go in as tuples, and a trailing object as keywords. */
 export const python = (name) => decode(ask('import', name));
 
+/** Frees Python's objects. Those that were handed out, modules too, must not be used again. */
+export const forgetRemotes = () => void ask('forget');
+
 /** A reason to skip, if the module is not installed. */
 export function lacking(name) {
   try {

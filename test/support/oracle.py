@@ -78,6 +78,8 @@ def describe(value):
 def answer(action, args):
     if action == "describe":
         return describe(args[0])
+    if action == "forget":
+        return objects.clear()
     if action == "call":
         return encode(args[0](*args[1], **args[2]))
     return encode({"import": importlib.import_module, "member": member}[action](*args))

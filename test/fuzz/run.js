@@ -1,0 +1,28 @@
+// npm run fuzz [-- TARGET… OPTIONS]: the fuzzer, for longer than the tests run it, or for one case again.
+import { Command } from 'commander';
+import { standinEnvironment } from '../../scripts/standin-env.js';
+import { buildSanitized, sanitizedEnvironment } from './sanitizers.js';
+import { TARGETS, describeFault, fuzz } from './supervisor.js';
+
+const command = new Command('npm run fuzz --');
+command
+  .addArgument(command.createArgument('[targets...]').choices(TARGETS).default(TARGETS))
+  .option('--seed <text>', 'what the cases follow from', String(Date.now()))
+  .option('--first <number>', 'the first case', Number, 0)
+  .option('--count <number>', 'how many cases of each target', Number, 5000)
+  .option('--match <pattern>', 'only these functions, parsers or operations', '')
+  .option('--sanitize', 'use the addons built with AddressSanitizer and UBSan')
+  .option('--standin', 'use the stand-in CUDA driver')
+  .parse();
+
+const { sanitize, standin, ...options } = command.opts();
+if (sanitize) buildSanitized();
+const env = { ...(standin && standinEnvironment()), ...(sanitize && sanitizedEnvironment()) };
+
+for (const target of command.processedArgs[0]) {
+  const job = { ...options, target, env };
+  const { accepted, refused, faults } = await fuzz(job);
+  for (const fault of faults) console.log(describeFault(job, fault));
+  console.log(`${target}, seed ${job.seed}: ${accepted} accepted, ${refused} refused, ${faults.length} faults`);
+  if (faults.length > 0) process.exitCode = 1;
+}

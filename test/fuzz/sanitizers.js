@@ -1,0 +1,49 @@
+// Builds the addons with sanitizers, in a folder of their own, and says how a process loads them.
+import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { buildDir, compilerCommand, nativeBuildDir } from '../../dist/cp/backend/paths.js';
+import { run, step } from '../../scripts/steps.js';
+
+const beside = (name) => fileURLToPath(new URL(name, import.meta.url));
+const folder = join(buildDir, 'sanitized');
+
+export const racesProgram = join(folder, 'races');
+
+/** The ordinary build's settings, which cmake-js has worked out. */
+function ordinarySettings() {
+  const lines = readFileSync(join(nativeBuildDir, 'CMakeCache.txt'), 'utf8').matchAll(/^(\w+):\w+=(.*)$/gm);
+  return Object.fromEntries([...lines].map(([, name, value]) => [name, value]));
+}
+
+export function buildSanitized() {
+  const ordinary = ordinarySettings();
+  const shared = /^(CUPOLA_.*_(DIR|INCLUDE)|CMAKE_(JS_INC|CXX_FLAGS|CXX_COMPILER|MAKE_PROGRAM))$/;
+  const settings = Object.entries({
+    ...Object.fromEntries(Object.entries(ordinary).filter(([name]) => shared.test(name))),
+    CMAKE_LIBRARY_OUTPUT_DIRECTORY: folder,
+    CUPOLA_TRANSFORM_OBJECT: join(nativeBuildDir, 'native/CMakeFiles/baseline_transform.dir/cpu/ducc.cc.o'),
+  }).map(([name, value]) => `-D${name}=${value}`);
+  const files = ['native', 'test/fuzz/native', 'kernel/cp/ir/elementwise.ts', 'kernel/cp/backend/cpu/loop-table.ts'];
+  step({ name: 'sanitized', title: 'building with sanitizers', files, settings, product: racesProgram }, () => {
+    const { CMAKE_COMMAND: cmake, CMAKE_GENERATOR: generator } = ordinary;
+    run(cmake, ['-S', beside('native'), '-B', folder, '-G', generator, '--log-level=WARNING', ...settings]);
+    run(cmake, ['--build', folder, '--parallel', String(availableParallelism())]);
+  });
+}
+
+/** Node itself is not instrumented, so the runtime has to be loaded ahead of it. */
+export function sanitizedEnvironment() {
+  const runtime = execFileSync(compilerCommand(), ['-print-file-name=libasan.so'], { encoding: 'utf8' }).trim();
+  return {
+    LD_PRELOAD: runtime,
+    // Pools and plans live until the process ends. A failed allocation is for the code to report.
+    ASAN_OPTIONS: 'detect_leaks=0:allocator_may_return_null=1:quarantine_size_mb=32:malloc_context_size=2',
+    UBSAN_OPTIONS: 'print_stacktrace=1',
+    CUPOLA_DEBUG_POOL: '1',
+    SANITIZED_ADDONS: folder,
+    NODE_OPTIONS: `--require ${JSON.stringify(beside('load-sanitized.cjs'))}`,
+  };
+}
