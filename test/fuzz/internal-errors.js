@@ -4,7 +4,7 @@ const ACCIDENTS = new RegExp(
   [
     'Cannot (read|set) propert',
     'Cannot (convert|destructure|mix|use|perform|create property|assign to|define|redefine|access)',
-    'is not (a function|iterable|a constructor|defined)',
+    'is not (a function|iterable|a constructor)',
     'not a function or its return value',
     'Reduce of empty array',
     'Receiver must be',

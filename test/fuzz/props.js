@@ -8,16 +8,15 @@ import { seeded } from '../support/random.js';
 
 export { cp, cupyx, np } from 'cupola';
 
-const MEMORY_LIMIT = 256 * 2 ** 20;
 const printOptions = np.get_printoptions();
 
 /** What can be destroyed of the present case's arguments. */
 let victims = [];
 
 /** Undoes what the last case may have changed. */
-export function reset() {
+export function reset(memoryLimit) {
   victims = [];
-  for (const { pool } of [host, ...devices()]) pool.counters[COUNTER.limit] = MEMORY_LIMIT;
+  for (const { pool } of [host, ...devices()]) pool.counters[COUNTER.limit] = memoryLimit;
   cp.cuda.runtime.setDevice(0);
   cp.cuda.Stream.null.use();
   cp.random.seed(1);

@@ -19,10 +19,15 @@ const { sanitize, standin, ...options } = command.opts();
 if (sanitize) buildSanitized();
 const env = { ...(standin && standinEnvironment()), ...(sanitize && sanitizedEnvironment()) };
 
+const causeOf = ({ kind, detail, source }) => kind + (/, at (?!the case).*$/s.exec(detail) ?? source.split('(')[0]);
+
 for (const target of command.processedArgs[0]) {
   const job = { ...options, target, env };
-  const { accepted, refused, faults } = await fuzz(job);
-  for (const fault of faults) console.log(describeFault(job, fault));
-  console.log(`${target}, seed ${job.seed}: ${accepted} accepted, ${refused} refused, ${faults.length} faults`);
-  if (faults.length > 0) process.exitCode = 1;
+  const causes = new Set();
+  const { accepted, refused } = await fuzz(job, (fault) => {
+    if (!causes.has(causeOf(fault))) console.log(describeFault(job, fault));
+    causes.add(causeOf(fault));
+    process.exitCode = 1;
+  });
+  console.log(`${target}, seed ${job.seed}: ${accepted} accepted, ${refused} refused, ${causes.size} distinct faults`);
 }

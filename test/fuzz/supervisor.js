@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
+import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 import { pythonDir } from '../../dist/cp/backend/paths.js';
@@ -12,7 +13,7 @@ export const TARGETS = ['calls', 'parsers', 'layouts'];
 
 const WORKER = fileURLToPath(new URL('worker.js', import.meta.url));
 /** A case may use this much processor time, in hundredths of a second, however busy the machine is. */
-const HANG_TICKS = 1000;
+const HANG_TICKS = 200;
 const MAX_RESIDENT_KIB = 2 << 20;
 
 const SETTINGS = {
@@ -55,13 +56,13 @@ const gistOf = (errors) =>
 
 /**
  * Runs cases `first` to `first + count - 1`, of which each depends only on the seed and its number.
- * Returns the faults, and how many cases were `accepted` and `refused`.
+ * Passes on each fault as it is found, and returns how many cases were `accepted` and `refused`.
  */
-export async function fuzz({ target, seed, first = 0, count, match = '', env = {} }) {
+export async function fuzz({ target, seed, first = 0, count, match = '', env = {} }, onFault) {
   const folder = mkdtempSync(join(tmpdir(), 'cupola-fuzz-'));
   const [cwd, progressPath] = [join(folder, 'files'), join(folder, 'progress')];
   const progress = () => readFileSync(progressPath, 'utf8').split('\n')[0];
-  const tally = { accepted: 0, refused: 0, faults: [] };
+  const tally = { accepted: 0, refused: 0 };
   mkdirSync(cwd);
   try {
     for (let next = first; next < first + count; ) {
@@ -72,13 +73,13 @@ export async function fuzz({ target, seed, first = 0, count, match = '', env = {
         env: { ...process.env, ...SETTINGS, ...env },
         stdio: ['ignore', 'ignore', 'pipe', 'pipe'],
       });
-      const [ending, errors, lines] = await Promise.all([watch(child, progress), ...child.stdio.slice(2).map(text)]);
-      tally.faults.push(...lines.split('\n').slice(0, -1).map(JSON.parse));
+      const reports = createInterface(child.stdio[3]).on('line', (line) => onFault(JSON.parse(line)));
+      const [ending, errors] = await Promise.all([watch(child, progress), text(child.stderr), once(reports, 'close')]);
       if (!progress()) throw new Error(`the fuzzer did not start: ${errors}`);
       const { accepted, refused, isDone, ...current } = JSON.parse(progress());
       tally.accepted += accepted;
       tally.refused += refused;
-      if (!isDone || child.exitCode !== 0) tally.faults.push({ ...current, kind: ending, detail: gistOf(errors) });
+      if (!isDone || child.exitCode !== 0) onFault({ ...current, kind: ending, detail: gistOf(errors) });
       next = isDone ? Infinity : current.number + 1;
     }
   } finally {

@@ -8,7 +8,7 @@ import * as props from './props.js';
 const REPORTS = 3;
 
 const { target, seed, first, end, match, progressPath } = JSON.parse(process.argv[2]);
-const { generator, scope = {}, mustSucceed = false } = await import(`./targets/${target}.js`);
+const { generator, scope = {}, mustSucceed = false, memoryLimit = 64 << 20 } = await import(`./targets/${target}.js`);
 const generate = generator(new RegExp(match));
 const names = { ...props, ...scope };
 const progress = openSync(progressPath, 'w');
@@ -20,7 +20,7 @@ console.warn = () => {};
 for (let number = first; number < end; number++) {
   const source = generate(seeded(createHash('sha1').update(`${seed} ${number}`).digest().readInt32LE()), number);
   const evaluate = new Function(...Object.keys(names), `'use strict'; return ${source}`);
-  props.reset();
+  props.reset(memoryLimit);
   note({ number, source });
   try {
     const result = evaluate(...Object.values(names));
@@ -28,7 +28,7 @@ for (let number = first; number < end; number++) {
     state.accepted++;
   } catch (error) {
     if (mustSucceed || isInternal(error)) {
-      const place = /dist\/(.*?:\d+)/.exec(error?.stack)?.[1] ?? 'the case';
+      const place = /dist\/(\S*?:\d+)/.exec(error?.stack)?.[1] ?? 'the case';
       const detail = `${String(error?.message ?? error).slice(0, 300)}, at ${place}`;
       writeSync(REPORTS, `${JSON.stringify({ number, source, kind: error?.name, detail })}\n`);
     } else {

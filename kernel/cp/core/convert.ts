@@ -53,13 +53,17 @@ function refuseValue(value: unknown): never {
   throw new TypeError(`expected an array, a number or a list of them, not ${describeValue(value)}`);
 }
 
+export function refuseNesting(): never {
+  throw new ValueError(`lists nest at most ${MAX_DIMS} deep, and none may hold itself`);
+}
+
 function shapeOfNested(data: unknown): number[] {
   const shape: number[] = [];
   for (let item = data; ; item = item[0]) {
     if (isLazy(item)) return [...shape, ...item.node.shape];
     if (isTypedArray(item)) return [...shape, item.length];
     if (!Array.isArray(item)) return shape;
-    if (shape.push(item.length) > MAX_DIMS) throw new ValueError(`lists nest at most ${MAX_DIMS} deep`);
+    if (shape.push(item.length) > MAX_DIMS) refuseNesting();
     if (item.length === 0) return shape;
   }
 }

@@ -3,9 +3,10 @@ import type { Backend } from '../backend/backend.js';
 import type { Storage } from '../backend/storage.js';
 import { KeyboardInterrupt } from '../ir/errors.js';
 import { FloatLiteral } from '../ir/scalar.js';
+import { MAX_DIMS } from '../ir/shape.js';
 import { isKeywords } from './arguments.js';
 import { isComposite } from './composite.js';
-import { force, isLazy } from './convert.js';
+import { force, isLazy, refuseNesting } from './convert.js';
 import { host, workingDevice } from './devices.js';
 import { isRecording } from './dispatch.js';
 import { fusion } from './fusion.js';
@@ -48,7 +49,9 @@ function applyFloats({ names, marks, restAt }: Definition, args: unknown[], floa
 /** The first device other than the host that an operand is on. */
 function deviceIn(value: unknown, depth = 0): Backend | undefined {
   if (isLazy(value) || isComposite(value)) return value.backend === host ? undefined : value.backend;
-  if (!Array.isArray(value) || depth > 32) return undefined;
+  if (!Array.isArray(value)) return undefined;
+  // One level more than an array's, for a list of arrays.
+  if (depth > MAX_DIMS) refuseNesting();
   for (const item of value) {
     const device = typeof item === 'number' ? undefined : deviceIn(item, depth + 1);
     if (device) return device;

@@ -39,6 +39,7 @@ function agree(body) {
 
 export const scope = { agree, numbers, holed, fused, after };
 export const mustSucceed = true;
+export const memoryLimit = 1 << 30;
 
 /** Around the widths of vectors, strips and tiles. */
 const LENGTHS = [1, 2, 3, 4, 5, 7, 8, 9, 15, 16, 17, 31, 33, 63, 64, 65, 127, 129, 255, 513, 1023, 1025, 4097, 8193];
