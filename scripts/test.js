@@ -29,6 +29,7 @@ const stages = {
       console.log('skipped: this machine has no usable GPU');
     }
   },
+  sanitize: () => runTests(['test/fuzz'], NO_GPU, 1),
   kernel: () => runTests(['test/kernel', 'test/cli'], NO_GPU, 1),
   browser: () => runTests(['test/browser'], NO_GPU, 1),
   archive: () => runTests(['test/archive'], {}, 1),

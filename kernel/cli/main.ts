@@ -1,6 +1,7 @@
 /** The `cupola` command. Each subcommand loads only what it needs: set-up runs before any addon exists. */
 import { Command, Option } from 'commander';
 import { messageOf } from '../cp/ir/errors.js';
+import { endWhenOutputCloses } from './closed-pipe.js';
 import type { Destination } from './install.js';
 import { version } from './version.js';
 
@@ -65,7 +66,10 @@ program
   .argument('<file>')
   .argument('[args...]', "the program's own arguments")
   .passThroughOptions()
-  .action(async (file: string, args: string[]) => (await import('./run.js')).runFile(file, args));
+  .action(async (file: string, args: string[]) => {
+    endWhenOutputCloses();
+    await (await import('./run.js')).runFile(file, args);
+  });
 
 program
   .command('doctor')

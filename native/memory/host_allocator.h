@@ -25,7 +25,7 @@ inline size_t untouchedBytes(uintptr_t address, size_t bytes) {
 class HostAllocator : public Allocator {
  public:
   uintptr_t allocate(size_t bytes) override {
-    if (bytes < hugePage) {
+    if (bytes < mappedFrom) {
       void* block = nullptr;
       return posix_memalign(&block, 64, bytes) == 0 ? reinterpret_cast<uintptr_t>(block) : 0;
     }
@@ -41,12 +41,18 @@ class HostAllocator : public Allocator {
   }
 
   void release(uintptr_t address, size_t bytes) noexcept override {
-    if (bytes < hugePage) std::free(reinterpret_cast<void*>(address));
+    if (bytes < mappedFrom) std::free(reinterpret_cast<void*>(address));
     else munmap(reinterpret_cast<void*>(address), mappedLength(bytes));
   }
 
  private:
   static constexpr size_t hugePage = 2 << 20;
+#ifdef __SANITIZE_ADDRESS__
+  // The sanitizer guards the edges of the heap's blocks only.
+  static constexpr size_t mappedFrom = SIZE_MAX;
+#else
+  static constexpr size_t mappedFrom = hugePage;
+#endif
   static size_t mappedLength(size_t bytes) { return (bytes + 0xffff) & ~size_t(0xffff); }
 };
 

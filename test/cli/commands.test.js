@@ -79,3 +79,11 @@ test('the narrower instruction sets equal NumPy too, at other thread counts', ()
     }
   }
 });
+
+test('run ends quietly when its reader has gone', () => {
+  writeFileSync(join(folder, 'endless.ts'), 'for (;;) console.log(1)');
+  const pipeline = '"$0" "$1" run endless.ts | head -1; exit ${PIPESTATUS[0]}';
+  const options = { cwd: folder, encoding: 'utf8' };
+  const { status, stdout, stderr } = spawnSync('bash', ['-c', pipeline, process.execPath, CLI], options);
+  assert.deepEqual([status, stdout, stderr], [141, '1\n', '']);
+});

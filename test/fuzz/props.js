@@ -4,24 +4,24 @@ import { cp, np } from 'cupola';
 import { COUNTER } from '../../dist/cp/backend/counters.js';
 import { devices, host } from '../../dist/cp/core/devices.js';
 import { MAX_DIMS } from '../../dist/cp/ir/shape.js';
+import { printOptions } from '../../dist/cp/routines/printing/options.js';
 import { seeded } from '../support/random.js';
 
 export { cp, cupyx, np } from 'cupola';
 
-const printOptions = np.get_printoptions();
+const usualPrintOptions = printOptions.value;
 
 /** What can be destroyed of the present case's arguments. */
 let victims = [];
 
 /** Undoes what the last case may have changed. */
-export function reset(memoryLimit) {
+export function reset(source, memoryLimit) {
   victims = [];
   for (const { pool } of [host, ...devices()]) pool.counters[COUNTER.limit] = memoryLimit;
   cp.cuda.runtime.setDevice(0);
   cp.cuda.Stream.null.use();
-  cp.random.seed(1);
-  np.random.seed(1);
-  np.set_printoptions(printOptions);
+  printOptions.set(usualPrintOptions);
+  if (source.includes('random')) for (const xp of [cp, np]) xp.random.seed(1);
 }
 
 const FILLS = {

@@ -121,6 +121,13 @@ export class Values {
     );
   }
 
+  /** An odd value that mostly has the form of a fitting one, and so gets further. */
+  oddBeside(usual) {
+    if (this.chance(0.4)) return this.odd();
+    if (usual.includes('filled')) return usual.startsWith('[') ? `[...${usual}, ${this.oddArray()}]` : this.oddArray();
+    return /^[-\d.[\], ]+$/.test(usual) ? usual.replace(/-?[\d.]+(?=\]*$)/, this.oddNumber()) : this.odd();
+  }
+
   indexItem() {
     const bound = () => this.pick(['', '', '0', '1', '-1', '2', '-9', '9', '9007199254740993', `-1${'0'.repeat(30)}`]);
     return this.either(

@@ -16,11 +16,12 @@ const state = { accepted: 0, refused: 0 };
 const note = (facts) => writeSync(progress, `${JSON.stringify(Object.assign(state, facts))}\n`, 0);
 
 console.warn = () => {};
+Error.stackTraceLimit = 4;
 
 for (let number = first; number < end; number++) {
   const source = generate(seeded(createHash('sha1').update(`${seed} ${number}`).digest().readInt32LE()), number);
   const evaluate = new Function(...Object.keys(names), `'use strict'; return ${source}`);
-  props.reset(memoryLimit);
+  props.reset(source, memoryLimit);
   note({ number, source });
   try {
     const result = evaluate(...Object.values(names));

@@ -3,7 +3,7 @@ import { isTypedArray } from 'node:util/types';
 import { closest } from 'fastest-levenshtein';
 import { ValueError, describeValue } from '../ir/errors.js';
 import { type Shape, normalizeAxis } from '../ir/shape.js';
-import { force, isLazy, isWeak, valueOfWeak } from './convert.js';
+import { attached, force, isLazy, isWeak, valueOfWeak } from './convert.js';
 import type { NDArray } from './ndarray.js';
 import { narrow, readScalar, readValues } from './read.js';
 
@@ -36,9 +36,11 @@ export function toCount(value: unknown, name: string): number {
 export function toIntegers(value: unknown, name: string): number[] {
   const items = isLazy(value)
     ? readValues(force(value))
-    : Array.isArray(value) || isTypedArray(value)
+    : Array.isArray(value)
       ? [...value]
-      : [value];
+      : isTypedArray(value)
+        ? [...attached(value)]
+        : [value];
   return items.map((item) => toInteger(item, name));
 }
 
@@ -54,12 +56,19 @@ export function toAxes(value: unknown, ndim: number): number[] {
   return axes;
 }
 
+export function toText(value: unknown, name: string): string {
+  if (typeof value === 'string') return value;
+  throw new TypeError(`${name} must be a string, not ${describeValue(value)}`);
+}
+
 export function oneOf<const T extends string>(value: unknown, name: string, choices: readonly T[]): T {
   if (choices.includes(value as T)) return value as T;
   throw new ValueError(
     `${name} must be one of ${choices.map((choice) => `'${choice}'`).join(', ')}, not ${describeValue(value)}`,
   );
 }
+
+export const isIterable = (value: unknown): boolean => Symbol.iterator in Object(value);
 
 export function isKeywords(value: unknown): value is Record<string, unknown> {
   if (typeof value !== 'object' || value === null) return false;

@@ -2,8 +2,8 @@
 import { type DType, categoryOf, isInteger } from '../ir/dtype.js';
 import { ValueError } from '../ir/errors.js';
 import { type Expression, type View, forEachView } from '../ir/expression.js';
-import { broadcastStrides, broadcastsTo, formatShape, sameShape } from '../ir/shape.js';
-import { type Operand, force, fromNested, isLazy, isWeak, toOperand, valueOfWeak } from './convert.js';
+import { MAX_DIMS, broadcastStrides, broadcastsTo, formatShape, sameShape } from '../ir/shape.js';
+import { type Operand, force, fromNested, isLazy, isWeak, refuseNesting, toOperand, valueOfWeak } from './convert.js';
 import { dispatch } from './dispatch.js';
 import { dtypeOf, expressionOf, limitTree, shapeOf } from './elementwise.js';
 import { type NDArray, viewOf } from './ndarray.js';
@@ -19,8 +19,16 @@ function refuseLoss(from: string, to: DType): never {
 /** Converts a value that is to be stored as `to`. A fraction, a float array or a complex value is never cut unasked. */
 export function toStorable(value: unknown, to: DType): Operand {
   const isList = Array.isArray(value);
-  if (isList) for (const item of value.flat(Infinity)) toStorableItem(item, to);
+  if (isList) checkStorableItems(value, to, 1);
   return isList ? fromNested(value, to) : toStorableItem(value, to);
+}
+
+function checkStorableItems(list: readonly unknown[], to: DType, depth: number): void {
+  if (depth > MAX_DIMS) refuseNesting();
+  for (const item of list) {
+    if (Array.isArray(item)) checkStorableItems(item, to, depth + 1);
+    else toStorableItem(item, to);
+  }
 }
 
 function toStorableItem(value: unknown, to: DType): Operand {

@@ -36,9 +36,19 @@ export const valueOfWeak = (weak: Weak): Scalar => (weak instanceof FloatLiteral
 
 export const force = (value: Lazy): NDArray => (value instanceof NDArray ? value : value.force());
 
+/** A typed array that has lost its memory passes for an empty one, until it is read. */
+export function attached<T extends TypedArray>(data: T): T {
+  try {
+    if (data.length === 0) data.keys();
+    return data;
+  } catch {
+    throw new ValueError('the typed array was detached or shrunk; copy it before its buffer is transferred or resized');
+  }
+}
+
 /** A host array that shares a typed array's memory. */
 export function borrow(data: TypedArray): NDArray {
-  const dtype = dtypeOfTypedArray(data);
+  const dtype = dtypeOfTypedArray(attached(data));
   return wrap(new View(new Storage(host, data.byteLength, data), dtype, [data.length], [dtype.itemsize], 0, true));
 }
 

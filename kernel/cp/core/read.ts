@@ -3,6 +3,7 @@ import { OverflowError, ValueError } from '../ir/errors.js';
 import { type Scalar, readScalars } from '../ir/scalar.js';
 import { formatShape } from '../ir/shape.js';
 import { dispatch } from './dispatch.js';
+import { checkHeap } from './heap.js';
 import type { NDArray } from './ndarray.js';
 import { packed } from './placement.js';
 import { closeScope, openScope } from './scope.js';
@@ -21,7 +22,10 @@ export function readBytes(a: NDArray, isCheck = false): ArrayBuffer {
 }
 
 /** The elements in row-major order, with 64-bit integers as `bigint`. */
-export const readValues = (a: NDArray): Scalar[] => readScalars(readBytes(a), a.dtype);
+export function readValues(a: NDArray): Scalar[] {
+  checkHeap(a.size, a.dtype.kind === 'c' || (a.itemsize === 8 && a.dtype.kind !== 'f') ? 'objects' : 'numbers');
+  return readScalars(readBytes(a), a.dtype);
+}
 
 /** Turns a `bigint` into a number, if that loses nothing. */
 export function narrow(value: Scalar): Exclude<Scalar, bigint> {

@@ -18,6 +18,7 @@ import { forEachView } from '../ir/expression.js';
 import { isKeywords, refuseKeyword } from './arguments.js';
 import { isComposite } from './composite.js';
 import { force, isLazy, toArray, toLazy, toOperand } from './convert.js';
+import { checkHeap } from './heap.js';
 import { NDArray } from './ndarray.js';
 import { Pending } from './pending.js';
 import { here, refuseMixing } from './placement.js';
@@ -116,8 +117,11 @@ export class Definition {
       case '?':
         return value;
       case '*':
-        if (isLazy(value)) return Array.from(toArray(value) as unknown as Iterable<NDArray>);
-        if (Array.isArray(value)) return value.map(toArray);
+        if (isLazy(value)) {
+          checkHeap(value.node.shape[0] ?? 0, 'arrays');
+          return Array.from(toArray(value) as unknown as Iterable<unknown>, toArray);
+        }
+        if (Array.isArray(value)) return Array.from(value, toArray);
         throw new TypeError(`${this.names[i]} must be a list of arrays, not ${describeValue(value)}`);
       case '>':
         if (!isLazy(value)) throw new TypeError(`${this.names[i]} must be an array, not ${describeValue(value)}`);

@@ -39,11 +39,12 @@ export function openScope(): number {
 export function closeScope(scope: number, wanted: readonly Storage[]): Storage[] {
   depth--;
   const survivors: Storage[] = [];
+  const many = wanted.length > 16 ? new Set(wanted) : undefined;
   while (blocks.length > scope) {
     const storage = blocks.pop()!;
     if (!storage.isTemporary) continue;
     storage.isTemporary = false;
-    if (wanted.includes(storage)) survivors.push(storage);
+    if (many ? many.has(storage) : wanted.includes(storage)) survivors.push(storage);
     else discard(storage);
   }
   return survivors;

@@ -1,4 +1,4 @@
-import { ValueError } from '../ir/errors.js';
+import { ValueError, checkFunction } from '../ir/errors.js';
 
 const settings: ScopedSetting<unknown>[] = [];
 
@@ -36,6 +36,7 @@ export class ScopedSetting<T> {
 
   /** Holds the value until `body` returns, or until the promise that it returns settles. */
   run<R>(value: T, body: () => R): R {
+    checkFunction(body, 'the argument of run');
     const close = this.use(value)[Symbol.dispose];
     let result: R;
     try {

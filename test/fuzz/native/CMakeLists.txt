@@ -23,6 +23,8 @@ foreach(target cupola_core baseline_loops cupola_cuda)
     set_target_properties(${target} PROPERTIES EXCLUDE_FROM_ALL OFF)
   endif()
 endforeach()
+# As in NumPy, a float that is cast to an integer which cannot hold it gives what the processor gives.
+target_compile_options(baseline_loops PRIVATE -fno-sanitize=float-cast-overflow)
 
 set(pooled evaluator map packing program reduce threads tiles)
 list(TRANSFORM pooled REPLACE ".+" "${native}/cpu/\\0.cc")

@@ -35,13 +35,20 @@ const RECEIVERS = {
 
 const evaluate = (source) => new Function(...Object.keys(props), `return ${source}`)(...Object.values(props));
 
-/** A routine lists its parameters when it refuses a keyword. */
-function parametersOf(call) {
+function refusalOf(call, ...args) {
   try {
-    call({ '': 0 })?.catch?.(() => {});
+    call(...args)?.catch?.(() => {});
   } catch (error) {
-    return /It takes (.*)/.exec(error.message)?.[1].split(', ');
+    return error.message;
   }
+}
+
+/** A routine lists its parameters when it refuses a keyword, and names the first one that is missing. */
+function signatureOf(call, skipped = 0) {
+  const names = /It takes (.*)/.exec(refusalOf(call, { '': 0 }))?.[1].split(', ').slice(skipped);
+  let required = 0;
+  while (names && /is missing or undefined/.test(refusalOf(call, ...times(required, () => Symbol())))) required++;
+  return { names, required };
 }
 
 function* functionsIn(owner, path, seen = new Set()) {
@@ -49,7 +56,7 @@ function* functionsIn(owner, path, seen = new Set()) {
     const here = `${path}.${name}`;
     if (Object(member) !== member || seen.has(member) || LEFT_OUT.some((pattern) => pattern.test(here))) continue;
     seen.add(member);
-    if (typeof member === 'function') yield { path: here, callee: () => here, names: parametersOf(member) };
+    if (typeof member === 'function') yield { path: here, callee: (v) => here.replace(/^cp\b/, v.xp), ...signatureOf(member) };
     if (typeof member === 'function' || !member.constructor || member.constructor === Object)
       yield* functionsIn(member, here, seen);
   }
@@ -57,16 +64,15 @@ function* functionsIn(owner, path, seen = new Set()) {
 
 /** The members that the published declarations have. Those marked internal are not there. */
 function* membersOf(kind, make, isDeclared) {
-  const sample = evaluate(make({ __proto__: new Values(seeded(1), 'cp'), chance: () => false, side: 3 }));
-  for (let owner = sample; owner && owner !== Object.prototype; owner = Object.getPrototypeOf(owner)) {
+  const sample = () => evaluate(make({ __proto__: new Values(seeded(1), 'cp'), chance: () => false, side: 3 }));
+  for (let owner = sample(); owner && owner !== Object.prototype; owner = Object.getPrototypeOf(owner)) {
     for (const [name, { value, get, set }] of Object.entries(Object.getOwnPropertyDescriptors(owner))) {
       if (name === 'constructor' || owner === Function.prototype || !isDeclared(name)) continue;
       const member = { path: `${kind}.${name}`, callee: (v) => `${make(v)}.${name}` };
       if (get) yield { ...member, form: 'get' };
       if (set) yield { ...member, form: 'set' };
       if (typeof value !== 'function') continue;
-      const names = parametersOf(value.bind(evaluate(make(new Values(seeded(2), 'cp')))));
-      yield { ...member, names: kind === 'ndarray' ? names?.slice(1) : names };
+      yield { ...member, ...signatureOf(value.bind(sample()), kind === 'ndarray' ? 1 : 0) };
     }
   }
 }
@@ -74,35 +80,48 @@ function* membersOf(kind, make, isDeclared) {
 /** Internal names are in camelCase, and public ones in Python's style or JavaScript's own. */
 const isPublic = (name) => /^([a-z_\d]+|m?[A-Z]|to[A-Z]\w+|getAsync|getH)$/.test(name) && !/^(operate|place)$/.test(name);
 
-function allCallees() {
-  const functions = ['cp', 'np', 'cupyx'].flatMap((name) => [...functionsIn(props[name], name)]);
-  const members = Object.entries(RECEIVERS).flatMap(([kind, make]) => [...membersOf(kind, make, isPublic)]);
-  // The ufuncs' methods are one piece of code, and would outnumber all else.
-  const isRepeat = ({ path }, i) => /\.(reduce|reduceat|accumulate|outer|at)$/.test(path) && i % 7 > 0;
-  return [...functions.filter((callee, i) => !isRepeat(callee, i)), ...members, ...members];
+/** One entry for each parameter of each callee: the one that is to get an odd value. */
+function allSlots() {
+  const callees = [
+    ...['cp', 'cupyx'].flatMap((name) => [...functionsIn(props[name], name)]),
+    ...Object.entries(RECEIVERS).flatMap(([kind, make]) => [...membersOf(kind, make, isPublic)]),
+  ];
+  return callees.flatMap((callee, i) => {
+    const { path, form, names = [undefined, undefined] } = callee;
+    // The ufuncs are one piece of code, and would outnumber all else.
+    if (/\.(reduce|reduceat|accumulate|outer|at)$/.test(path) && i % 7 > 0) return [];
+    if (form || (names.includes('where') && names.includes('casting')) || names.length === 0) return [callee];
+    return names.map((_, oddAt) => ({ ...callee, oddAt }));
+  });
 }
 
-function argumentsFor(v, { path, names = [] }) {
-  const oddness = v.pick([0, 0.15, 0.3, 0.6]);
-  const value = (name) => (name !== 'maxiter' && v.chance(oddness) ? v.odd() : fitting(v, name, path));
-  const count = Math.min(v.pick([1, 1, 2, 2, 2, 3, 3, 4]), names.length || 3);
-  const given = times(v.chance(0.03) ? 0 : count, (i) => value(names[i]));
-  const keywords = names
-    .slice(count)
-    .filter(() => v.chance(1 / (names.length - count + 1)))
-    .map((name) => (v.chance(0.03) ? `get ${name}() { return sabotage(${value(name)}); }` : `${name}: ${value(name)}`));
+function argumentsFor(v, { path, names = [], required, oddAt = v.below(names.length) }) {
+  const oddness = v.pick([0, 0, 0, 0.3]);
+  const hasOdd = v.chance(0.75);
+  const value = (name, i) => {
+    const usual = fitting(v, name, path);
+    return name !== 'maxiter' && (i === oddAt ? hasOdd : v.chance(oddness)) ? v.oddBeside(usual) : usual;
+  };
+  const count = names.length > 0 ? Math.min(names.length, Math.max(1, required + v.pick([0, 0, 1]))) : v.below(4);
+  const given = times(v.chance(0.01) ? 0 : count, (i) => value(names[i], i));
+  const keywords = names.flatMap((name, i) => {
+    if (i < count || (i !== oddAt && !v.chance(0.5 / (names.length - count)))) return [];
+    return v.chance(0.03) ? `get ${name}() { return sabotage(${value(name, i)}); }` : `${name}: ${value(name, i)}`;
+  });
   return [...given, ...(keywords.length > 0 ? [`{ ${keywords.join(', ')} }`] : [])].join(', ');
 }
 
+const isOnHostToo = (path) => path.startsWith('cp.') && path.split('.')[1] in props.np;
+
 export function generator(match) {
-  const callees = allCallees().filter(({ path }) => match.test(path));
+  const slots = allSlots().filter(({ path }) => match.test(path));
   return (random, number) => {
-    const callee = callees[number % callees.length];
-    const onHost = callee.path.startsWith('np.') || (!callee.path.startsWith('c') && random.next() < 0.5);
+    const slot = slots[number % slots.length];
+    const onHost = (isOnHostToo(slot.path) || !/^(cp|cupyx)\./.test(slot.path)) && random.next() < 0.5;
     const values = new Values(random, onHost ? 'np' : 'cp');
-    const subject = callee.callee(values);
-    if (callee.form === 'get') return subject;
-    if (callee.form === 'set') return `void (${subject} = ${values.chance(0.5) ? values.odd() : values.array()})`;
-    return `${subject}(${argumentsFor(values, callee)})`;
+    const subject = slot.callee(values);
+    if (slot.form === 'get') return subject;
+    if (slot.form === 'set') return `void (${subject} = ${values.chance(0.5) ? values.odd() : values.array()})`;
+    return `${subject}(${argumentsFor(values, slot)})`;
   };
 }

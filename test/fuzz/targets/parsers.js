@@ -105,6 +105,12 @@ const KINDS = {
     const file = damaged(v, v.pick(ARCHIVES));
     return `Object.values(np.load(${bytesSource(file)}))`;
   },
+  safetensors(v) {
+    const x = { dtype: v.pick(['F32', 'I32']), shape: [2, 3], data_offsets: [0, 24] };
+    const y = { dtype: v.pick(['BF16', 'F16']), shape: [12], data_offsets: [24, 48] };
+    const file = framed('', 8, garbled(v, quoted({ __metadata__: { a: 'b' }, x, y })));
+    return `Object.values(np.load_safetensors(${bytesSource(v.chance(0.3) ? damaged(v, file) : file)}, { bfloat16: 'float32' }))`;
+  },
   table(v) {
     const text = Buffer.from(garbled(v, v.pick(TABLES)));
     const file = v.chance(0.1) ? damaged(v, gzipSync(text)) : text;

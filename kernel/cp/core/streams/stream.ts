@@ -1,7 +1,7 @@
 /** Streams, and which of them is current on each device. */
 import { type Backend, describeDevice } from '../../backend/backend.js';
 import type { Queue } from '../../backend/queues.js';
-import { CUDARuntimeError, RuntimeError, ValueError, describeValue } from '../../ir/errors.js';
+import { CUDARuntimeError, RuntimeError, ValueError, checkFunction, describeValue } from '../../ir/errors.js';
 import { toInteger } from '../arguments.js';
 import { Device } from '../device.js';
 import { currentDevice } from '../devices.js';
@@ -211,6 +211,7 @@ export class Stream {
    * @example const x = cp.zeros(3); new cp.cuda.Stream().capture(() => { x += 1; }).launch()
    */
   capture(body: () => unknown): Graph {
+    checkFunction(body, 'the argument of capture');
     this.begin_capture();
     try {
       const isAsync = onStream(this, this.backend, () => body() instanceof Promise);

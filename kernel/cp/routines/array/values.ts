@@ -3,6 +3,7 @@ import { HOST_ID } from '../../backend/backend.js';
 import { type NumberLike, type Order, toInteger } from '../../core/arguments.js';
 import { Device, type DeviceLike } from '../../core/device.js';
 import { dispatch } from '../../core/dispatch.js';
+import { checkHeap } from '../../core/heap.js';
 import { basicView } from '../../core/indexing.js';
 import type { NDArray } from '../../core/ndarray.js';
 import { settleHeld } from '../../core/pending.js';
@@ -13,7 +14,7 @@ import type { Stream } from '../../core/streams/stream.js';
 import { type TypedArray, isInteger } from '../../ir/dtype.js';
 import { IndexError, ValueError } from '../../ir/errors.js';
 import type { Scalar } from '../../ir/scalar.js';
-import { formatShape } from '../../ir/shape.js';
+import { formatShape, sizeOf } from '../../ir/shape.js';
 import { asnumpy } from '../creation/from-data.js';
 
 export type NestedList = Scalar | NestedList[];
@@ -50,6 +51,7 @@ export const item = routine(
 
 export const tolist = routine(['@a', 'bigint'], (a: NDArray, bigint: boolean = false): NestedList => {
   const { shape } = a.node;
+  for (let axis = 1; axis < shape.length; axis++) checkHeap(sizeOf(shape.slice(0, axis)), 'lists');
   const values = valuesOf(a, bigint);
   let next = 0;
   const nest = (axis: number): NestedList => {

@@ -1,17 +1,18 @@
 /** Arrays from bytes, from iterables and from functions. */
-import { isAnyArrayBuffer } from 'node:util/types';
-import { type NumberLike, type ShapeLike, toInteger } from '../../core/arguments.js';
-import { type ArrayLike, borrow, fromNested } from '../../core/convert.js';
+import { isAnyArrayBuffer, isTypedArray } from 'node:util/types';
+import { type NumberLike, type ShapeLike, isIterable, toInteger } from '../../core/arguments.js';
+import { type ArrayLike, attached, borrow, fromNested } from '../../core/convert.js';
 import { type NDArray, viewOf } from '../../core/ndarray.js';
 import { here, moveTo } from '../../core/placement.js';
 import { routine } from '../../core/routine.js';
-import { type DTypeLike, toDType } from '../../ir/dtype.js';
-import { ValueError, describeValue } from '../../ir/errors.js';
+import { type DTypeLike, type TypedArray, toDType } from '../../ir/dtype.js';
+import { ValueError, checkFunction, describeValue } from '../../ir/errors.js';
 import { indices } from './grids.js';
 
 type Bytes = ArrayBufferLike | ArrayBufferView;
 
 function toBytes(buffer: Bytes): Uint8Array {
+  if (isTypedArray(buffer)) attached(buffer as TypedArray);
   if (isAnyArrayBuffer(buffer)) return new Uint8Array(buffer);
   if (ArrayBuffer.isView(buffer)) return new Uint8Array(buffer.buffer, buffer.byteOffset, buffer.byteLength);
   throw new TypeError(`buffer must be an ArrayBuffer, a typed array or a DataView, not ${describeValue(buffer)}`);
@@ -47,6 +48,7 @@ export const fromiter = routine(
   ['iter', 'dtype', 'count'],
   (iter: Iterable<ArrayLike>, dtype: DTypeLike, count: NumberLike = -1): NDArray => {
     const [type, wanted] = [toDType(dtype), toInteger(count, 'count')];
+    if (!isIterable(iter)) throw new TypeError(`fromiter: iter must be iterable, not ${describeValue(iter)}`);
     const values: ArrayLike[] = [];
     if (wanted !== 0) for (const value of iter) if (values.push(value) === wanted) break;
     if (values.length < wanted) {
@@ -66,7 +68,9 @@ export const fromiter = routine(
  */
 export const fromfunction = routine(
   ['function', 'shape', 'dtype'],
-  (compute: (...coordinates: NDArray[]) => NDArray, shape: ShapeLike, dtype: DTypeLike = 'float64'): NDArray =>
-    compute(...indices(shape, dtype)),
+  (compute: (...coordinates: NDArray[]) => NDArray, shape: ShapeLike, dtype: DTypeLike = 'float64'): NDArray => {
+    checkFunction(compute, 'fromfunction: function');
+    return compute(...indices(shape, dtype));
+  },
   { callsUser: true },
 );

@@ -8,7 +8,7 @@ import { truthOf } from '../../core/read.js';
 import { routine } from '../../core/routine.js';
 import { tuple } from '../../core/tuple.js';
 import { dtypes, isInexact } from '../../ir/dtype.js';
-import { ValueError } from '../../ir/errors.js';
+import { ValueError, checkFunction } from '../../ir/errors.js';
 import { type Shape, checkShape, formatShape, packedStrides, sizeOf } from '../../ir/shape.js';
 import { nonzero } from '../indexing/nonzero.js';
 import { requireDimensions } from '../manipulation/views.js';
@@ -84,8 +84,10 @@ export const triu_indices_from = fromMatrix(triu_indices);
  */
 export const mask_indices = routine(
   ['n', 'mask_func', 'k'],
-  (n: NumberLike, mask_func: (m: NDArray, k: number) => ArrayLike, k: NumberLike = 0): NDArray[] =>
-    nonzero(mask_func(ones([n, n], dtypes.int64), toInteger(k, 'k'))),
+  (n: NumberLike, mask_func: (m: NDArray, k: number) => ArrayLike, k: NumberLike = 0): NDArray[] => {
+    checkFunction(mask_func, 'mask_indices: mask_func');
+    return nonzero(mask_func(ones([n, n], dtypes.int64), toInteger(k, 'k')));
+  },
   { callsUser: true },
 );
 

@@ -1,5 +1,5 @@
 /** Saving and loading arrays as `.npy`, `.npz` and raw files. */
-import { type NumberLike, isKeywords, oneOf, toInteger } from '../../core/arguments.js';
+import { type NumberLike, isKeywords, oneOf, toInteger, toText } from '../../core/arguments.js';
 import { type ArrayLike, toReadable } from '../../core/convert.js';
 import { publishRoutine } from '../../core/publish.js';
 import { readValues } from '../../core/read.js';
@@ -8,13 +8,13 @@ import type { DTypeLike } from '../../ir/dtype.js';
 import { ValueError } from '../../ir/errors.js';
 import { compileFormat } from '../printing/percent.js';
 import { ByteStream, type FileLike, type PathLike, reading, toPath, writing } from './files.js';
-import { linesOf } from './lines.js';
+import { textOf } from './lines.js';
 import { NPY_MAGIC, npyBytes, readNpy } from './npy.js';
 import { type Loaded, NpzFile } from './npz.js';
 import { bytesOf, readArray, runsOf, toStoredType } from './raw.js';
 import { isSafetensors } from './safetensors-header.js';
 import { readSafetensors } from './safetensors.js';
-import { fromstring } from './text.js';
+import { readSeparated } from './separated.js';
 import { writeZip } from './zip.js';
 
 function withExtension(file: PathLike, extension: string): string {
@@ -61,7 +61,8 @@ type SaveArchive = (file: PathLike, ...arrays: (ArrayLike | Record<string, Array
 /** A routine's keywords are fixed, and these are the user's own, so they are taken apart first. */
 function archiver(name: string, compresses: boolean): SaveArchive {
   const saveAll = routine(['file', 'names', '?arrays'], (file: PathLike, names: string[], arrays: unknown[]): void => {
-    const repeated = names.find((key, i) => names.indexOf(key) < i);
+    const seen = new Set<string>();
+    const repeated = names.find((key) => seen.size === seen.add(key).size);
     if (repeated) throw new ValueError(`'${repeated}' is also the name of an unnamed array; choose another`);
     const contents = names.map((key, i): [string, Iterable<Uint8Array>] => [
       `${key}.npy`,
@@ -100,7 +101,7 @@ export const fromfile = routine(
       const start = toInteger(offset, 'offset');
       if (sep !== '') {
         if (start !== 0) throw new TypeError('offset applies only to binary files; leave out either it or sep');
-        return fromstring([...linesOf(source, null)].join('\n'), type.dtype, count, sep);
+        return readSeparated(textOf(source, null), type.dtype, toInteger(count, 'count'), sep);
       }
       if (start < 0 || start > source.size)
         throw new ValueError(`offset must be from 0 to ${source.size}, the size of ${source.name}, not ${start}`);
@@ -126,11 +127,11 @@ export const tofile = routine(
   (a: unknown, fid: PathLike, sep: string = '', format: string = '%s'): void =>
     writing(toPath(fid), (write) => {
       const array = toReadable(a);
-      if (sep === '') {
+      if (toText(sep, 'sep') === '') {
         for (const piece of bytesOf(array)) write(piece);
         return;
       }
-      const print = compileFormat(format, array.dtype, 1);
+      const print = compileFormat(toText(format, 'format'), array.dtype, 1);
       let lead = '';
       for (const run of runsOf(array, 1 << 16)) {
         const texts = readValues(run).map((value) => print([value]));

@@ -1,7 +1,9 @@
 /** Splits text into lines, and lines into fields. */
-import { gunzipSync } from 'node:zlib';
-import { ValueError, messageOf } from '../../ir/errors.js';
-import { type FileLike, type Source, inMemory, piecesOf, reading, refuseDamaged } from './files.js';
+import { TextDecoder } from 'node:util';
+import { toText } from '../../core/arguments.js';
+import { ValueError } from '../../ir/errors.js';
+import { type FileLike, type Source, piecesOf, reading } from './files.js';
+import { gunzipped } from './inflate.js';
 
 /** A file, or its lines. */
 export type TextLike = FileLike | readonly string[];
@@ -10,31 +12,49 @@ const LINE_END = /\r\n|\r|\n/;
 const GZIP_MAGIC = '1f8b';
 const BYTE_ORDER_MARKS: Record<string, string> = { fffe: 'utf-16le', feff: 'utf-16be' };
 
-function unzipped(source: Source): Source {
-  const bytes = Buffer.concat([...piecesOf(source)]);
+/** A line is split whole, and V8's lists and strings have limits. */
+const MAX_LINE_CHARACTERS = 100_000_000;
+
+function decoderFor(start: Uint8Array, encoding: string | null): TextDecoder {
+  const label = toText(encoding ?? 'utf-8', 'encoding').replace(/-sig$/i, '').replace(/^latin-1$/i, 'latin1');
   try {
-    return inMemory(source.name, gunzipSync(bytes));
-  } catch (error) {
-    return refuseDamaged(source.name, messageOf(error));
+    return new TextDecoder(BYTE_ORDER_MARKS[Buffer.from(start.subarray(0, 2)).toString('hex')] ?? label);
+  } catch {
+    throw new ValueError(`the encoding '${encoding}' is not known; use one such as 'utf-8', 'latin-1' or 'utf-16'`);
   }
 }
 
-export function* linesOf(source: Source, encoding: string | null): Generator<string> {
-  const start = source.read(0, Math.min(2, source.size)).toString('hex');
-  if (start === GZIP_MAGIC) return yield* linesOf(unzipped(source), encoding);
-  const label = encoding?.replace(/-sig$/i, '').replace(/^latin-1$/i, 'latin1');
-  const decoder = new TextDecoder(BYTE_ORDER_MARKS[start] ?? label ?? 'utf-8');
+/** The text of a file, which may be compressed, in pieces. */
+export function* textOf(source: Source, encoding: string | null): Generator<string> {
+  const isCompressed = source.read(0, Math.min(2, source.size)).toString('hex') === GZIP_MAGIC;
+  let decoder: TextDecoder | undefined;
+  for (const piece of isCompressed ? gunzipped(source) : piecesOf(source, 0, source.size, 1 << 20)) {
+    if (piece.length > 0) yield (decoder ??= decoderFor(piece, encoding)).decode(piece, { stream: true });
+  }
+  if (decoder) yield decoder.decode();
+}
+
+function checkLine(text: string, line: number, remedy: string): void {
+  if (text.length > MAX_LINE_CHARACTERS)
+    throw new ValueError(`line ${line} is longer than ${MAX_LINE_CHARACTERS} characters; ${remedy}`);
+}
+
+function* linesOf(source: Source, encoding: string | null): Generator<string> {
   let rest = '';
-  for (const piece of piecesOf(source, 0, source.size, 1 << 20)) {
-    const text = rest + decoder.decode(piece, { stream: true });
-    // A carriage return at the end may be half of a line ending.
-    const held = text.endsWith('\r') ? '\r' : '';
-    const lines = text.slice(0, text.length - held.length).split(LINE_END);
-    rest = lines.pop() + held;
+  let count = 0;
+  let followsReturn = false;
+  for (const text of textOf(source, encoding)) {
+    if (text === '') continue;
+    // A line ending may be cut in half between two pieces.
+    const lines = (followsReturn && text.startsWith('\n') ? text.slice(1) : text).split(LINE_END);
+    followsReturn = text.endsWith('\r');
+    lines[0] = rest + lines[0];
+    checkLine(lines[0], count + 1, 'check that the file is a table, or read it with fromfile and sep');
+    rest = lines.pop()!;
+    count += lines.length;
     yield* lines;
   }
-  rest += decoder.decode();
-  if (rest) yield rest.replace(/\r$/, '');
+  if (rest) yield rest;
 }
 
 export function readingLines<R>(file: TextLike, encoding: string | null, body: (lines: Iterable<string>) => R): R {
@@ -88,7 +108,6 @@ function quotedSplitter(dialect: Dialect): (text: string) => string[] | undefine
   const between = delimiter === null ? '\\s+' : escape(String(delimiter));
   const end = endOfData(dialect);
   const opening = new RegExp(` *${quote}`, 'y');
-  const inside = new RegExp(`((?:${quote}${quote}|(?!${quote}).)*)${quote}(?!${quote})`, 'ys');
   const outside = new RegExp(`(.*?)(?:${delimiter === null ? '\\s*' : ''}(?:${end})|(${between}))`, 'ys');
   return (line) => {
     const text = delimiter === null ? line.trimStart() : line;
@@ -100,8 +119,14 @@ function quotedSplitter(dialect: Dialect): (text: string) => string[] | undefine
       if (match) at = pattern.lastIndex;
       return match;
     };
+    const takeInside = (): string | undefined => {
+      const { length } = quotechar!;
+      let close = text.indexOf(quotechar!, at);
+      while (close >= 0 && text.startsWith(quotechar!, close + length)) close = text.indexOf(quotechar!, close + 2 * length);
+      return close < 0 ? undefined : text.slice(at, (at = close + length) - length);
+    };
     for (;;) {
-      const quoted = take(opening) ? take(inside)?.[1] : '';
+      const quoted = take(opening) ? takeInside() : '';
       if (quoted === undefined) return undefined;
       const [, bare, separator] = take(outside)!;
       fields.push(quoted.replaceAll(quotechar! + quotechar!, quotechar!) + bare);
@@ -122,8 +147,9 @@ export function* rowsOf(lines: Iterable<string>, dialect: Dialect, skipped: numb
   for (const text of lines) {
     if (++number <= skipped) continue;
     const row: Row = open ?? { line: number, text, fields: [] };
-    if (open) row.text += `\n${text}`;
-    const hasQuote = splitQuoted && text.includes(quotechar);
+    if (open) checkLine((row.text += `\n${text}`), row.line, 'close its quote, or pass quotechar: null');
+    // Doubled quotes cannot close an open one, so the lines before need not be split again for them.
+    const hasQuote = splitQuoted && (open ? text.replaceAll(quotechar + quotechar, '') : text).includes(quotechar);
     const fields = hasQuote ? splitQuoted(row.text) : open ? undefined : splitPlain(uncommented(text), dialect);
     open = fields ? undefined : row;
     if (fields?.length) yield Object.assign(row, { fields });

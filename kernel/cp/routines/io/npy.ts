@@ -8,6 +8,8 @@ import { type StoredType, bytesOf, readArray, toStoredType } from './raw.js';
 
 export const NPY_MAGIC = '\x93NUMPY';
 const ALIGNMENT = 64;
+/** The header of a numeric array is below 1 KiB. A structured one's lists its fields. */
+const MAX_HEADER_BYTES = 1 << 20;
 /** NumPy leaves room for the slowest axis to grow to this many digits. */
 const GROWTH_DIGITS = 21;
 
@@ -25,7 +27,7 @@ const ADVICE: Record<string, string> = {
 
 function storedTypeOf(name: string, descr: string): StoredType {
   if (/^[<>=|]?(b1|[iu][1248]|f[248]|c8|c16)$/.test(descr)) return toStoredType(descr);
-  const advice = ADVICE[descr.replace(/^\|/, '')[0]] ?? `the dtype '${descr}'; convert it in NumPy with astype`;
+  const advice = ADVICE[descr.replace(/^\|/, '')[0]] ?? `the dtype '${descr.slice(0, 40)}'; convert it in NumPy with astype`;
   throw new UnsupportedElements(`${name} holds ${advice}`);
 }
 
@@ -37,6 +39,8 @@ export function readNpy(stream: ByteStream): NDArray {
   if (major < 1 || major > 3 || minor !== 0)
     throw new ValueError(`${name} has format version ${major}.${minor}; save it as version 1.0, 2.0 or 3.0`);
   const length = major === 1 ? stream.take(2).readUInt16LE() : stream.take(4).readUInt32LE();
+  if (length > MAX_HEADER_BYTES)
+    refuseDamaged(name, `its header claims ${length} bytes, and the limit is ${MAX_HEADER_BYTES}`);
   const header = stream.take(length).toString(major === 3 ? 'utf8' : 'latin1');
   const field = (key: string, value: RegExp): string =>
     new RegExp(`['"]${key}['"]\\s*:\\s*${value.source}`).exec(header)?.[1] ??

@@ -5,7 +5,7 @@ import { type DType, isInteger } from '../../ir/dtype.js';
 import { Complex, type Scalar, convertScalar, fitsInteger, writeScalar } from '../../ir/scalar.js';
 import type { Shape } from '../../ir/shape.js';
 
-const UNSIGNED = String.raw`(?:(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?|inf(?:inity)?|nan)`;
+const UNSIGNED = String.raw`(?:(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?|inf(?:inity)?|nan)`;
 const REAL = new RegExp(`^[+-]?${UNSIGNED}$`, 'i');
 // savetxt writes a negative imaginary part as `+-` under some formats.
 const COMPLEX = new RegExp(`^(?:([+-]?${UNSIGNED})(?:\\+|(?=-)))?([+-]?${UNSIGNED})j$`, 'i');

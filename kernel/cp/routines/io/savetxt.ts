@@ -1,7 +1,8 @@
 /** Writing arrays as text. */
 import { gzipSync } from 'node:zlib';
-import { oneOf } from '../../core/arguments.js';
+import { oneOf, toText } from '../../core/arguments.js';
 import { toReadable } from '../../core/convert.js';
+import { checkHeap } from '../../core/heap.js';
 import { readValues } from '../../core/read.js';
 import { routine } from '../../core/routine.js';
 import { type DType, realOf } from '../../ir/dtype.js';
@@ -22,7 +23,7 @@ function rowPrinter(
 ): (row: Scalar[]) => string {
   const isComplex = dtype.kind === 'c';
   let format: string;
-  if (typeof fmt !== 'string') format = fmt.join(delimiter);
+  if (typeof fmt !== 'string') format = [fmt].flat().map((each) => toText(each, 'fmt')).join(delimiter);
   else if (countConversions(fmt) !== 1) format = fmt;
   else format = new Array<string>(width).fill(isComplex ? ` (${fmt}+${fmt}j)` : fmt).join(delimiter);
   const print = compileFormat(format, realOf(dtype), isComplex ? 2 * width : width);
@@ -32,7 +33,7 @@ function rowPrinter(
 
 function encoder(encoding: string): (text: string) => Buffer {
   const name =
-    ENCODINGS[oneOf(encoding.toLowerCase(), 'encoding', Object.keys(ENCODINGS) as (keyof typeof ENCODINGS)[])];
+    ENCODINGS[oneOf(toText(encoding, 'encoding').toLowerCase(), 'encoding', Object.keys(ENCODINGS) as (keyof typeof ENCODINGS)[])];
   return (text) => {
     const bytes = Buffer.from(text, name);
     if (name === 'utf8' || bytes.toString(name) === text) return bytes;
@@ -57,12 +58,14 @@ export const savetxt = routine(
     comments: string = '# ',
     encoding: string | null = null,
   ): void => {
+    for (const [name, text] of Object.entries({ delimiter, newline, header, footer, comments })) toText(text ?? '', name);
     const a = toReadable(X);
     const path = toPath(fname);
     if (a.ndim !== 1 && a.ndim !== 2)
       throw new ValueError(`expected 1 or 2 dimensions, not ${a.ndim}; reshape the array, or use save`);
     if (/\.(bz2|xz|lzma)$/.test(path)) throw new ValueError(`only gzip can be written; end the name in .gz`);
     const width = a.node.shape[1] ?? 1;
+    checkHeap(width, 'arrays');
     const print = rowPrinter(fmt, delimiter, a.dtype, width);
     const encode = encoder(encoding ?? 'utf-8');
     const remark = (text: string): string => text && comments + text.replaceAll('\n', () => `\n${comments}`) + newline;
@@ -70,7 +73,10 @@ export const savetxt = routine(
     writing(path, (write) => {
       const put = (text: string): void => write(path.endsWith('.gz') ? gzipSync(encode(text)) : encode(text));
       put(remark(header));
-      if (width === 0) put(newline.repeat(a.length));
+      if (width === 0) {
+ checkHeap(a.length, 'lists');
+ put(newline.repeat(a.length));
+}
       for (const run of runsOf(a, width * Math.ceil(VALUES_AT_ONCE / width))) {
         const values = readValues(run);
         let text = '';

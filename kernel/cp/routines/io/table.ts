@@ -1,5 +1,5 @@
 /** Reads a table of numbers from text: the common part of `loadtxt` and `genfromtxt`. */
-import { type NumberLike, toInteger, toIntegers } from '../../core/arguments.js';
+import { type NumberLike, toInteger, toIntegers, toText } from '../../core/arguments.js';
 import { force, isLazy, isWeak, valueOfWeak } from '../../core/convert.js';
 import { reverseAxes } from '../../core/layout.js';
 import type { NDArray } from '../../core/ndarray.js';
@@ -48,17 +48,16 @@ export const entryFor = <T>(byColumn: Record<number, T>, { index, of }: Column):
 
 function contextOf(options: TableOptions): Context {
   const { delimiter, decimal, thousands, quotechar } = options;
-  const comments = [options.comments ?? []].flat();
+  const comments = [options.comments ?? []].flat().map((mark) => toText(mark, 'comments'));
+  for (const [name, mark] of Object.entries({ quotechar, thousands })) toText(mark ?? '', name);
+  toText(decimal, 'decimal');
   const marks = [delimiter, quotechar, decimal, ...comments].filter((mark) => typeof mark === 'string');
   if (marks.includes('') || new Set(marks).size < marks.length || decimal === thousands)
     throw new ValueError('delimiter, comments, quotechar, decimal and thousands must differ, and none may be empty');
-  if (
-    typeof delimiter !== 'string' &&
-    delimiter !== null &&
-    toIntegers(delimiter, 'delimiter').some((width) => width < 1)
-  )
+  const widths = typeof delimiter === 'string' || delimiter === null ? null : toIntegers(delimiter, 'delimiter');
+  if (widths?.some((width) => width < 1))
     throw new ValueError('the widths in delimiter must be positive');
-  return { ...options, comments, dtype: options.dtype ?? dtypes.complex128 };
+  return { ...options, delimiter: typeof delimiter === 'number' ? delimiter : (widths ?? delimiter), comments, dtype: options.dtype ?? dtypes.complex128 };
 }
 
 function* selectRows(lines: Iterable<string>, options: TableOptions, context: Context): Generator<Row> {

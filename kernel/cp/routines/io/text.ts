@@ -7,7 +7,7 @@ import { type DType, type DTypeLike, isInexact, isInteger, toDType } from '../..
 import { ValueError, describeValue } from '../../ir/errors.js';
 import type { Scalar } from '../../ir/scalar.js';
 import type { Dialect, TextLike } from './lines.js';
-import { Elements, parseScalar } from './numbers.js';
+import { readSeparated } from './separated.js';
 import { type Column, type Columns, type Converters, type TableOptions, entryFor, readTable } from './table.js';
 
 const toLimit = (rows: NumberLike | null): number => (rows === null ? Infinity : toCount(rows, 'max_rows'));
@@ -181,20 +181,6 @@ export const fromstring = routine(
   (string: string, dtype: DTypeLike | null = null, count: NumberLike = -1, sep: string = ''): NDArray => {
     if (sep === '') throw new ValueError(`sep is needed, such as sep: ' '; read raw bytes with frombuffer`);
     if (typeof string !== 'string') throw new TypeError(`expected a string, not ${describeValue(string)}`);
-    const type = toDType(dtype ?? 'float64');
-    const wanted = toInteger(count, 'count');
-    const fields = string.trim().split(sep.trim() || /\s+/);
-    if (fields.at(-1) === '') fields.pop();
-    const elements = new Elements(type);
-    for (const field of wanted < 0 ? fields : fields.slice(0, wanted)) {
-      const value = parseScalar(field.trim(), type);
-      if (value === undefined) {
-        throw new ValueError(
-          `cannot read item ${elements.length + 1}, '${field.trim().slice(0, 60)}', as ${type}; check sep and dtype, or read a table with loadtxt`,
-        );
-      }
-      elements.push(value);
-    }
-    return elements.toArray([elements.length]);
+    return readSeparated([string], toDType(dtype ?? 'float64'), toInteger(count, 'count'), sep);
   },
 );

@@ -3,9 +3,9 @@
  * or cannot write zip64, so the records are handled here, and only the compression is theirs.
  */
 import { constants, crc32, deflateRawSync } from 'node:zlib';
-import { Inflate } from 'fflate';
-import { ValueError, messageOf } from '../../ir/errors.js';
+import { ValueError } from '../../ir/errors.js';
 import { ByteStream, type Source, type Write, piecesOf, refuseDamaged } from './files.js';
+import { MAX_EXPANSION, inflated } from './inflate.js';
 
 const SIGNATURE = { local: 0x04034b50, central: 0x02014b50, end: 0x06054b50, end64: 0x06064b50, locator: 0x07064b50 };
 const SIZE = { local: 30, central: 46, end: 22, end64: 56, locator: 20 };
@@ -70,24 +70,15 @@ export function listMembers(source: Source): Member[] {
     if (entry.readUInt16LE(8) & FLAG.encrypted || !Object.values(METHOD).includes(method))
       throw new ValueError(`${source.name} is encrypted, or not compressed with deflate; unpack it and load its files`);
     const name = tail.toString('utf8', 0, nameLength);
+    if (size > storedSize * (method === METHOD.stored ? 1 : MAX_EXPANSION))
+      refuseDamaged(source.name, `'${name}' claims ${size} bytes, which its ${storedSize} cannot hold`);
     members.push({ name, method, crc: entry.readUInt32LE(16), size, storedSize, offset });
     at += SIZE.central + tail.length + commentLength;
   }
+  // Members that share their bytes would expand without bound.
+  if (members.reduce((total, { storedSize }) => total + storedSize, 0) > source.size)
+    refuseDamaged(source.name, 'its members are together larger than it is');
   return members;
-}
-
-function* inflated(source: Source, start: number, end: number): Generator<Uint8Array> {
-  const ready: Uint8Array[] = [];
-  const inflater = new Inflate((piece) => ready.push(piece));
-  // Small pieces, because deflate expands up to a thousandfold.
-  for (const piece of piecesOf(source, start, end, 1 << 16)) {
-    try {
-      inflater.push(piece);
-    } catch (error) {
-      refuseDamaged(source.name, messageOf(error));
-    }
-    yield* ready.splice(0);
-  }
 }
 
 export function openMember(source: Source, member: Member): ByteStream {
@@ -95,10 +86,11 @@ export function openMember(source: Source, member: Member): ByteStream {
   const local = readRecord(source, 'local', member.offset);
   const start = member.offset + SIZE.local + local.readUInt16LE(26) + local.readUInt16LE(28);
   function* checked(): Generator<Uint8Array> {
-    let crc = 0;
+    let [crc, size] = [0, 0];
     const read = member.method === METHOD.stored ? piecesOf : inflated;
     for (const piece of read(source, start, start + member.storedSize)) {
       if (piece.length > 0) crc = crc32(piece, crc);
+      if ((size += piece.length) > member.size) refuseDamaged(name, `it expands beyond its stated ${member.size} bytes`);
       yield piece;
     }
     if (crc !== member.crc) refuseDamaged(name, 'its checksum is wrong');

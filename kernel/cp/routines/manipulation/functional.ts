@@ -1,5 +1,5 @@
 /** Applies the caller's functions to parts of an array. */
-import { toAxis, toIntegers } from '../../core/arguments.js';
+import { isIterable, toAxis, toIntegers } from '../../core/arguments.js';
 import { assign, toStorable } from '../../core/assign.js';
 import { type ArrayLike, force, fromNested, isWeak, toArray } from '../../core/convert.js';
 import { castTo } from '../../core/elementwise.js';
@@ -8,7 +8,7 @@ import { emptyArray } from '../../core/layout.js';
 import type { NDArray } from '../../core/ndarray.js';
 import { routine } from '../../core/routine.js';
 import { dtypes } from '../../ir/dtype.js';
-import { IndexError, ValueError } from '../../ir/errors.js';
+import { IndexError, ValueError, checkFunction, describeValue } from '../../ir/errors.js';
 import { formatShape, sameShape } from '../../ir/shape.js';
 import { zeros_like } from '../creation/from-shape.js';
 import { ndindex } from '../creation/positions.js';
@@ -46,6 +46,7 @@ function mapVectors(func: (vector: NDArray) => ArrayLike, vectors: NDArray): NDA
 export const apply_along_axis = routine(
   ['func1d', 'axis', '@arr', '...args'],
   (func1d: Callback, axis: number, arr: NDArray, args: unknown[]): NDArray => {
+    checkFunction(func1d, 'apply_along_axis: func1d');
     const along = toAxis(axis, arr.ndim);
     const results = mapVectors((vector) => func1d(vector, ...args), moveaxis(arr, along, -1));
     const added = Array.from({ length: results.ndim - arr.ndim + 1 }, (_, i) => i);
@@ -61,14 +62,16 @@ export const apply_along_axis = routine(
  */
 export const apply_over_axes = routine(
   ['func', '@a', 'axes'],
-  (func: (a: NDArray, axis: number) => ArrayLike, a: NDArray, axes: number | readonly number[]): NDArray =>
-    toIntegers(axes, 'axis').reduce((value, axis) => {
+  (func: (a: NDArray, axis: number) => ArrayLike, a: NDArray, axes: number | readonly number[]): NDArray => {
+    checkFunction(func, 'apply_over_axes: func');
+    return toIntegers(axes, 'axis').reduce((value, axis) => {
       const along = toAxis(axis, a.ndim);
       const result = toArray(func(value, along));
       if (result.ndim === a.ndim) return result;
       if (result.ndim === a.ndim - 1) return expand_dims(result, along);
       throw new ValueError(`apply_over_axes: func must return ${a.ndim} or ${a.ndim - 1} axes, not ${result.ndim}`);
-    }, a),
+    }, a);
+  },
   CALLS_USER,
 );
 
@@ -93,7 +96,9 @@ export const piecewise = routine(
   (x: NDArray, condlist: unknown, funclist: readonly (Callback | ArrayLike)[] | NDArray, args: unknown[]): NDArray => {
     const conditions = toConditions(condlist, x);
     const count = conditions.length;
-    const pieces = [...funclist];
+    if (!isIterable(funclist))
+      throw new TypeError(`piecewise: funclist must be a list of functions or values, not ${describeValue(funclist)}`);
+    const pieces: (Callback | ArrayLike)[] = [...funclist];
     if (pieces.length !== count && pieces.length !== count + 1) {
       throw new ValueError(
         `piecewise: ${count} conditions need ${count} or ${count + 1} functions, not ${pieces.length}`,

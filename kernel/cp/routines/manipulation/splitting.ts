@@ -1,6 +1,7 @@
 /** Several views from one array. */
 import { type ShapeLike, toAxis, toInteger, toIntegers } from '../../core/arguments.js';
 import { isLazy } from '../../core/convert.js';
+import { checkHeap } from '../../core/heap.js';
 import type { NDArray } from '../../core/ndarray.js';
 import { routine } from '../../core/routine.js';
 import { ValueError } from '../../ir/errors.js';
@@ -8,6 +9,7 @@ import { requireDimensions, sliceAxis } from './views.js';
 
 function evenCuts(length: number, sections: number, mustDivide: boolean): number[] {
   if (sections <= 0) throw new ValueError(`the number of sections must be positive, not ${sections}`);
+  checkHeap(sections, 'arrays');
   const spare = length % sections;
   if (mustDivide && spare > 0) {
     throw new ValueError(`${length} does not divide into ${sections} equal sections; array_split allows unequal ones`);

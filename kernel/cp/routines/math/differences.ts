@@ -12,7 +12,7 @@ import { alignedWith, sliceAlong } from '../../core/segments.js';
 import { checkCast } from '../../core/ufunc.js';
 import { tuple } from '../../core/tuple.js';
 import { dtypes, isInexact, isInteger } from '../../ir/dtype.js';
-import { ValueError } from '../../ir/errors.js';
+import { ValueError, describeValue } from '../../ir/errors.js';
 import { formatShape } from '../../ir/shape.js';
 import { broadcast_to } from '../manipulation/axes.js';
 import { concatenate } from '../manipulation/joining.js';
@@ -138,7 +138,7 @@ export const gradient = routine(
   (f: NDArray, varargs: Operand[], axis: Axes = null, edge_order: 1 | 2 = 1): NDArray | NDArray[] => {
     const axes = toAxes(axis, f.ndim);
     if (edge_order !== 1 && edge_order !== 2)
-      throw new ValueError(`edge_order must be 1 or 2, not ${String(edge_order)}`);
+      throw new ValueError(`edge_order must be 1 or 2, not ${describeValue(edge_order)}`);
     const isShared = varargs.length === 0 || (varargs.length === 1 && shapeOf(varargs[0]).length === 0);
     if (!isShared && varargs.length !== axes.length) {
       throw new TypeError(`give one spacing, or one for each of the ${axes.length} axes, not ${varargs.length}`);

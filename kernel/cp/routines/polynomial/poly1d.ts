@@ -148,9 +148,9 @@ export class Poly1d extends Callable {
    * Sets the coefficient of a power, which may raise the degree.
    * @example cp.poly1d([1, 2]).setitem([3], 5)
    */
-  override setitem([power]: readonly unknown[], value: unknown): void {
+  override setitem(index: NumberLike | readonly unknown[], value: unknown): void {
     run([this], () => {
-      const k = toInteger(power, 'a power');
+      const k = toInteger(Array.isArray(index) ? index[0] : index, 'a power');
       if (k < 0) throw new ValueError(`a power cannot be negative, and is ${k}`);
       const grown = padded(this.coeffs, k + 1);
       setItem(grown, [-1 - k], value);

@@ -1,4 +1,5 @@
 /** The public face of array printing. */
+import { toText } from '../../core/arguments.js';
 import { toReadable } from '../../core/convert.js';
 import type { NDArray } from '../../core/ndarray.js';
 import { routine } from '../../core/routine.js';
@@ -76,7 +77,7 @@ export const array2string = routine(
       floatmode,
       legacy,
     });
-    return layOut(toReadable(a), separator, prefix.length, suffix.length, options);
+    return layOut(toReadable(a), toText(separator, 'separator'), toText(prefix, 'prefix').length, toText(suffix, 'suffix').length, options);
   },
 );
 

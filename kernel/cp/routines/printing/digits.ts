@@ -1,6 +1,17 @@
 /** The decimal digits of floats, as NumPy chooses them. */
+import { toCount } from '../../core/arguments.js';
 import { type DType, dtypes } from '../../ir/dtype.js';
+import { ValueError } from '../../ir/errors.js';
 import { fromHalfBits, toHalfBits } from '../../ir/scalar.js';
+
+const MAX_WIDTH = 1_000_000;
+
+/** A number of digits or of spaces for one value. */
+export function toWidth(value: unknown, name: string): number {
+  const width = toCount(value, name);
+  if (width > MAX_WIDTH) throw new ValueError(`${name} is at most ${MAX_WIDTH} characters, not ${width}`);
+  return width;
+}
 
 /** The magnitude `0.digits × 10^point`. Zero has no digits. */
 export interface Decimal {

@@ -1,12 +1,12 @@
 /** Single numbers as text. */
-import { type NumberLike, oneOf, toCount, toInteger, toNumber } from '../../core/arguments.js';
+import { type NumberLike, oneOf, toInteger, toNumber } from '../../core/arguments.js';
 import { NDArray } from '../../core/ndarray.js';
 import { readScalar } from '../../core/read.js';
 import { routine } from '../../core/routine.js';
 import { dtypes } from '../../ir/dtype.js';
 import { ValueError } from '../../ir/errors.js';
 import { isNegative } from '../../ir/scalar.js';
-import { type Counting, digitsOf, exactDigits, exponentOf, isTruncation, positional } from './digits.js';
+import { type Counting, digitsOf, exactDigits, exponentOf, isTruncation, positional, toWidth } from './digits.js';
 
 /** Keep trailing zeros; drop them; drop them but one; drop them and the point. */
 type Trim = 'k' | '.' | '0' | '-';
@@ -23,7 +23,7 @@ interface Style extends Record<'precision' | 'min_digits' | 'pad_left', Count> {
 function formatFloat(value: NumberLike, counting: Counting, style: Style): string {
   const [most, least, left, right, exponentWidth] = (
     ['precision', 'min_digits', 'pad_left', 'pad_right', 'exp_digits'] as const
-  ).map((name) => ((style[name] ?? null) === null ? undefined : toCount(style[name], name)));
+  ).map((name) => ((style[name] ?? null) === null ? undefined : toWidth(style[name], name)));
   const { unique } = style;
   const trim = oneOf(style.trim, 'trim', ['k', '.', '0', '-']);
   if (!unique && most === undefined) throw new TypeError('precision is needed when unique is false');
@@ -115,7 +115,7 @@ export const base_repr = routine(
     const radix = toInteger(base, 'base');
     if (radix < 2 || radix > 36) throw new ValueError(`base must be from 2 to 36, not ${radix}`);
     const digits = value === 0n ? '' : (value < 0n ? -value : value).toString(radix).toUpperCase();
-    return (value < 0n ? '-' : '') + '0'.repeat(toCount(padding, 'padding')) + digits || '0';
+    return (value < 0n ? '-' : '') + '0'.repeat(toWidth(padding, 'padding')) + digits || '0';
   },
 );
 
@@ -126,7 +126,7 @@ export const base_repr = routine(
 export const binary_repr = routine(['num', 'width'], (num: NumberLike, width: Count = null): string => {
   const value = toBigInt(num, 'num');
   if (width === null) return value.toString(2);
-  const bits = toInteger(width, 'width');
+  const bits = toWidth(width, 'width');
   if (value === 0n) return '0'.repeat(Math.max(bits, 1));
   const needed = value >= -1n ? (value < 0n ? 1 : value.toString(2).length) : (~value).toString(2).length + 1;
   if (bits < needed) throw new ValueError(`${value} needs a width of at least ${needed}, not ${bits}`);

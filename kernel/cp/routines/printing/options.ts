@@ -2,8 +2,9 @@
 import { oneOf, refuseKeyword, toCount, toNumber } from '../../core/arguments.js';
 import type { NDArray } from '../../core/ndarray.js';
 import { ScopedSetting } from '../../core/scoped-setting.js';
-import { ValueError, describeValue } from '../../ir/errors.js';
+import { ValueError, checkFunction } from '../../ir/errors.js';
 import type { Complex, Scalar } from '../../ir/scalar.js';
+import { toWidth } from './digits.js';
 
 /** Functions that print one element, by its kind. */
 export interface Formatters {
@@ -66,12 +67,12 @@ function toLimit(value: unknown, name: string): number {
 }
 
 function toFunction(value: unknown, name: string): unknown {
-  if (typeof value === 'function') return value;
-  throw new TypeError(`${name} must be a function, not ${describeValue(value)}`);
+  checkFunction(value, name);
+  return value;
 }
 
 const CHECKS: Record<keyof PrintOptions, (value: unknown, name: string) => unknown> = {
-  precision: toCount,
+  precision: toWidth,
   threshold: toLimit,
   edgeitems: toCount,
   linewidth: toLimit,

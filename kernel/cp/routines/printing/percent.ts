@@ -2,7 +2,7 @@
 import type { DType } from '../../ir/dtype.js';
 import { ValueError } from '../../ir/errors.js';
 import { type Scalar, isNegative } from '../../ir/scalar.js';
-import { type Decimal, exactDigits, exponentOf, positional } from './digits.js';
+import { type Decimal, exactDigits, exponentOf, positional, toWidth } from './digits.js';
 import { formatScalar } from './elements.js';
 
 const CONVERSION = /%([-+ #0]*)(\d*)(?:\.(\d*))?[hlL]?(.?)/gs;
@@ -28,8 +28,8 @@ function formatMagnitude(x: number, kind: string, precision: number, isAlternate
 
 function converter([text, flags, digits, dotted, letter]: RegExpMatchArray, dtype: DType): (value: Scalar) => string {
   const kind = letter.toLowerCase();
-  const width = Number(digits);
-  const precision = dotted === undefined ? undefined : Number(dotted);
+  const width = toWidth(Number(digits), "a format's width");
+  const precision = dotted === undefined ? undefined : toWidth(Number(dotted), "a format's precision");
   const justify = (word: string): string => (flags.includes('-') ? word.padEnd(width) : word.padStart(width));
   if (letter === 's') return (value) => justify(formatScalar(value, dtype).slice(0, precision));
   if (!/^[diuoxXeEfFgG]$/.test(letter))

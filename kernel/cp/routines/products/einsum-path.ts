@@ -10,8 +10,8 @@ export type Optimize = boolean | 'greedy' | 'optimal' | readonly ['einsum_path',
 
 interface Step {
   pair: [number, number];
-  /** The list of operands afterwards. */
-  terms: Labels[];
+  /** The labels of the result. */
+  kept: Labels;
   /** Whether the two have no label in common. */
   isOuter: boolean;
   /** The size of the result, less those of the two. */
@@ -21,18 +21,23 @@ interface Step {
 
 type Steps = (terms: Labels[]) => Step[];
 
+/** With more operands, only the latest result is tried against the others. */
+const ALL_PAIRS_UP_TO = 64;
+
+const after = (terms: Labels[], { pair: [i, j], kept }: Step): Labels[] => [...terms.toSpliced(j, 1).toSpliced(i, 1), kept];
+
 function possibleSteps(terms: Labels[], output: Labels, sizes: ReadonlyMap<string, number>): Step[] {
   checkInterrupt();
   const sizeOf = (labels: Labels): number => labels.reduce((size, label) => size * sizes.get(label)!, 1);
   const uses = new Map<string, number>();
   for (const label of [output, ...terms].flat()) uses.set(label, (uses.get(label) ?? 0) + 1);
   return terms.flatMap((b, j) =>
-    terms.slice(0, j).map((a, i): Step => {
+    terms.slice(0, j === terms.length - 1 || terms.length <= ALL_PAIRS_UP_TO ? j : 0).map((a, i): Step => {
       const all = [...new Set([...a, ...b])];
       const kept = all.filter((label) => uses.get(label)! > Number(a.includes(label)) + Number(b.includes(label)));
       return {
         pair: [i, j],
-        terms: [...terms.toSpliced(j, 1).toSpliced(i, 1), kept],
+        kept,
         isOuter: all.length === a.length + b.length,
         growth: sizeOf(kept) - sizeOf(a) - sizeOf(b),
         products: sizeOf(all),
@@ -47,7 +52,7 @@ function greedy(terms: Labels[], steps: Steps): Path {
   const best = steps(terms).reduce((a, b) =>
     (Number(a.isOuter) - Number(b.isOuter) || a.growth - b.growth || a.products - b.products) <= 0 ? a : b,
   );
-  return [best.pair, ...greedy(best.terms, steps)];
+  return [best.pair, ...greedy(after(terms, best), steps)];
 }
 
 /** The path with the fewest products, if that is below `budget`. */
@@ -56,7 +61,7 @@ function optimal(terms: Labels[], steps: Steps, budget = Infinity): { path: Path
   let best;
   for (const step of steps(terms)) {
     const limit: number = best?.products ?? budget;
-    const rest = step.products < limit ? optimal(step.terms, steps, limit - step.products) : undefined;
+    const rest = step.products < limit ? optimal(after(terms, step), steps, limit - step.products) : undefined;
     if (rest) best = { path: [step.pair, ...rest.path], products: step.products + rest.products };
   }
   return best;

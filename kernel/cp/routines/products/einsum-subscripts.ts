@@ -6,6 +6,7 @@ import type { Shape } from '../../ir/shape.js';
 export type Labels = readonly string[];
 
 const ELLIPSIS = '...';
+const MAX_OPERANDS = 1000;
 const LETTERS = 'ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz';
 
 /** Letters and ellipses. The output is implicit if there is none. */
@@ -101,6 +102,8 @@ export function labelAxes(
   subscripts: Subscripts,
   shapes: Shape[],
 ): { inputs: Labels[]; output: Labels; sizes: Map<string, number> } {
+  if (shapes.length > MAX_OPERANDS)
+    throw new ValueError(`takes at most ${MAX_OPERANDS} operands, not ${shapes.length}; contract them in groups`);
   const unnamed = subscripts.inputs.map((labels, i) => {
     const spare = shapes[i].length - labels.filter((label) => label !== ELLIPSIS).length;
     if (spare === 0 || (spare > 0 && labels.includes(ELLIPSIS))) return spare;

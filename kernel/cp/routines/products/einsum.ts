@@ -9,7 +9,7 @@ import { routine } from '../../core/routine.js';
 import { checkCast, storeIn } from '../../core/ufunc.js';
 import { type Casting, type DType, type DTypeLike, promote, toDType } from '../../ir/dtype.js';
 import { ValueError } from '../../ir/errors.js';
-import { formatShape, sameShape, sizeOf } from '../../ir/shape.js';
+import { checkShape, formatShape, sameShape, sizeOf } from '../../ir/shape.js';
 import { reshape } from '../manipulation/shape.js';
 import { type Optimize, contractionPath } from './einsum-path.js';
 import { type Labels, labelAxes, parseArguments } from './einsum-subscripts.js';
@@ -129,6 +129,7 @@ export const einsum = routine(
       dtype === null ? [...arrays, ...(out ? [out] : [])].map((a) => a.dtype).reduce(promote) : toDType(dtype);
     arrays.forEach((a, i) => checkCast(`operand ${i}`, a.dtype, type, casting));
     const shape = output.map((label) => sizes.get(label)!);
+    checkShape(shape, type.itemsize);
     if (out && !sameShape(out.node.shape, shape))
       throw new ValueError(`out must have shape ${formatShape(shape)}, not ${formatShape(out.node.shape)}`);
 

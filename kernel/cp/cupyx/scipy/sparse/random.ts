@@ -6,7 +6,7 @@ import type { NDArray } from '../../../core/ndarray.js';
 import { routine, scoped } from '../../../core/routine.js';
 import { unscoped } from '../../../core/scope.js';
 import { type DType, type DTypeLike, dtypes, isInexact, realOf, toDType } from '../../../ir/dtype.js';
-import { ValueError } from '../../../ir/errors.js';
+import { ValueError, checkFunction } from '../../../ir/errors.js';
 import { formatShape, sameShape } from '../../../ir/shape.js';
 import { zeros } from '../../../routines/creation/from-shape.js';
 import { concatenate } from '../../../routines/manipulation/joining.js';
@@ -63,6 +63,7 @@ export const random = routine(
     const source = random_state ?? deviceRandom.get_random_state();
     const stream = source instanceof Source ? source.stream : new Stream(source);
     const keys = choose(stream, BigInt(shape[0]) * BigInt(shape[1]), count);
+    if (data_rvs) checkFunction(data_rvs, 'data_rvs');
     const values = data_rvs ? toArray(unscoped(() => data_rvs(count))) : drawValues(stream, count, type);
     if (!sameShape(values.node.shape, [count]))
       throw new ValueError(`data_rvs must return ${count} values, not shape ${formatShape(values.node.shape)}`);

@@ -8,7 +8,7 @@ import type { NDArray } from '../../../../core/ndarray.js';
 import { keep, routine, scoped } from '../../../../core/routine.js';
 import { unscoped } from '../../../../core/scope.js';
 import { tuple } from '../../../../core/tuple.js';
-import { ValueError, describeValue } from '../../../../ir/errors.js';
+import { ValueError, checkFunction } from '../../../../ir/errors.js';
 import { formatShape } from '../../../../ir/shape.js';
 import { eye, zeros } from '../../../../routines/creation/from-shape.js';
 import { absolute, add, divide, hypot, multiply, subtract } from '../../../../routines/math/arithmetic.js';
@@ -73,8 +73,7 @@ function toLimit(value: NumberLike | null, name: string, usual: number): number 
 /** The callback gets a copy, which it may keep. */
 function notify(callback: Callback, value: NDArray): void {
   if (callback === null) return;
-  if (typeof callback !== 'function')
-    throw new TypeError(`callback must be a function, not ${describeValue(callback)}`);
+  checkFunction(callback, 'callback');
   const copy = keep(force(copyOf(value)));
   unscoped(() => callback(copy));
 }
