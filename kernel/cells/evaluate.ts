@@ -1,5 +1,5 @@
 /** Compiles one cell and runs it among the process's globals. */
-import { compileFunction } from 'node:vm';
+import { runInThisContext } from 'node:vm';
 import { RUNTIME, STOP_FLAG } from './compiler/contract.js';
 import type { CellContext } from './compiler/index.js';
 import { passGate } from './debugger/gate.js';
@@ -26,7 +26,9 @@ export async function prepare(source: string, name: string, cell = source): Prom
   rememberCell(name, cell);
   const compiled = compileCell(name, source, context);
   const filename = rememberScript(name, compiled);
-  const create = compileFunction(compiled.text, [RUNTIME, STOP_FLAG], { filename });
+  // Not compileFunction: from Node 22 the debugger finds no place to stop in such a script once its top level is collected.
+  // The first line holds only "use strict", so the wrapper moves none of the user's code.
+  const create = runInThisContext(`(function (${RUNTIME}, ${STOP_FLAG}) {${compiled.text}\n})`, { filename });
   passGate(filename, cell, compiled);
   const body = create(cellRuntime, stopFlag) as () => Promise<[unknown] | undefined>;
   return async () => (await body()) ?? [];

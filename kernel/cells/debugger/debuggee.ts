@@ -39,6 +39,17 @@ const describe = ([name, value]: Entries[number]): Variable => ({
   variablesReference: hasChildren(value) ? refer(value) : 0,
 });
 
+/** A variable whose declaration has not run is undefined in Node 20, and in later releases throws when it is read. */
+const entriesOfScope = (scope: object): Entries =>
+  Object.keys(scope).map((name) => {
+    try {
+      return [name, Reflect.get(scope, name)];
+    } catch (error) {
+      if (error instanceof ReferenceError) return [name, undefined];
+      throw error;
+    }
+  });
+
 const globals = new Scope(() =>
   [...variables()].filter(([name, value]) => !(name in preloaded && Reflect.get(preloaded, name) === value)),
 );
@@ -59,7 +70,7 @@ const debuggee = {
 
   /** Gathers a frame's scopes, the innermost first. The variables of a cell's own frame include the globals. */
   scope(isCell: boolean, receiver: unknown, ...scopes: object[]): number {
-    const locals = scopes.flatMap((scope) => Object.entries(scope)).filter(([name]) => !TEMPORARY.test(name));
+    const locals = scopes.flatMap(entriesOfScope).filter(([name]) => !TEMPORARY.test(name));
     if (receiver !== undefined) locals.push(['this', receiver]);
     const scope = new Scope(() => {
       const visible = new Map<string, unknown>();

@@ -23,7 +23,7 @@ export const isUsers = (url: string): boolean =>
 
 /** The starts of the statements that the compiler adds. */
 const ADDED = new RegExp(
-  `^(if \\(${STOP_FLAG}|(let )?${RUNTIME}\\d+[,;]|"use strict"|"source \\w+ \\d+ \\d+";|return async function|` +
+  `^(\\(function \\(${RUNTIME},|if \\(${STOP_FLAG}|(let )?${RUNTIME}\\d+[,;]|"use strict"|"source \\w+ \\d+ \\d+";|return async function|` +
     `(${RUNTIME}\\.)?(stop\\(\\)|resumed\\(\\)|caught\\(\\)|defineFunction\\(|keepSource\\(|unlock\\(\\["[^"]+"\\]\\);))`,
 );
 const INLINE_MAP = 'data:application/json;base64,';
