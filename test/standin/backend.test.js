@@ -36,3 +36,12 @@ test('offsets beyond 2^31 bytes', () => {
   const body = "const a = cp.empty(2 ** 31 + 8, 'uint8')['::1073741827']; a[':'] = [1, 2, 3]; console.log(a, a.sum())";
   assert.equal(runWith({}, body).stdout, '[1 2 3] 6\n');
 });
+
+test('offsets beyond 2^31 bytes, over two axes and across the result', () => {
+  const body = `const a = cp.empty([17, 2 ** 27], 'uint8')[':, :15'], values = np.arange(255).astype('uint8').reshape(17, 15);
+    a[':'] = cp.array(values);
+    const wide = a.base[':, :16']; wide[':, 15'] = 7;
+    const across = cp.ascontiguousarray(wide.T);
+    console.log(a.sum(), across.sum(), across['14, 16'], across['15, 16'], across['1, 2'])`;
+  assert.equal(runWith({}, body).stdout, '32385 32504 254 7 31\n');
+});
