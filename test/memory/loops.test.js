@@ -40,3 +40,12 @@ test('a typed array keeps its memory alive', () => {
     'const shown = np.full(1e6, 7).astype("float64").toTypedArray(); for (let i = 0; i < 100; i++) np.zeros(1e6); cp.get_default_memory_pool().used_bytes(); np.zeros(1e6); shown[5]';
   assert.equal(runAlone(cell).value, 7);
 });
+
+test('an array that a cell drops is freed within that cell', () => {
+  const cell = `const pool = cp.get_default_memory_pool(), left = [];
+    let a = cp.ones(1e6); a = null; pool.free_all_blocks(); left.push(pool.total_bytes());
+    let b = cp.ones(1e6), c = b[0] + b; c = b = null; pool.free_all_blocks(); left.push(pool.total_bytes());
+    const held = { d: cp.ones(1e6) }; held.d = undefined; pool.free_all_blocks(); left.push(pool.total_bytes());
+    left`;
+  assert.deepEqual(runAlone(cell).value, [0, 0, 0]);
+});

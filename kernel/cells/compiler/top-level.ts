@@ -129,6 +129,17 @@ function hoisted(file: Ts.SourceFile, bindings: Bindings): Code {
   ];
 }
 
+/**
+ * V8 leaves the values of earlier statements in a frame's scratch registers, where they would keep an array alive after
+ * `a = null` until the cell ends. A call's arguments overwrite those registers.
+ */
+const CLEAR_REGISTERS = `Boolean(${Array(32).fill(0).join()})`;
+
+const isRebinding = (node: Ts.Node): boolean =>
+  isAssignment(node) &&
+  node.operatorToken.kind === ts.SyntaxKind.EqualsToken &&
+  !ts.isElementAccessExpression(node.left);
+
 function statement(rewriter: Rewriter, node: Ts.Statement): Code {
   const isOnlyTypes =
     ts.isInterfaceDeclaration(node) ||
@@ -150,6 +161,8 @@ function statement(rewriter: Rewriter, node: Ts.Statement): Code {
     return isVar(node.declarationList)
       ? rewriter.emit(node.declarationList)
       : variables(rewriter, node.declarationList);
+  if (ts.isExpressionStatement(node) && isRebinding(node.expression))
+    return code`0, ${rewriter.emit(node.expression)}, ${CLEAR_REGISTERS}`;
   const isNamed =
     ts.isFunctionDeclaration(node) ||
     ts.isClassDeclaration(node) ||
