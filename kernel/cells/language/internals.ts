@@ -29,6 +29,7 @@ export interface Internals {
     ...rest: unknown[]
   ) => Ts.Type;
   isAssignmentToReadonlyEntity: (target: Ts.Expression, symbol: Ts.Symbol, kind: number) => boolean;
+  allTypesAssignableToKind: (source: Ts.Type, flags: Ts.TypeFlags, isStrict?: boolean) => boolean;
   isSimpleTypeRelatedTo: (source: Ts.Type, target: Ts.Type, relation: object, report?: unknown) => boolean;
 }
 
@@ -45,6 +46,7 @@ const NAMES: (keyof Internals)[] = [
   'checkElementAccessExpression',
   'checkBinaryLikeExpressionWorker',
   'isAssignmentToReadonlyEntity',
+  'allTypesAssignableToKind',
   'isSimpleTypeRelatedTo',
 ];
 

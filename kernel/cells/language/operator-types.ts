@@ -91,7 +91,13 @@ export function typeOperators(checker: Ts.TypeChecker, internals: Internals, kin
     }
     if (operator !== text && !isAny(leftType) && !kinds.takesOperators(leftType) && !rebinds(left)) {
       const assign = ts.factory.createToken(ts.SyntaxKind.EqualsToken);
-      original.checkBinaryLikeExpressionWorker(left, Object.assign(assign, { parent: token.parent }), right, leftType, result);
+      original.checkBinaryLikeExpressionWorker(
+        left,
+        Object.assign(assign, { parent: token.parent }),
+        right,
+        leftType,
+        result,
+      );
     }
     return result;
   };
@@ -130,7 +136,15 @@ export function typeOperators(checker: Ts.TypeChecker, internals: Internals, kin
   internals.isSimpleTypeRelatedTo = (source, target, relation, report) => {
     if (original.isSimpleTypeRelatedTo(source, target, relation, report)) return true;
     const accepted =
-      relation === original.assignableRelation ? BooleanLike : relation === original.comparableRelation ? NumberLike : 0;
+      relation === original.assignableRelation
+        ? BooleanLike
+        : relation === original.comparableRelation
+          ? NumberLike
+          : 0;
     return (target.flags & accepted) !== 0 && kinds.of(source) === 'NDArray';
   };
+
+  // That does not make an array a primitive, which `instanceof` would refuse.
+  internals.allTypesAssignableToKind = (source, flags, isStrict) =>
+    original.allTypesAssignableToKind(source, kinds.of(source) === 'NDArray' ? flags & ~BooleanLike : flags, isStrict);
 }
