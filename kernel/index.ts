@@ -1,6 +1,7 @@
 /// <reference types="node" preserve="true" />
 /** The package's public exports. */
 export { cp, cupyx, np } from './cp/index.js';
+export { check_answer } from './display/exercise.js';
 export { display } from './display/output.js';
 export { plot } from './display/plot/index.js';
 export { progress } from './display/progress.js';
