@@ -1,6 +1,6 @@
 // Correct array code draws no complaint, and wrong code draws TypeScript's usual ones.
 import assert from 'node:assert/strict';
-import { existsSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { LanguageClient } from '../../dist/cells/language/client.js';
@@ -9,6 +9,7 @@ import * as cupola from '../../dist/index.js';
 import { filesIn } from '../../scripts/files.js';
 import { root } from '../../scripts/steps.js';
 import { cellsOfPage, examplesIn, SPARSE_EXAMPLE } from '../support/examples.js';
+import { NOTEBOOKS, cellsOf, solutionIn } from '../support/notebooks.js';
 import { scratchFolder } from '../support/scratch.js';
 
 // The repository's own tsconfig.json is not a notebook's.
@@ -59,6 +60,7 @@ test('correct code', async () => {
     'function area(s: { kind: "a"; w: number } | { kind: "b" } | null) { return s !== null && s.kind === "a" ? s.w : 0 }',
     'const [u, s] = cp.linalg.svd(a); cp.linalg.svd(a, { compute_uv: false }).max(); cp.gradient(s).sum(); u.T',
     'cp.polyval(p, a).sum(); cp.polyadd(p, [1]).roots; cp.roots(p); cp.complex(a, 1).sum(); cp.matmul(A, A).nnz',
+    'a instanceof cp.ndarray; (x?: NDArray) => x instanceof np.ndarray; a instanceof cp.ndarray ? a.get() : a.sum()',
     '{ a, z }',
     '// @ts-expect-error\nconst n: number = "text"',
   ];
@@ -74,6 +76,7 @@ test('wrong code', async () => {
     '"text" * 2': [2362],
     '[1, 2] * 2': [2362],
     '({}) + 1': [2365],
+    'true instanceof cp.ndarray': [2358],
     '1 === "one"': [2367],
     'const n = 1; n += 1': [2588],
     'a = a + 1': [2588],
@@ -90,7 +93,11 @@ test('wrong code', async () => {
   };
   for (const [cell, codes] of Object.entries(cases)) {
     const problems = await problemsOf(VALUES, cell);
-    assert.deepEqual(problems.map(({ code }) => code), codes, `${cell}: ${problems.map(({ text }) => text)}`);
+    assert.deepEqual(
+      problems.map(({ code }) => code),
+      codes,
+      `${cell}: ${problems.map(({ text }) => text)}`,
+    );
   }
 });
 
@@ -118,14 +125,16 @@ test('declarations carry over, and may be made again', async () => {
   assert.match(String(await complaints('const v = "text"', 'const v = 1', 'v.length')), /does not exist on type '1'/);
 });
 
-test('the notebooks', async () => {
-  const paths = ['tutorials', 'notebooks'].filter((folder) => existsSync(join(root, folder))).flatMap((folder) => filesIn(folder, /\.ipynb$/));
+test('the notebooks, and the lessons with their solutions', async () => {
   const found = [];
-  for (const path of paths) {
-    const cells = JSON.parse(read(path)).cells.filter((cell) => cell.cell_type === 'code');
-    found.push(...(await complaints(...cells.map(({ source }) => [source].flat().join('')))));
+  for (const path of NOTEBOOKS) {
+    const cells = cellsOf(path).flatMap((cell, i, all) => {
+      if (cell.tag === 'solution') return [solutionIn(cell), all[i - 1].text];
+      return cell.cell_type === 'code' ? cell.text : [];
+    });
+    found.push(...(await complaints(...cells)).map((text) => `${path}: ${text}`));
   }
-  assert.ok(paths.length >= 7);
+  assert.ok(NOTEBOOKS.length >= 7);
   assert.deepEqual(found, []);
 });
 

@@ -1,11 +1,11 @@
 // The kernel under Jupyter's own clients.
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
-import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { filesIn } from '../../scripts/files.js';
+import { NOTEBOOKS, cellsOf } from '../support/notebooks.js';
 
 test('jupyter_kernel_test', (t) => {
   const { status, stderr } = spawnSync('python3', ['test/kernel/conformance.py'], { encoding: 'utf8' });
@@ -14,10 +14,13 @@ test('jupyter_kernel_test', (t) => {
   t.diagnostic(stderr.trim().split('\n').at(-1));
 });
 
-for (const notebook of ['tutorials', 'notebooks']
-  .filter(existsSync)
-  .flatMap((folder) => filesIn(folder, /^\w+\/[^/]+\.ipynb$/))) {
+for (const notebook of NOTEBOOKS) {
   test(notebook, (t) => {
+    assert.deepEqual(
+      cellsOf(notebook).flatMap(({ outputs = [] }) => outputs),
+      [],
+      'outputs are stored',
+    );
     const folder = mkdtempSync(join(tmpdir(), 'cupola-'));
     t.after(() => rmSync(folder, { recursive: true }));
     const output = join(folder, 'executed.ipynb');
@@ -25,6 +28,11 @@ for (const notebook of ['tutorials', 'notebooks']
     assert.equal(status, 0, stderr);
     const cells = JSON.parse(readFileSync(output, 'utf8')).cells.filter(({ cell_type }) => cell_type === 'code');
     assert.ok(cells.every(({ execution_count }) => execution_count > 0));
-    assert.ok(cells.some(({ outputs }) => outputs.length > 0));
+    const outputs = cells.flatMap((cell) => cell.outputs);
+    assert.ok(outputs.length > 0);
+    assert.deepEqual(
+      outputs.filter(({ name, output_type }) => name === 'stderr' || output_type === 'error'),
+      [],
+    );
   });
 }
