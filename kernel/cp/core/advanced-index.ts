@@ -12,7 +12,7 @@ import {
 } from '../ir/shape.js';
 import type { Lazy, Operand } from './convert.js';
 import { applyAs, counter } from './elementwise.js';
-import { type BasicItem, ELLIPSIS, Slice } from './index-syntax.js';
+import { type BasicItem, ELLIPSIS, Slice, WHOLE } from './index-syntax.js';
 import { basicView } from './indexing.js';
 import { NDArray, viewOf } from './ndarray.js';
 import { truePositions } from './scan.js';
@@ -21,7 +21,6 @@ import { type Selection, normalizeIndices } from './selection.js';
 export type Item = BasicItem | NDArray;
 
 const { int64 } = dtypes;
-const WHOLE = new Slice(null, null, null);
 
 const isMask = (item: Item): item is NDArray => item instanceof NDArray && item.dtype === dtypes.bool;
 const axesTaken = (item: Item): number => (item === null || item === ELLIPSIS ? 0 : isMask(item) ? item.ndim : 1);

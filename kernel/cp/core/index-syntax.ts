@@ -40,6 +40,9 @@ export function slice(
   return new Slice(start ?? null, stop ?? null, step ?? null);
 }
 
+/** Python's `:`. */
+export const WHOLE = new Slice(null, null, null);
+
 export const ELLIPSIS = Symbol('...');
 
 /** One item of an index. A string may hold several, and null adds an axis. */

@@ -8,7 +8,7 @@ import { toNumber } from './arguments.js';
 import { assign, toStorable } from './assign.js';
 import { type Lazy, type Operand, force, isLazy, toArray } from './convert.js';
 import { applyAs, copyOf, shapeOf } from './elementwise.js';
-import { type BasicItem, ELLIPSIS, Slice, parseIndex } from './index-syntax.js';
+import { type BasicItem, ELLIPSIS, Slice, WHOLE, parseIndex } from './index-syntax.js';
 import { widened } from './layout.js';
 import { NDArray, viewOf } from './ndarray.js';
 import { type Selection, gather, scatter } from './selection.js';
@@ -76,6 +76,14 @@ export function basicView(a: NDArray, items: readonly BasicItem[]): NDArray {
   }
   checkShape(shape, 1);
   return viewOf(a, shape, strides, offset);
+}
+
+/** The index items that pass over the first axes. */
+export const skipping = (axes: number): Slice[] => new Array<Slice>(axes).fill(WHOLE);
+
+/** `start:stop:step` along one axis. */
+export function sliceAxis(a: NDArray, axis: number, start: number | null, stop: number | null, step = 1): NDArray {
+  return basicView(a, [...skipping(axis), new Slice(start, stop, step)]);
 }
 
 const isBasic = (items: Item[]): items is BasicItem[] => !items.some((item) => item instanceof NDArray);

@@ -1,12 +1,12 @@
-/** Stretches of one axis: as views, and folded. */
+/** Folds the stretches of one axis. */
 import { type DType, dtypes } from '../ir/dtype.js';
 import type { FunctionName } from '../ir/elementwise.js';
 import { IndexError } from '../ir/errors.js';
 import { assign } from './assign.js';
 import { type Lazy, type Operand, force } from './convert.js';
 import { applyAs, castTo, counter } from './elementwise.js';
-import { Slice } from './index-syntax.js';
-import { basicView } from './indexing.js';
+import { WHOLE } from './index-syntax.js';
+import { basicView, sliceAxis } from './indexing.js';
 import { emptyArray, widened } from './layout.js';
 import type { NDArray } from './ndarray.js';
 import { readScalar } from './read.js';
@@ -14,19 +14,11 @@ import { reduce } from './reduce.js';
 import { scoped } from './routine.js';
 import { gather } from './selection.js';
 
-const ALL = new Slice(null, null, null);
-/** The index items that pass over the first axes. */
-export const skipping = (axes: number): Slice[] => new Array<Slice>(axes).fill(ALL);
-
-/** `a[start:stop:step]` along one axis. */
-export const sliceAlong = (a: NDArray, axis: number, start: number, stop: number | null, step = 1): NDArray =>
-  basicView(a, [...skipping(axis), new Slice(start, stop, step)]);
-
 /** A vector that broadcasts along one axis of an array with `ndim` axes. */
 export const alignedWith = (vector: NDArray, ndim: number, axis: number): NDArray =>
   basicView(
     vector,
-    Array.from({ length: ndim }, (_, each) => (each === axis ? ALL : null)),
+    Array.from({ length: ndim }, (_, each) => (each === axis ? WHOLE : null)),
   );
 
 const integer = (name: FunctionName, ...operands: Operand[]): Lazy => applyAs(name, dtypes.int64, operands);
@@ -58,8 +50,8 @@ export function reduceSegments(name: FunctionName, a: NDArray, indices: NDArray,
   const total = force(pick(level, starts));
   const low = force(integer('add', starts, 1));
   const high = emptyArray([starts.size], dtypes.int64);
-  assign(sliceAlong(high, 0, 0, -1), sliceAlong(starts, 0, 1, null));
-  assign(sliceAlong(high, 0, -1, null), length);
+  assign(sliceAxis(high, 0, 0, -1), sliceAxis(starts, 0, 1, null));
+  assign(sliceAxis(high, 0, -1, null), length);
 
   for (
     let longest = extreme('maximum', integer('subtract', high, low));
@@ -84,7 +76,7 @@ export function reduceSegments(name: FunctionName, a: NDArray, indices: NDArray,
     });
     assign(low, integer('right_shift', integer('add', low, 1), 1));
     assign(high, integer('right_shift', high, 1));
-    level = force(applyAs(name, wide, [sliceAlong(level, axis, 0, count - 1, 2), sliceAlong(level, axis, 1, null, 2)]));
+    level = force(applyAs(name, wide, [sliceAxis(level, axis, 0, count - 1, 2), sliceAxis(level, axis, 1, null, 2)]));
   }
   return castTo(total, dtype);
 }

@@ -9,7 +9,7 @@ import { toStorable } from './assign.js';
 import { type Lazy, type Operand, force, toOperand } from './convert.js';
 import { applyAs, castTo, copyOf, dtypeOf, shapeOf } from './elementwise.js';
 import { type Index, Slice } from './index-syntax.js';
-import { basicView, scatterItem, selectionOf } from './indexing.js';
+import { basicView, scatterItem, selectionOf, skipping, sliceAxis } from './indexing.js';
 import { emptyArray } from './layout.js';
 import type { NDArray } from './ndarray.js';
 import { checkCast, storeIn } from './output.js';
@@ -17,7 +17,7 @@ import { countOver, reduce, totalType } from './reduce.js';
 import { updateInRounds } from './rounds.js';
 import { routine } from './routine.js';
 import { scan } from './scan.js';
-import { reduceSegments, skipping, sliceAlong } from './segments.js';
+import { reduceSegments } from './segments.js';
 import type { Kernel } from './ufunc.js';
 
 /** Whether operands can be taken in any order, and so in parallel. */
@@ -35,7 +35,7 @@ function foldOf(kernel: Kernel, array: Lazy, dtype: DTypeLike | null): [Function
 
 /** The running fold. Later operands first go through the function's own checks, which compute nothing. */
 function running(kernel: Kernel, [name, type]: [FunctionName, DType], array: Lazy, axis: number): Lazy {
-  if (!regroups(name)) kernel.compute(type, [castTo(1, type), sliceAlong(force(array), axis, 1, null)]);
+  if (!regroups(name)) kernel.compute(type, [castTo(1, type), sliceAxis(force(array), axis, 1, null)]);
   return scan(name, array, axis, type);
 }
 

@@ -5,7 +5,7 @@ import { isComposite } from '../../cp/core/composite.js';
 import { type Lazy, force, fromBytes, toReadable } from '../../cp/core/convert.js';
 import { host } from '../../cp/core/devices.js';
 import { castTo } from '../../cp/core/elementwise.js';
-import { Slice } from '../../cp/core/index-syntax.js';
+import { Slice, WHOLE } from '../../cp/core/index-syntax.js';
 import { basicView, getItem } from '../../cp/core/indexing.js';
 import { NDArray } from '../../cp/core/ndarray.js';
 import { on } from '../../cp/core/placement.js';
@@ -54,7 +54,7 @@ export function splitMatrix(value: unknown, length?: number): unknown {
   const byRow = value.shape[0] !== length && value.shape[1] === length;
   const count = value.shape[byRow ? 0 : 1];
   checkCount(count);
-  return Array.from({ length: count }, (_, i) => basicView(value, byRow ? [i] : [new Slice(null, null, null), i]));
+  return Array.from({ length: count }, (_, i) => basicView(value, byRow ? [i] : [WHOLE, i]));
 }
 
 /** Tells texts that are the same apart, by characters that do not show. */

@@ -1,6 +1,7 @@
 /** The gradient rules of the dense factorisations. Every matrix here is a stack of them. */
 import { type Lazy, force } from '../../cp/core/convert.js';
 import { type Operations, dispatch } from '../../cp/core/dispatch.js';
+import { sliceAxis } from '../../cp/core/indexing.js';
 import type { NDArray } from '../../cp/core/ndarray.js';
 import { here } from '../../cp/core/placement.js';
 import { dtypes } from '../../cp/ir/dtype.js';
@@ -12,7 +13,6 @@ import { eigh } from '../../cp/routines/linalg/eigen.js';
 import { solveLu } from '../../cp/routines/linalg/lu.js';
 import { adjoint, toStack } from '../../cp/routines/linalg/stacks.js';
 import { expand_dims } from '../../cp/routines/manipulation/axes.js';
-import { sliceAxis } from '../../cp/routines/manipulation/views.js';
 import { add, multiply, negative, square, subtract } from '../../cp/routines/math/arithmetic.js';
 import { matmul } from '../../cp/routines/products/matmul.js';
 import { divideGradient } from './derivatives.js';

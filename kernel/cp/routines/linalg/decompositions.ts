@@ -3,6 +3,7 @@ import { oneOf } from '../../core/arguments.js';
 import { assign } from '../../core/assign.js';
 import { type Lazy, force } from '../../core/convert.js';
 import { dispatch } from '../../core/dispatch.js';
+import { sliceAxis } from '../../core/indexing.js';
 import { emptyArray } from '../../core/layout.js';
 import type { NDArray } from '../../core/ndarray.js';
 import { here } from '../../core/placement.js';
@@ -11,7 +12,6 @@ import { tuple } from '../../core/tuple.js';
 import { type DType, realOf } from '../../ir/dtype.js';
 import { eye } from '../creation/from-shape.js';
 import { tril, triu } from '../creation/matrices.js';
-import { sliceAxis } from '../manipulation/views.js';
 import {
   checkInfo,
   emptyStack,

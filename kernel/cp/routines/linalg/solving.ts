@@ -2,6 +2,7 @@
 import { type NumberLike, toAxes, toInteger, toNumber } from '../../core/arguments.js';
 import { type Lazy, type Operand, force, isLazy } from '../../core/convert.js';
 import { castTo } from '../../core/elementwise.js';
+import { sliceAxis } from '../../core/indexing.js';
 import { emptyArray, permute } from '../../core/layout.js';
 import type { NDArray } from '../../core/ndarray.js';
 import { readScalar } from '../../core/read.js';
@@ -13,7 +14,6 @@ import { formatShape, sizeOf } from '../../ir/shape.js';
 import { eye } from '../creation/from-shape.js';
 import { broadcast_to, expand_dims, squeeze } from '../manipulation/axes.js';
 import { reshape } from '../manipulation/shape.js';
-import { sliceAxis } from '../manipulation/views.js';
 import { where } from '../indexing/where.js';
 import { absolute, divide, multiply, square, subtract } from '../math/arithmetic.js';
 import { greater } from '../math/comparison.js';

@@ -1,7 +1,7 @@
 /** Views that reorder, add or drop axes. */
 import { type Axes, type ShapeLike, toAxes, toAxis, toIntegers, toShape } from '../../core/arguments.js';
 import { basicView } from '../../core/indexing.js';
-import { Slice } from '../../core/index-syntax.js';
+import { WHOLE } from '../../core/index-syntax.js';
 import { permute, reverseAxes } from '../../core/layout.js';
 import { type NDArray, viewOf } from '../../core/ndarray.js';
 import { routine } from '../../core/routine.js';
@@ -81,7 +81,7 @@ export const expand_dims = routine(['@a', 'axis'], (a: NDArray, axis: number | r
   const added = toAxes(axis, ndim);
   return basicView(
     a,
-    toAxes(null, ndim).map((place) => (added.includes(place) ? null : new Slice(null, null, null))),
+    toAxes(null, ndim).map((place) => (added.includes(place) ? null : WHOLE)),
   );
 });
 

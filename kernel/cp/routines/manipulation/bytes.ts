@@ -2,6 +2,7 @@
 import type { Order } from '../../core/arguments.js';
 import { assign } from '../../core/assign.js';
 import { force } from '../../core/convert.js';
+import { sliceAxis } from '../../core/indexing.js';
 import { copyInOrder, isFortran, reverseAxes } from '../../core/layout.js';
 import { type NDArray, viewOf } from '../../core/ndarray.js';
 import { readBytes } from '../../core/read.js';
@@ -9,7 +10,6 @@ import { routine } from '../../core/routine.js';
 import { type DType, type DTypeLike, dtypes, realOf, toDType } from '../../ir/dtype.js';
 import { ValueError } from '../../ir/errors.js';
 import type { Shape } from '../../ir/shape.js';
-import { sliceAxis } from './views.js';
 
 function resizeLastAxis(a: NDArray, dtype: DType): [shape: Shape, strides: Shape] {
   const { shape, strides } = a.node;

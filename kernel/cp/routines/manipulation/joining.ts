@@ -2,6 +2,7 @@
 import { toAxis } from '../../core/arguments.js';
 import { assign, mayOverlap } from '../../core/assign.js';
 import { resultType } from '../../core/elementwise.js';
+import { sliceAxis } from '../../core/indexing.js';
 import { emptyArray, reverseAxes } from '../../core/layout.js';
 import type { NDArray } from '../../core/ndarray.js';
 import { routine } from '../../core/routine.js';
@@ -12,7 +13,7 @@ import { type Shape, formatShape, sameShape } from '../../ir/shape.js';
 import { expand_dims } from './axes.js';
 import { atleast_3d } from './dimensions.js';
 import { reshape } from './shape.js';
-import { sliceAxis, withLeadingAxes } from './views.js';
+import { withLeadingAxes } from './views.js';
 
 function firstOf(arrays: readonly NDArray[]): NDArray {
   if (arrays.length === 0) throw new ValueError('the list is empty; give at least one array');

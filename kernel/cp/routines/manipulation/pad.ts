@@ -4,7 +4,7 @@ import { assign, toStorable } from '../../core/assign.js';
 import { type ArrayLike, type Lazy, type Operand, force, fromNested, isLazy } from '../../core/convert.js';
 import { host } from '../../core/devices.js';
 import { applyAs, castTo, counter } from '../../core/elementwise.js';
-import { basicView } from '../../core/indexing.js';
+import { basicView, sliceAxis } from '../../core/indexing.js';
 import { emptyArray, isFortran } from '../../core/layout.js';
 import type { NDArray } from '../../core/ndarray.js';
 import { on } from '../../core/placement.js';
@@ -23,7 +23,7 @@ import { mean } from '../statistics/moments.js';
 import { median } from '../statistics/quantiles.js';
 import { any, max, min } from '../statistics/reductions.js';
 import { broadcast_to, moveaxis } from './axes.js';
-import { shapeAlong, sliceAxis } from './views.js';
+import { shapeAlong } from './views.js';
 
 /** One side of one axis, seen so that the border always comes after the data. */
 class Border {

@@ -11,7 +11,7 @@ import {
 import { assign } from '../../core/assign.js';
 import { type Input, type Lazy, force, isLazy, toOperand } from '../../core/convert.js';
 import { copyOf, counter } from '../../core/elementwise.js';
-import { basicView } from '../../core/indexing.js';
+import { basicView, sliceAxis } from '../../core/indexing.js';
 import { emptyArray } from '../../core/layout.js';
 import type { NDArray } from '../../core/ndarray.js';
 import { routine } from '../../core/routine.js';
@@ -25,7 +25,7 @@ import { searchsorted } from '../sorting/sort.js';
 import { min } from '../statistics/reductions.js';
 import { swapaxes } from './axes.js';
 import { reshape } from './shape.js';
-import { replicate, requireDimensions, shapeAlong, sliceAxis, withLeadingAxes } from './views.js';
+import { replicate, requireDimensions, shapeAlong, withLeadingAxes } from './views.js';
 
 /**
  * A view that runs backwards along the given axes, or along all.

@@ -3,7 +3,7 @@ import { type Axes, type ShapeLike, oneOf, toAxes, toAxis, toInteger, toShape } 
 import { type Lazy, toArray } from '../../core/convert.js';
 import { applyAs, counter } from '../../core/elementwise.js';
 import { type Index, Slice } from '../../core/index-syntax.js';
-import { setItem } from '../../core/indexing.js';
+import { setItem, sliceAxis } from '../../core/indexing.js';
 import type { NDArray } from '../../core/ndarray.js';
 import { reduce } from '../../core/reduce.js';
 import { routine } from '../../core/routine.js';
@@ -14,7 +14,7 @@ import { ones, zeros } from '../creation/from-shape.js';
 import { compress } from '../indexing/take.js';
 import { max, min } from '../statistics/reductions.js';
 import { reshape } from './shape.js';
-import { replicate, sliceAxis } from './views.js';
+import { replicate } from './views.js';
 
 function maskWithout(indices: unknown, length: number): NDArray {
   const kept = ones(length, dtypes.bool);

@@ -2,10 +2,11 @@
 import { type ShapeLike, toAxis, toInteger, toIntegers } from '../../core/arguments.js';
 import { isLazy } from '../../core/convert.js';
 import { checkHeap } from '../../core/heap.js';
+import { sliceAxis } from '../../core/indexing.js';
 import type { NDArray } from '../../core/ndarray.js';
 import { routine } from '../../core/routine.js';
 import { ValueError } from '../../ir/errors.js';
-import { requireDimensions, sliceAxis } from './views.js';
+import { requireDimensions } from './views.js';
 
 function evenCuts(length: number, sections: number, mustDivide: boolean): number[] {
   if (sections <= 0) throw new ValueError(`the number of sections must be positive, not ${sections}`);

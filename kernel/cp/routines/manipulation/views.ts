@@ -1,18 +1,10 @@
 /** Views and copies that several routines build on. Nothing here is public. */
 import { force } from '../../core/convert.js';
 import { copyOf } from '../../core/elementwise.js';
-import { Slice } from '../../core/index-syntax.js';
 import { basicView } from '../../core/indexing.js';
 import { type NDArray, viewOf } from '../../core/ndarray.js';
 import { ValueError } from '../../ir/errors.js';
 import { type Shape, checkShape, formatShape, packedStrides } from '../../ir/shape.js';
-
-const WHOLE = new Slice(null, null, null);
-
-/** `start:stop:step` along one axis. */
-export function sliceAxis(a: NDArray, axis: number, start: number | null, stop: number | null, step = 1): NDArray {
-  return basicView(a, [...new Array<Slice>(axis).fill(WHOLE), new Slice(start, stop, step)]);
-}
 
 /** Adds leading axes of length one until there are at least `ndim`. */
 export function withLeadingAxes(a: NDArray, ndim: number): NDArray {

@@ -3,12 +3,13 @@ import { type Axes, type NumberLike, toAxes, toAxis, toInteger } from '../../cor
 import { assign } from '../../core/assign.js';
 import { type Lazy, type Operand, force, isLazy } from '../../core/convert.js';
 import { applyAs, castTo, copyOf, resultType, shapeOf } from '../../core/elementwise.js';
+import { sliceAxis } from '../../core/indexing.js';
 import { emptyArray } from '../../core/layout.js';
 import type { NDArray } from '../../core/ndarray.js';
 import { reduce } from '../../core/reduce.js';
 import { routine, scoped } from '../../core/routine.js';
 import { scan } from '../../core/scan.js';
-import { alignedWith, sliceAlong } from '../../core/segments.js';
+import { alignedWith } from '../../core/segments.js';
 import { checkCast } from '../../core/ufunc.js';
 import { tuple } from '../../core/tuple.js';
 import { dtypes, isInexact, isInteger } from '../../ir/dtype.js';
@@ -23,8 +24,8 @@ import { equal, greater, less, not_equal } from './comparison.js';
 
 /** All but the first element along an axis, and all but the last. */
 const neighbours = (a: NDArray, axis: number): [NDArray, NDArray] => [
-  sliceAlong(a, axis, 1, null),
-  sliceAlong(a, axis, 0, -1),
+  sliceAxis(a, axis, 1, null),
+  sliceAxis(a, axis, 0, -1),
 ];
 
 const steps = (a: NDArray, axis: number): Lazy => subtract(...neighbours(a, axis));
@@ -109,7 +110,7 @@ function derivative(f: NDArray, axis: number, spacing: Operand, order: number): 
     throw new ValueError(`edge_order ${order} needs at least ${order + 1} samples, and axis ${axis} has ${length}`);
   }
   const type = isInteger(f.dtype) ? dtypes.float64 : f.dtype;
-  const samples: Range = (start, stop) => castTo(sliceAlong(f, axis, start, stop), type);
+  const samples: Range = (start, stop) => castTo(sliceAxis(f, axis, start, stop), type);
   let pieces: Lazy[];
   if (!isLazy(spacing) || shapeOf(spacing).length === 0) {
     pieces = evenDerivative(samples, spacing, order === 2);
@@ -120,11 +121,11 @@ function derivative(f: NDArray, axis: number, spacing: Operand, order: number): 
     }
     const coordinates = force(isInexact(spacing.dtype) ? spacing : castTo(spacing, dtypes.float64));
     const gaps = alignedWith(force(steps(coordinates, 0)), f.ndim, axis);
-    pieces = unevenDerivative(samples, (start, stop) => sliceAlong(gaps, axis, start, stop), order === 2);
+    pieces = unevenDerivative(samples, (start, stop) => sliceAxis(gaps, axis, start, stop), order === 2);
   }
   const result = emptyArray(f.node.shape, type);
   const bounds = [0, 1, length - 1, length];
-  pieces.forEach((piece, i) => assign(sliceAlong(result, axis, bounds[i], bounds[i + 1]), piece));
+  pieces.forEach((piece, i) => assign(sliceAxis(result, axis, bounds[i], bounds[i + 1]), piece));
   return result;
 }
 
@@ -189,7 +190,7 @@ export const unwrap = routine(
     const shift = subtract(applyAs('where', type, [isHalfway, half, wrapped]), jumps);
     const corrections = applyAs('where', type, [less(absolute(jumps), discont ?? divide(whole, 2)), 0, shift]);
     const result = force(copyOf(p, type));
-    const later = sliceAlong(result, along, 1, null);
+    const later = sliceAxis(result, along, 1, null);
     assign(later, add(later, scan('add', corrections, along, type)));
     return result;
   },

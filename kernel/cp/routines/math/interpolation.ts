@@ -2,9 +2,9 @@
 import { type NumberLike, toNumber } from '../../core/arguments.js';
 import { type Lazy, type Operand, force } from '../../core/convert.js';
 import { applyAs, castTo } from '../../core/elementwise.js';
+import { sliceAxis } from '../../core/indexing.js';
 import type { NDArray } from '../../core/ndarray.js';
 import { routine } from '../../core/routine.js';
-import { sliceAlong } from '../../core/segments.js';
 import { checkCast } from '../../core/ufunc.js';
 import { dtypes, promote } from '../../ir/dtype.js';
 import { ValueError } from '../../ir/errors.js';
@@ -58,7 +58,7 @@ function wrapPoints(xp: NDArray, fp: NDArray, period: number): [NDArray, NDArray
   const extended = (values: NDArray, shift: number): NDArray => {
     const sorted = force(at(values, order));
     return force(
-      concatenate([subtract(sliceAlong(sorted, 0, -1, null), shift), sorted, add(sliceAlong(sorted, 0, 0, 1), shift)]),
+      concatenate([subtract(sliceAxis(sorted, 0, -1, null), shift), sorted, add(sliceAxis(sorted, 0, 0, 1), shift)]),
     );
   };
   return [extended(phases, period), extended(fp, 0)];

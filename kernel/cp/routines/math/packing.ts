@@ -3,10 +3,10 @@ import { type NumberLike, oneOf, toAxis, toInteger } from '../../core/arguments.
 import { assign } from '../../core/assign.js';
 import { type Lazy, force } from '../../core/convert.js';
 import { castTo, copyOf, counter } from '../../core/elementwise.js';
+import { sliceAxis } from '../../core/indexing.js';
 import type { NDArray } from '../../core/ndarray.js';
 import { reduce } from '../../core/reduce.js';
 import { routine } from '../../core/routine.js';
-import { sliceAlong } from '../../core/segments.js';
 import { dtypes, isInexact } from '../../ir/dtype.js';
 import { ValueError } from '../../ir/errors.js';
 import { zeros } from '../creation/from-shape.js';
@@ -31,9 +31,9 @@ function places(order: BitOrder, ndim: number, axis: number): Lazy {
 /** Cuts an axis short, or lengthens it with zeros. */
 function resized(a: NDArray, axis: number, length: number): NDArray {
   const present = a.node.shape[axis];
-  if (length <= present) return sliceAlong(a, axis, 0, length);
+  if (length <= present) return sliceAxis(a, axis, 0, length);
   const longer = force(zeros(a.node.shape.with(axis, length), a.dtype));
-  assign(sliceAlong(longer, axis, 0, present), a);
+  assign(sliceAxis(longer, axis, 0, present), a);
   return longer;
 }
 

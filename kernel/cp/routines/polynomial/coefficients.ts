@@ -1,7 +1,7 @@
 /** Arithmetic on vectors of coefficients, highest power first. */
 import { type Lazy, type Operand, force } from '../../core/convert.js';
 import { castTo } from '../../core/elementwise.js';
-import { basicView } from '../../core/indexing.js';
+import { basicView, sliceAxis } from '../../core/indexing.js';
 import type { NDArray } from '../../core/ndarray.js';
 import { scoped } from '../../core/routine.js';
 import { discard } from '../../core/scope.js';
@@ -15,7 +15,7 @@ import { holdsAnywhere } from '../linalg/stacks.js';
 import { concatenate } from '../manipulation/joining.js';
 import { roll } from '../manipulation/rearranging.js';
 import { trim_zeros } from '../manipulation/resizing.js';
-import { sliceAxis, withLeadingAxes } from '../manipulation/views.js';
+import { withLeadingAxes } from '../manipulation/views.js';
 import { add, divide, multiply, negative, subtract } from '../math/arithmetic.js';
 import { not_equal } from '../math/comparison.js';
 import { conjugate, real } from '../math/complex.js';

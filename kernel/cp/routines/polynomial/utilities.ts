@@ -2,12 +2,12 @@
 import { type NumberLike, toNumber } from '../../core/arguments.js';
 import { type Lazy, force } from '../../core/convert.js';
 import { copyOf } from '../../core/elementwise.js';
+import { sliceAxis } from '../../core/indexing.js';
 import type { NDArray } from '../../core/ndarray.js';
 import { routine } from '../../core/routine.js';
 import { dtypes, isInexact, promote } from '../../ir/dtype.js';
 import { ValueError } from '../../ir/errors.js';
 import { zeros } from '../creation/from-shape.js';
-import { sliceAxis } from '../manipulation/views.js';
 import { absolute } from '../math/arithmetic.js';
 import { greater } from '../math/comparison.js';
 import { lengthInUse, toVector } from './coefficients.js';

@@ -3,7 +3,7 @@ import { type NumberLike, toInteger, toNumber } from '../../core/arguments.js';
 import { type Input, type Lazy, type Operand, force, isLazy, toArray, toOperand } from '../../core/convert.js';
 import { dispatch } from '../../core/dispatch.js';
 import { castTo, copyOf, resultType, shapeOf } from '../../core/elementwise.js';
-import { Slice } from '../../core/index-syntax.js';
+import { Slice, WHOLE } from '../../core/index-syntax.js';
 import { basicView } from '../../core/indexing.js';
 import { emptyArray, widened } from '../../core/layout.js';
 import type { NDArray } from '../../core/ndarray.js';
@@ -216,9 +216,7 @@ function coordinatesOf(sample: unknown): NDArray[] {
   if (points.ndim > 2 || dimensions === 0) {
     throw new ValueError(`sample must be an (N, D) array or a list of D vectors, not ${formatShape(points.shape)}`);
   }
-  return Array.from({ length: dimensions }, (_, i) =>
-    basicView(points, isList ? [i] : [new Slice(null, null, null), i]),
-  );
+  return Array.from({ length: dimensions }, (_, i) => basicView(points, isList ? [i] : [WHOLE, i]));
 }
 
 /**

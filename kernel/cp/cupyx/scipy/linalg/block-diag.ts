@@ -1,11 +1,12 @@
 import { assign } from '../../../core/assign.js';
 import { force } from '../../../core/convert.js';
+import { sliceAxis } from '../../../core/indexing.js';
 import type { NDArray } from '../../../core/ndarray.js';
 import { routine } from '../../../core/routine.js';
 import { promote } from '../../../ir/dtype.js';
 import { type Shape, broadcastShapes } from '../../../ir/shape.js';
 import { zeros } from '../../../routines/creation/from-shape.js';
-import { sliceAxis, withLeadingAxes } from '../../../routines/manipulation/views.js';
+import { withLeadingAxes } from '../../../routines/manipulation/views.js';
 
 /**
  * A matrix with the given blocks along its diagonal. A vector counts as one row, and leading axes broadcast.

@@ -3,7 +3,7 @@ import { toInteger } from '../../../core/arguments.js';
 import { toStorable } from '../../../core/assign.js';
 import { type Lazy, force, isLazy, toArray } from '../../../core/convert.js';
 import { castTo } from '../../../core/elementwise.js';
-import { ELLIPSIS, Slice, parseIndex } from '../../../core/index-syntax.js';
+import { ELLIPSIS, Slice, WHOLE, parseIndex } from '../../../core/index-syntax.js';
 import { getItem } from '../../../core/indexing.js';
 import type { NDArray } from '../../../core/ndarray.js';
 import { isTuple } from '../../../core/tuple.js';
@@ -79,7 +79,7 @@ function toChoices(a: SparseMatrix, index: readonly unknown[]): [Choice, Choice]
   }
   const given = items.filter((item) => item !== ELLIPSIS);
   if (given.length > 2) throw new IndexError(`a sparse matrix takes two indices, not ${given.length}`);
-  while (given.length < 2) given.splice(items[0] === ELLIPSIS ? 0 : 1, 0, new Slice(null, null, null));
+  while (given.length < 2) given.splice(items[0] === ELLIPSIS ? 0 : 1, 0, WHOLE);
   return [toChoice(given[0], a.shape[0]), toChoice(given[1], a.shape[1])];
 }
 

@@ -3,7 +3,7 @@ import { type Lazy, force, toArray } from '../../../core/convert.js';
 import { dispatch } from '../../../core/dispatch.js';
 import { castTo } from '../../../core/elementwise.js';
 import { basicView } from '../../../core/indexing.js';
-import { Slice } from '../../../core/index-syntax.js';
+import { WHOLE } from '../../../core/index-syntax.js';
 import { emptyArray, reverseAxes } from '../../../core/layout.js';
 import type { NDArray } from '../../../core/ndarray.js';
 import { here, packed } from '../../../core/placement.js';
@@ -26,7 +26,7 @@ export function timesDense(a: SparseMatrix, x: NDArray): NDArray {
   if (a.nnz === 0 || x.size === 0) return zeros(shape, dtype);
   if (!isInexact(dtype)) {
     const { row, col, data } = entriesOf(a);
-    const factors = x.ndim === 1 ? data : basicView(data, [new Slice(null, null, null), null]);
+    const factors = x.ndim === 1 ? data : basicView(data, [WHOLE, null]);
     return sumInto(shape, [row], multiply(factors, take(x, col, { axis: 0, mode: 'clip' })));
   }
   const { major, minor, data, format } = tidy(inFormat(a, compressedFormat(a)));
