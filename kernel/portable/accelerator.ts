@@ -1,5 +1,6 @@
 /** Functions from host arrays to host arrays, which use a GPU where there is one and the work repays the transfers. */
 import type { Backend } from '../cp/backend/backend.js';
+import type { Maker } from '../cp/core/classes.js';
 import { type Input, force, isLazy } from '../cp/core/convert.js';
 import { currentDevice, devices, host } from '../cp/core/devices.js';
 import type { NDArray } from '../cp/core/ndarray.js';
@@ -115,12 +116,6 @@ export interface GPUBackend extends Namespace<ReturnType<typeof operationsOn>> {
 
 type Options = boolean | { force_cpu?: boolean };
 
-interface GPUBackendClass {
-  (options?: Options): GPUBackend;
-  new (options?: Options): GPUBackend;
-  prototype: GPUBackend;
-}
-
 /**
  * Makes an accelerator, which never uses a GPU with `force_cpu`. Nothing starts until its first use.
  * @example GPUBackend({ force_cpu: true }).rfft([1, 2, 3, 4])
@@ -134,7 +129,7 @@ export const GPUBackend = function GPUBackend(options?: Options): GPUBackend {
   const instance = publish(operationsOn(findGpu), 'np');
   Object.defineProperty(instance, 'gpu_available', { get: () => findGpu() !== undefined });
   return Object.setPrototypeOf(instance, GPUBackend.prototype as object) as GPUBackend;
-} as GPUBackendClass;
+} as Maker<[options?: Options], GPUBackend>;
 
 /**
  * An accelerator that is ready to use.

@@ -21,10 +21,3 @@ export function toFlag(value: unknown, name: string, otherwise = false): boolean
   if (value === undefined || typeof value === 'boolean') return value ?? otherwise;
   throw new TypeError(`${name} must be true or false, not ${describeValue(value)}`);
 }
-
-/** A class that can also be called without `new`. */
-export function callable<Class extends new (...args: never[]) => unknown>(
-  type: Class,
-): Class & ((...args: ConstructorParameters<Class>) => InstanceType<Class>) {
-  return new Proxy(type, { apply: (target, _this, args) => Reflect.construct(target, args) }) as never;
-}

@@ -5,6 +5,7 @@ import { KeyboardInterrupt } from '../ir/errors.js';
 import { FloatLiteral } from '../ir/scalar.js';
 import { MAX_DIMS } from '../ir/shape.js';
 import { isKeywords } from './arguments.js';
+import { constructorOf } from './classes.js';
 import { isComposite } from './composite.js';
 import { force, isLazy, refuseNesting } from './convert.js';
 import { host, workingDevice } from './devices.js';
@@ -179,11 +180,7 @@ export function publishRoutine(
 /** Publishes a routine that makes instances of a class. It works with or without `new`, and with `instanceof`. */
 export function publishClass(name: string, routine: unknown, prototype: object, side: Side = 'cp'): unknown {
   const call = publishRoutine(name, routine, side);
-  function constructor(...args: unknown[]): unknown {
-    return call(...args);
-  }
-  Object.defineProperties(constructor, { name: { value: name }, prototype: { value: prototype } });
-  Object.defineProperty(prototype, 'constructor', { value: constructor });
+  const constructor = constructorOf<object>(name, { prototype }, (args) => call(...args));
   published.add(constructor);
   return constructor;
 }

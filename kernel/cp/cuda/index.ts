@@ -1,5 +1,6 @@
 /** `cp.cuda`. */
 import { toInteger } from '../core/arguments.js';
+import { makerOf } from '../core/classes.js';
 import { Device as DeviceClass } from '../core/device.js';
 import { currentDeviceId, devices, ensureDevices } from '../core/devices.js';
 import { CompileException, OutOfMemoryError } from '../ir/errors.js';
@@ -12,20 +13,13 @@ export * as runtime from './runtime.js';
 export const memory = { OutOfMemoryError };
 export const compiler = { CompileException };
 
-interface DeviceConstructor {
-  (device?: number | DeviceClass | null): DeviceClass;
-  new (device?: number | DeviceClass | null): DeviceClass;
-  prototype: DeviceClass;
-}
-
 /**
  * A device by its number, or the current one.
  * @example using _ = cp.cuda.Device(0).use();
  */
-export const Device = function Device(device?: number | DeviceClass | null): DeviceClass {
-  return DeviceClass.of(DeviceClass.resolve(device ?? currentDeviceId.value));
-} as DeviceConstructor;
-Device.prototype = DeviceClass.prototype;
+export const Device = makerOf(DeviceClass, (device?: number | DeviceClass | null): DeviceClass =>
+  DeviceClass.of(DeviceClass.resolve(device ?? currentDeviceId.value)),
+);
 
 /**
  * Whether there is a real GPU. Virtual devices do not count.

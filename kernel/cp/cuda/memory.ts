@@ -1,5 +1,5 @@
 /** Raw memory and its pools, as `cp.cuda` shows them. */
-import { callable } from '../core/keywords.js';
+import { callable } from '../core/classes.js';
 import { MemoryPointer as Pointer } from '../core/memory-pointer.js';
 import * as pools from './memory-pool.js';
 

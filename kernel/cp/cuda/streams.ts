@@ -1,7 +1,8 @@
 /** Streams, events and graphs, as `cp.cuda` shows them. */
+import { callable } from '../core/classes.js';
 import { Device, type DeviceLike } from '../core/device.js';
 import { currentDevice } from '../core/devices.js';
-import { type WithKeywords, callable, matchArguments } from '../core/keywords.js';
+import { type WithKeywords, matchArguments } from '../core/keywords.js';
 import { Event as EventClass, toEvent } from '../core/streams/event.js';
 import { Stream as StreamClass, currentStream } from '../core/streams/stream.js';
 

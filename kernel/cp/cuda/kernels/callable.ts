@@ -40,20 +40,6 @@ export function matcher<const Names extends readonly string[]>(
   };
 }
 
-/** A class's public form, which works with or without `new`, and with `instanceof`. */
-export function constructorOf<Constructor>(
-  name: string,
-  Class: { prototype: object },
-  make: (args: unknown[]) => object,
-): Constructor {
-  function constructor(...args: unknown[]): object {
-    return make(args);
-  }
-  Object.defineProperties(constructor, { name: { value: name }, prototype: { value: Class.prototype } });
-  Object.defineProperty(Class.prototype, 'constructor', { value: constructor });
-  return constructor as Constructor;
-}
-
 export function toText(value: unknown, name: string): string {
   if (typeof value === 'string') return value;
   throw new TypeError(`${name} must be a string, not ${describeValue(value)}`);

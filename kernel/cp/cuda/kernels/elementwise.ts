@@ -1,5 +1,6 @@
 /** `cp.ElementwiseKernel`. */
 import { toCount } from '../../core/arguments.js';
+import { constructorOf } from '../../core/classes.js';
 import { toFlag } from '../../core/keywords.js';
 import type { NDArray } from '../../core/ndarray.js';
 import { here } from '../../core/placement.js';
@@ -10,7 +11,7 @@ import { tuple } from '../../core/tuple.js';
 import { ValueError } from '../../ir/errors.js';
 import type { Scalar } from '../../ir/scalar.js';
 import { sizeOf } from '../../ir/shape.js';
-import { Callable, constructorOf, matcher, toText, toTexts } from './callable.js';
+import { Callable, matcher, toText, toTexts } from './callable.js';
 import { Frame, Specialisations, prepareOutputs, section, separateInputs, toIdentifier } from './generated.js';
 import { MAX_BLOCKS, launch } from './module.js';
 import { type Bound, type Declared, bind, commonShape, parseParameters } from './parameters.js';

@@ -5,12 +5,13 @@ import type { Backend } from '../../backend/backend.js';
 import { programOf } from '../../backend/kernels/program.js';
 import { type DeviceFunction, KERNEL_ATTRIBUTES, type KernelAttribute } from '../../backend/primitives/kernel.js';
 import { type ShapeLike, toCount, toInteger, toIntegers } from '../../core/arguments.js';
+import { constructorOf } from '../../core/classes.js';
 import { workingDevice } from '../../core/devices.js';
 import { MemoryPointer } from '../../core/memory-pointer.js';
 import { type Stream, onStream, toStream } from '../../core/streams/stream.js';
 import { ValueError, describeValue } from '../../ir/errors.js';
 import { type KernelArgument, convertArguments, deviceOf } from './arguments.js';
-import { Callable, constructorOf, matcher, toText, toTexts } from './callable.js';
+import { Callable, matcher, toText, toTexts } from './callable.js';
 import { Module, launch } from './module.js';
 
 export interface LaunchOptions {

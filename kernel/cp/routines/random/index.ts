@@ -1,27 +1,10 @@
 /** `cp.random` and `np.random`. Each has a global stream of its own. */
+import { makerOf } from '../../core/classes.js';
 import type { Side } from '../../core/publish.js';
 import { describeValue } from '../../ir/errors.js';
 import { Generator, RandomState, type SeedArgument, Source, methodsOf, seedOf } from './generators.js';
 import * as legacy from './legacy.js';
 import { type Seed, Stream } from './stream.js';
-
-/** A class that can be called with or without `new`. */
-interface Maker<Instance, Argument> {
-  (argument?: Argument): Instance;
-  new (argument?: Argument): Instance;
-  prototype: Instance;
-}
-
-function maker<Instance, Argument>(
-  { name, prototype }: { name: string; prototype: Instance },
-  make: (argument?: Argument) => Instance,
-): Maker<Instance, Argument> {
-  const construct = function (argument?: Argument): Instance {
-    return make(argument);
-  };
-  construct.prototype = prototype;
-  return Object.defineProperty(construct, 'name', { value: name }) as Maker<Instance, Argument>;
-}
 
 export function randomModule(side: Side) {
   const newState = (seed: SeedArgument = null): RandomState => new RandomState(new Stream(seedOf(seed)), side);
@@ -56,7 +39,7 @@ export function randomModule(side: Side) {
      * The class of what `default_rng` returns.
      * @example cp.random.default_rng() instanceof cp.random.Generator
      */
-    Generator: maker<Generator, never>(Generator, () => {
+    Generator: makerOf<[], Generator>(Generator, () => {
       throw new TypeError('Generator: there are no bit generators to choose from; use random.default_rng(seed)');
     }),
 
@@ -64,7 +47,7 @@ export function randomModule(side: Side) {
      * A seeded source of random arrays, with the same methods as the module.
      * @example cp.random.RandomState(42).randn(2, 3)
      */
-    RandomState: maker(RandomState, newState),
+    RandomState: makerOf(RandomState, newState),
 
     /**
      * Starts the module's stream afresh.
