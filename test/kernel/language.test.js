@@ -156,7 +156,13 @@ test('help gives signature, text and example', async () => {
     );
   }
   assert.match(await help('(a * 2).mean('), /mean\(axis\?[^]*The arithmetic mean[^]*Example: /);
-  for (const name of ['cp.random.normal', 'cp.fft.fft', 'cp.get_default_memory_pool', 'cp.RawKernel'])
+  for (const name of [
+    'cp.random.normal',
+    'cp.fft.fft',
+    'cp.get_default_memory_pool',
+    'cp.RawKernel',
+    'cupyx.jit.atomic_add',
+  ])
     assert.match(await help(name), /^Signature: +[\w.]+\((?!\.\.\.)[^]*Description: [^]*Example: /);
   assert.match(await help('Math.max('), /values: number\[\][^]*Returns the larger/);
   assert.match(await help('twice('), /twice\(length: number.*\nDescription: Doubles a length\.$/);
@@ -173,7 +179,17 @@ test('help on an array gives its shape, dtype and device', async () => {
 test('is_complete', async () => {
   const cases = {
     complete: ['', '1 + 2', 'a[0, 1] = 2', 'await 1', '{ x: 1, y: 2 }', '%who', '%time f(1)', 'cp.sum?', '%%sh\nls\n'],
-    incomplete: ['function f() {', 'cp.sum(a,', '1 +', 'const s = `one', '/* note', 'if (a)', '[1, 2', 'a.', '%%sh\nls'],
+    incomplete: [
+      'function f() {',
+      'cp.sum(a,',
+      '1 +',
+      'const s = `one',
+      '/* note',
+      'if (a)',
+      '[1, 2',
+      'a.',
+      '%%sh\nls',
+    ],
     invalid: ['1 +* 2', 'f())', 'let = = 2', "'open", '}'],
   };
   for (const [status, codes] of Object.entries(cases))

@@ -1,6 +1,5 @@
 /** `cupyx.jit`: kernels written in TypeScript. */
 import { namespace } from '../../core/publish.js';
-import * as intrinsics from './intrinsics.js';
-import { rawkernel } from './rawkernel.js';
+import * as members from './members.js';
 
-export const jit = namespace({ ...intrinsics, rawkernel });
+export const jit = namespace(members);
