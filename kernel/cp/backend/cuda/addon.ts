@@ -3,7 +3,7 @@ import type { TypedArray } from '../../ir/dtype.js';
 import { CUDARuntimeError, CompileException, messageOf } from '../../ir/errors.js';
 import type { DeviceProperties } from '../backend.js';
 import { loadAddon } from '../native.js';
-import { libraryCandidates } from './locate.js';
+import { libraryCandidates, siblingsOf } from './locate.js';
 
 /** Column-major: address, whether transposed, leading dimension, and batch stride in elements. */
 export type Matrices = [address: number, transposed: boolean, leading: number, batchStride: number];
@@ -111,4 +111,9 @@ export function lazyLibrary<T>(fileName: () => string, open: (path: string) => T
     throw new CUDARuntimeError(`${fileName()} could not be loaded (${failures.join('; ')}); ${remedy}`);
   };
   return Object.assign(load, { fileName });
+}
+
+/** Loads the files beside a library whose names start with a stem. It asks for them by name, which may not find them. */
+export function preloadSiblings(library: string, ...stems: string[]): void {
+  for (const stem of stems) for (const path of siblingsOf(library, stem)) cuda().preload(path);
 }

@@ -4,14 +4,13 @@ import { readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf } from '../../ir/errors.js';
 import { privateCacheFolder } from '../cache-folder.js';
-import { cuda, cudaMajor, lazyLibrary } from './addon.js';
-import { siblingsOf } from './locate.js';
+import { cuda, cudaMajor, lazyLibrary, preloadSiblings } from './addon.js';
 
 export const nvrtc = lazyLibrary(
   () => `libnvrtc.so.${cudaMajor()}`,
   (path) => {
     // NVRTC opens this one by name, which finds it only on the loader's path or once loaded.
-    for (const builtins of siblingsOf(path, 'libnvrtc-builtins.so.')) cuda().preload(builtins);
+    preloadSiblings(path, 'libnvrtc-builtins.so.');
     return { path, version: cuda().openNvrtc(path) };
   },
 );

@@ -2,14 +2,14 @@ import { realOf } from '../../ir/dtype.js';
 import type { View } from '../../ir/expression.js';
 import type { Primitives } from '../backend.js';
 import { matrixLayout } from '../matrix.js';
-import { type Matrices, cuda, cudaMajor, lazyLibrary } from './addon.js';
+import { type Matrices, cuda, cudaMajor, lazyLibrary, preloadSiblings } from './addon.js';
 import type { Gpu } from './gpu.js';
-import { siblingsOf } from './locate.js';
+import { libraryFiles } from './locate.js';
 
 export const cublas = lazyLibrary(
-  () => `libcublas.so.${cudaMajor()}`,
+  () => libraryFiles(cudaMajor()).cuBLAS,
   (path) => {
-    for (const needed of siblingsOf(path, 'libcublasLt.so.')) cuda().preload(needed);
+    preloadSiblings(path, 'libcublasLt.so.');
     cuda().openCublas(path);
     return path;
   },

@@ -6,9 +6,9 @@ import type { Backend } from '../backend.js';
 import { type CachedPlan, Plans } from '../plan-cache.js';
 import { transformBetween } from '../primitives/fft.js';
 import { Storage } from '../storage.js';
-import { cuda, cudaMajor, lazyLibrary } from './addon.js';
+import { cuda, cudaMajor, lazyLibrary, preloadSiblings } from './addon.js';
 import type { Gpu } from './gpu.js';
-import { siblingsOf } from './locate.js';
+import { libraryFiles } from './locate.js';
 
 type Type = [kind: number, isDouble: boolean];
 
@@ -35,9 +35,9 @@ declare module './addon.js' {
 }
 
 export const cufft = lazyLibrary(
-  () => `libcufft.so.${cudaMajor() - 1}`,
+  () => libraryFiles(cudaMajor()).cuFFT,
   (path) => {
-    for (const needed of siblingsOf(path, 'libnvJitLink.so.')) cuda().preload(needed);
+    preloadSiblings(path, 'libnvJitLink.so.');
     cuda().openCufft(path);
     return path;
   },

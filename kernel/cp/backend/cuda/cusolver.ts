@@ -1,11 +1,11 @@
 /** cuSOLVER's and cuBLAS's solvers as the addon shows them, and the work areas that they borrow. */
 import type { View } from '../../ir/expression.js';
 import { blasTypeOf } from '../primitives/linalg.js';
-import { cuda, cudaMajor, lazyLibrary } from './addon.js';
+import { cuda, cudaMajor, lazyLibrary, preloadSiblings } from './addon.js';
 import { cublas } from './cublas.js';
 import type { Borrow } from './borrow.js';
 import type { Gpu } from './gpu.js';
-import { siblingsOf } from './locate.js';
+import { libraryFiles } from './locate.js';
 
 type Place = [device: number, stream: number, type: number];
 type Site = [...Place, borrow: (bytes: number) => number];
@@ -88,10 +88,9 @@ declare module './addon.js' {
 }
 
 export const cusolver = lazyLibrary(
-  () => `libcusolver.so.${cudaMajor() - 1}`,
+  () => libraryFiles(cudaMajor()).cuSOLVER,
   (path) => {
-    for (const stem of ['libnvJitLink.so.', 'libcusparse.so.'])
-      for (const needed of siblingsOf(path, stem)) cuda().preload(needed);
+    preloadSiblings(path, 'libnvJitLink.so.', 'libcusparse.so.');
     cuda().openCusolver(path);
     return path;
   },

@@ -8,7 +8,8 @@ const LOADER = '';
 
 const listOf = (text: string | undefined): string[] => text?.split(delimiter).filter(Boolean) ?? [];
 
-function childrenOf(folder: string): string[] {
+/** The paths in a folder, or none if it cannot be read. */
+export function childrenOf(folder: string): string[] {
   try {
     return readdirSync(folder).map((name) => join(folder, name));
   } catch {
@@ -39,6 +40,14 @@ function prefixes(): string[] {
     '/usr/local/cuda',
   ];
 }
+
+/** The file of each library that goes with a CUDA release. */
+export const libraryFiles = (cudaMajor: number) => ({
+  cuBLAS: `libcublas.so.${cudaMajor}`,
+  cuFFT: `libcufft.so.${cudaMajor - 1}`,
+  cuSOLVER: `libcusolver.so.${cudaMajor - 1}`,
+  cuSPARSE: 'libcusparse.so.12',
+});
 
 /** The paths to try for a library, best first. A bare name is left to the system's loader. */
 export function libraryCandidates(fileName: string): string[] {

@@ -3,10 +3,10 @@ import { convertScalar } from '../../ir/scalar.js';
 import type { Implementations } from '../backend.js';
 import type { SparsePrimitives } from '../primitives/sparse.js';
 import { describeProduct } from '../sparse-product.js';
-import { cuda, lazyLibrary } from './addon.js';
+import { cuda, cudaMajor, lazyLibrary, preloadSiblings } from './addon.js';
 import { borrowing } from './borrow.js';
 import type { Gpu } from './gpu.js';
-import { siblingsOf } from './locate.js';
+import { libraryFiles } from './locate.js';
 
 declare module './addon.js' {
   interface CudaAddon {
@@ -17,9 +17,9 @@ declare module './addon.js' {
 }
 
 export const cusparse = lazyLibrary(
-  () => 'libcusparse.so.12',
+  () => libraryFiles(cudaMajor()).cuSPARSE,
   (path) => {
-    for (const needed of siblingsOf(path, 'libnvJitLink.so.')) cuda().preload(needed);
+    preloadSiblings(path, 'libnvJitLink.so.');
     cuda().openCusparse(path);
     return path;
   },
