@@ -5,8 +5,8 @@ import { type Shape, formatShape, sizeOf } from '../../ir/shape.js';
 import type { Backend } from '../backend.js';
 import { type CachedPlan, Plans } from '../plan-cache.js';
 import { transformBetween } from '../primitives/fft.js';
-import { Storage } from '../storage.js';
 import { cuda, cudaMajor, lazyLibrary, preloadSiblings } from './addon.js';
+import { borrowing } from './borrow.js';
 import type { Gpu } from './gpu.js';
 import { libraryFiles } from './locate.js';
 
@@ -72,24 +72,16 @@ class Plan implements CachedPlan {
 const destructorOf = (device: number, plan: number) => (): void => cuda().destroyFftPlan(device, plan);
 
 /** A transform to real values overwrites `a`. */
-export function runPlan(
-  { backend, stream, graphDestructors }: Gpu,
-  a: View,
-  out: View,
-  { lengths, isInterleaved, isInverse }: Batch,
-): void {
+export function runPlan(gpu: Gpu, a: View, out: View, { lengths, isInterleaved, isInverse }: Batch): void {
+  const { backend, stream, graphDestructors } = gpu;
   cufft();
   const type: Type = [transformBetween(a, out), realOf(a.dtype) === dtypes.float64];
   const count = (a.dtype.kind === 'f' ? a : out).size / sizeOf(lengths);
   const make = (): Plan => new Plan(backend, ...cuda().makeFftPlan(backend.id, ...type, lengths, count, isInterleaved));
-  const run = ({ handle, bytes }: Plan): void => {
-    const work = new Storage(backend, bytes);
-    try {
-      cuda().runFftPlan(backend.id, stream, handle, ...type, isInverse, a.address, out.address, work.address);
-    } finally {
-      work.dispose();
-    }
-  };
+  const run = ({ handle, bytes }: Plan): void =>
+    borrowing(gpu, (borrow) =>
+      cuda().runFftPlan(backend.id, stream, handle, ...type, isInverse, a.address, out.address, borrow(bytes).address),
+    );
   if (graphDestructors) {
     // A graph has plans of its own, which the cache cannot evict.
     const plan = make();

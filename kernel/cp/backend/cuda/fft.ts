@@ -5,7 +5,7 @@ import { Apply, Constant, type Expression, View } from '../../ir/expression.js';
 import { type Shape, packedStrides, sizeOf } from '../../ir/shape.js';
 import type { Implementations } from '../backend.js';
 import type { FftPrimitives } from '../primitives/fft.js';
-import { Storage } from '../storage.js';
+import { borrowing } from './borrow.js';
 import { correlate } from './correlate.js';
 import { MAX_RANK, runPlan } from './cufft.js';
 import type { Gpu } from './gpu.js';
@@ -38,12 +38,10 @@ function write(gpu: Gpu, out: View, source: Expression): void {
 
 /** Lends `body` a new packed view. */
 function withScratch(gpu: Gpu, dtype: DType, shape: Shape, body: (view: View) => void): void {
-  const storage = new Storage(gpu.backend, sizeOf(shape) * dtype.itemsize);
-  try {
-    body(new View(storage, dtype, shape, packedStrides(shape, dtype.itemsize), 0, true));
-  } finally {
-    storage.dispose();
-  }
+  const { itemsize } = dtype;
+  borrowing(gpu, (borrow) =>
+    body(new View(borrow(sizeOf(shape) * itemsize), dtype, shape, packedStrides(shape, itemsize), 0, true)),
+  );
 }
 
 /** Runs one plan over the last `rank` axes, through copies where a view does not lie as cuFFT needs. */
