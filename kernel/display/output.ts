@@ -2,7 +2,7 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { randomUUID } from 'node:crypto';
 import { StringDecoder } from 'node:string_decoder';
-import { isKeywords, refuseKeyword } from '../cp/core/arguments.js';
+import { isKeywords, optionOf, refuseKeyword } from '../cp/core/arguments.js';
 import { describeValue } from '../cp/ir/errors.js';
 import { type Bundle, bundleOf } from './bundle.js';
 
@@ -163,7 +163,5 @@ export function display(
  * @example display.clear({ wait: true })
  */
 display.clear = (options: { wait?: boolean } | boolean = {}): void => {
-  const { wait = false, ...others } = typeof options === 'boolean' ? { wait: options } : options;
-  for (const key in others) refuseKeyword(key, ['wait']);
-  currentOutput().clear(wait);
+  currentOutput().clear(Boolean(optionOf(options, 'wait')));
 };

@@ -1,5 +1,6 @@
 /** Functions from host arrays to host arrays, which use a GPU where there is one and the work repays the transfers. */
 import type { Backend } from '../cp/backend/backend.js';
+import { optionOf } from '../cp/core/arguments.js';
 import type { Maker } from '../cp/core/classes.js';
 import { type Input, force, isLazy } from '../cp/core/convert.js';
 import { currentDevice, devices, host } from '../cp/core/devices.js';
@@ -12,7 +13,7 @@ import { CUDARuntimeError, OutOfMemoryError, describeValue } from '../cp/ir/erro
 import type { Mode } from '../cp/routines/fft/convolution.js';
 import type { Norm } from '../cp/routines/fft/named.js';
 import * as all from '../cp/routines/index.js';
-import { mapLeaves, optionOf } from './arguments.js';
+import { mapLeaves } from './arguments.js';
 
 /** Work is counted in arithmetic operations. With less than this, the fixed costs of a GPU outweigh it. */
 const LEAST_WORK = 2 ** 20;

@@ -1,7 +1,7 @@
 /** The arguments and results of a recorded function: arrays and numbers, alone or in lists and plain objects. */
 import { isTypedArray } from 'node:util/types';
 import type { Backend } from '../cp/backend/backend.js';
-import { isKeywords, refuseKeyword } from '../cp/core/arguments.js';
+import { isKeywords } from '../cp/core/arguments.js';
 import { borrow, fromNested } from '../cp/core/convert.js';
 import { host } from '../cp/core/devices.js';
 import { dispatch, isRecording } from '../cp/core/dispatch.js';
@@ -92,20 +92,9 @@ export function unfused(call: (...args: unknown[]) => unknown): (...args: unknow
   };
 }
 
-export function checkFunction(caller: string, fn: unknown): void {
-  if (typeof fn !== 'function') throw new TypeError(`${caller}: expected a function, not ${describeValue(fn)}`);
-}
-
 export function refusePromise(caller: string, result: unknown): void {
   if (result instanceof NDArray || !(result instanceof Promise)) return;
   throw new TypeError(`${caller}: the function must be synchronous; await what it needs first, and pass that in`);
-}
-
-/** The one option of a function, which is given by position or as a keyword. */
-export function optionOf(given: unknown, name: string): unknown {
-  if (!isKeywords(given)) return given;
-  for (const key in given) if (key !== name) refuseKeyword(key, [name]);
-  return given[name];
 }
 
 /** One position among a function's arguments, or several. */

@@ -1,6 +1,6 @@
 /** The interface for code that leaves the choice of hardware to its user, and its two implementations. */
 import type { Backend } from '../cp/backend/backend.js';
-import type { ShapeLike } from '../cp/core/arguments.js';
+import { type ShapeLike, optionOf } from '../cp/core/arguments.js';
 import type { ArrayLike, Operand } from '../cp/core/convert.js';
 import { NDArray } from '../cp/core/ndarray.js';
 import { publish, publishRoutine } from '../cp/core/publish.js';
@@ -13,7 +13,6 @@ import { type Generator, Source } from '../cp/routines/random/generators.js';
 import type { Size } from '../cp/routines/random/parameters.js';
 import { choice as sample } from '../cp/routines/random/sampling.js';
 import type { Seed, Stream } from '../cp/routines/random/stream.js';
-import { optionOf } from './arguments.js';
 import { type ValueAndGrad, detach, differentiate } from './grad/index.js';
 import { type Jit, compile } from './jit/index.js';
 

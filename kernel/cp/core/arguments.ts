@@ -20,6 +20,12 @@ export function toNumber(value: unknown, name: string): number {
   throw new TypeError(`${name} must be a real number, not ${describeValue(value)}`);
 }
 
+export function toFinite(value: unknown, name: string): number {
+  const number = toNumber(value, name);
+  if (Number.isFinite(number)) return number;
+  throw new ValueError(`${name} must be finite, not ${number}`);
+}
+
 export function toInteger(value: unknown, name: string): number {
   const number = toNumber(value, name);
   if (Number.isInteger(number)) return number + 0;
@@ -80,4 +86,15 @@ export function refuseKeyword(key: string, known: readonly string[]): never {
   const advice =
     known.length > 0 ? `did you mean '${closest(key, known)}'? It takes ${known.join(', ')}` : 'it takes none';
   throw new TypeError(`unknown keyword '${key}'; ${advice}`);
+}
+
+export function checkFunction(caller: string, fn: unknown): asserts fn is (...args: never[]) => unknown {
+  if (typeof fn !== 'function') throw new TypeError(`${caller}: expected a function, not ${describeValue(fn)}`);
+}
+
+/** The one option of a function, which is given by position or as a keyword. */
+export function optionOf(given: unknown, name: string): unknown {
+  if (!isKeywords(given)) return given;
+  for (const key in given) if (key !== name) refuseKeyword(key, [name]);
+  return given[name];
 }

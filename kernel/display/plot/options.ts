@@ -1,5 +1,5 @@
 /** What plots can be told, and its checks. */
-import { type NumberLike, isKeywords, oneOf, refuseKeyword, toInteger, toNumber } from '../../cp/core/arguments.js';
+import { type NumberLike, isKeywords, oneOf, refuseKeyword, toFinite, toInteger } from '../../cp/core/arguments.js';
 import type { ArrayLike } from '../../cp/core/convert.js';
 import { NDArray } from '../../cp/core/ndarray.js';
 import { ValueError, describeValue } from '../../cp/ir/errors.js';
@@ -85,12 +85,6 @@ const flag: Check<boolean> = (value, name) =>
 const texts: Check<string[]> = (value, name) =>
   Array.isArray(value) ? value.map((item) => text(item, `each of ${name}`)) : refuse(value, name, 'a list of strings');
 
-const finite: Check<number> = (value, name) => {
-  const number = toNumber(value, name);
-  if (Number.isFinite(number)) return number;
-  throw new ValueError(`${name} must be finite, not ${number}`);
-};
-
 const between =
   (least: number, most: number): Check<number> =>
   (value, name) => {
@@ -108,7 +102,7 @@ export type Ends = readonly (number | undefined)[];
 
 const limits: Check<Ends> = (value, name) =>
   listOf(value, name, 2, 'a pair [low, high]').map((end) =>
-    end === null ? undefined : finite(end, `each of ${name}`),
+    end === null ? undefined : toFinite(end, `each of ${name}`),
   );
 
 const CHECKS = {
@@ -126,8 +120,8 @@ const CHECKS = {
   legend: (value, name) => (Array.isArray(value) ? texts(value, name) : flag(value, name)),
   aspect: (value, name) => oneOf(value, name, ['auto', 'equal']),
   cmap: (value, name) => oneOf(value, name, COLORMAPS),
-  vmin: finite,
-  vmax: finite,
+  vmin: toFinite,
+  vmax: toFinite,
   log: flag,
   colorbar: (value, name) => (typeof value === 'string' ? value : flag(value, name)),
   color: (value, name) => (typeof value === 'object' ? value : refuse(value, name, 'a number for each point')),
@@ -136,7 +130,7 @@ const CHECKS = {
   range: limits,
   density: flag,
   extent: (value, name) =>
-    listOf(value, name, 4, '[left, right, bottom, top]').map((edge) => finite(edge, `each of ${name}`)),
+    listOf(value, name, 4, '[left, right, bottom, top]').map((edge) => toFinite(edge, `each of ${name}`)),
   origin: (value, name) => oneOf(value, name, ['upper', 'lower']),
 } satisfies Record<keyof (ScatterOptions & HistOptions & GridOptions), Check<unknown>>;
 

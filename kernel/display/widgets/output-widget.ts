@@ -1,5 +1,5 @@
 /** An area that shows what some code prints and displays. It is kept here, so it survives a reload of the page. */
-import { refuseKeyword } from '../../cp/core/arguments.js';
+import { optionOf } from '../../cp/core/arguments.js';
 import { type Bundle, IDENTIFY } from '../bundle.js';
 import { checkCallback } from '../comms.js';
 import { type DisplayOptions, type Output as Sink, currentOutput, display, redirections } from '../output.js';
@@ -52,8 +52,7 @@ export class OutputArea extends Widget {
 
   /** Empties the area. With `wait`, that happens when the next output arrives. */
   clear_output(options: boolean | { wait?: boolean } = {}): void {
-    const { wait = false, ...others } = typeof options === 'boolean' ? { wait: options } : options;
-    for (const key in others) refuseKeyword(key, ['wait']);
+    const wait = optionOf(options, 'wait');
     this.#isClearDue = true;
     // What follows at once then arrives together.
     if (wait) this.#sentAt = performance.now();

@@ -1,6 +1,6 @@
 /** The kinds of a widget's attributes. */
-import { type NumberLike, oneOf, toInteger, toNumber } from '../../cp/core/arguments.js';
-import { ValueError, describeValue } from '../../cp/ir/errors.js';
+import { type NumberLike, oneOf, toFinite, toInteger } from '../../cp/core/arguments.js';
+import { describeValue } from '../../cp/ir/errors.js';
 
 export interface Trait<T = unknown> {
   readonly initial: T;
@@ -32,14 +32,7 @@ export const flag = (initial: boolean): Trait<boolean> =>
 
 export const integer = (initial: number): Trait<number> => ({ initial, check: toInteger });
 
-export const real = (initial: number): Trait<number> => ({
-  initial,
-  check(value, name) {
-    const number = toNumber(value, name);
-    if (Number.isFinite(number)) return number;
-    throw new ValueError(`${name} must be finite, not ${number}`);
-  },
-});
+export const real = (initial: number): Trait<number> => ({ initial, check: toFinite });
 
 export const choice = <const T extends string>(...choices: T[]): Trait<T> => ({
   initial: choices[0],

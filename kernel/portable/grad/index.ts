@@ -1,5 +1,6 @@
 /** Reverse-mode differentiation. */
 import type { Backend } from '../../cp/backend/backend.js';
+import { checkFunction, optionOf } from '../../cp/core/arguments.js';
 import type { ArrayLike } from '../../cp/core/convert.js';
 import { isRecording } from '../../cp/core/dispatch.js';
 import { castTo } from '../../cp/core/elementwise.js';
@@ -12,13 +13,11 @@ import { ValueError, describeValue } from '../../cp/ir/errors.js';
 import { formatShape } from '../../cp/ir/shape.js';
 import {
   arraysIn,
-  checkFunction,
   deviceBeside,
   duplicate,
   fromPlainData,
   isPlainData,
   mapLeaves,
-  optionOf,
   refusePromise,
   release,
   toPositions,

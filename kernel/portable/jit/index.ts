@@ -1,7 +1,8 @@
 /** Traces a function once for each kind of call, and replays it. */
 import type { Backend } from '../../cp/backend/backend.js';
+import { checkFunction, optionOf } from '../../cp/core/arguments.js';
 import type { NDArray } from '../../cp/core/ndarray.js';
-import { checkFunction, duplicate, optionOf, toPositions, unfused } from '../arguments.js';
+import { duplicate, toPositions, unfused } from '../arguments.js';
 import type { Given } from '../grad/index.js';
 import { carriesGradient } from '../grad/tape.js';
 import { Compiled } from './compiled.js';

@@ -4,9 +4,10 @@ import { join } from 'node:path';
 import type { Backend } from '../../backend/backend.js';
 import { programOf } from '../../backend/kernels/program.js';
 import { nativeSourceDir } from '../../backend/paths.js';
+import { checkFunction } from '../../core/arguments.js';
 import { isPublished } from '../../core/publish.js';
 import { Module, launch } from '../../cuda/kernels/module.js';
-import { RuntimeError, describeValue } from '../../ir/errors.js';
+import { RuntimeError } from '../../ir/errors.js';
 import { type Argument, type Parameter, keyOf } from './parameters.js';
 import type { Program } from './program.js';
 import { type Outer, arityOf } from './translate/functions.js';
@@ -76,8 +77,8 @@ export class Specialisations {
     fn: unknown,
     private readonly translate: (name: string, subject: Outer, parameters: readonly Parameter[]) => Program,
   ) {
-    if (typeof fn !== 'function') throw new TypeError(`${maker}: expected a function, not ${describeValue(fn)}`);
-    const subject = functionBehind(fn as AnyFunction);
+    checkFunction(maker, fn);
+    const subject = functionBehind(fn);
     const parsed = isPublished(subject) ? undefined : parseFunction(subject);
     if (!parsed)
       throw new TypeError(`${maker}: ${subject.name} has no source to translate; wrap it, as in (x) => Math.sqrt(x)`);

@@ -1,4 +1,4 @@
-import { toCount, toNumber } from '../../core/arguments.js';
+import { checkFunction, toCount, toNumber } from '../../core/arguments.js';
 import { borrow } from '../../core/convert.js';
 import { Device, type DeviceLike } from '../../core/device.js';
 import { currentDevice, deviceById } from '../../core/devices.js';
@@ -85,7 +85,7 @@ export function benchmark(
     | WithKeywords<[args?: readonly unknown[], kwargs?: object, n_repeat?: number], Options>
     | [readonly unknown[], object, number, Options]
 ): BenchmarkResult {
-  if (typeof func !== 'function') throw new TypeError(`benchmark: expected a function, not ${describeValue(func)}`);
+  checkFunction('benchmark', func);
   const [args, kwargs, repeats, name, warmups, duration, ids] = matchArguments(NAMES, rest);
   const given = [...toList(args ?? [], 'args'), ...(Object.keys(kwargs ?? {}).length > 0 ? [kwargs] : [])];
   const count = toCount(repeats ?? 10000, 'n_repeat');

@@ -1,6 +1,6 @@
 /** `Generator` and `RandomState`: a stream, and the namespace whose arrays it makes. */
 import { inspect } from 'node:util';
-import { isKeywords, refuseKeyword, toInteger } from '../../core/arguments.js';
+import { optionOf, toInteger } from '../../core/arguments.js';
 import { type Side, invoke } from '../../core/publish.js';
 import type { Method } from '../../core/routine-types.js';
 import { definitionOf } from '../../core/routine.js';
@@ -93,7 +93,5 @@ export class RandomState extends sourceWith(legacy) {
 export type SeedArgument<Given = Seed> = Given | { seed?: Given };
 
 export function seedOf<Given>(argument: SeedArgument<Given>): Given | null {
-  if (!isKeywords(argument)) return argument as Given;
-  for (const key in argument) if (key !== 'seed') refuseKeyword(key, ['seed']);
-  return (argument.seed as Given | undefined) ?? null;
+  return (optionOf(argument, 'seed') as Given | undefined) ?? null;
 }
