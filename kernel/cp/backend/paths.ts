@@ -7,6 +7,13 @@ import { fileURLToPath } from 'node:url';
 export const packageDir = fileURLToPath(new URL('../../..', import.meta.url));
 export const nativeSourceDir = join(packageDir, 'native');
 
+/** The text of files below `nativeSourceDir`, one after another. */
+export const nativeSource = (...files: string[]): string =>
+  files.map((file) => readFileSync(join(nativeSourceDir, file), 'utf8')).join('');
+
+/** The definitions of the dtypes and the elementwise functions, which every generated kernel starts with. */
+export const SCALAR_HEADERS = ['scalar/types.h', 'scalar/real.h', 'scalar/complex.h'];
+
 export const packageVersion = (): string =>
   (JSON.parse(readFileSync(join(packageDir, 'package.json'), 'utf8')) as { version: string }).version;
 

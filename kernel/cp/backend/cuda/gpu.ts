@@ -1,9 +1,7 @@
 /** One GPU's generated kernels, and the launching of them. */
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import type { Backend } from '../backend.js';
 import { COUNTER } from '../counters.js';
-import { nativeSourceDir } from '../paths.js';
+import { SCALAR_HEADERS, nativeSource } from '../paths.js';
 import { cuda } from './addon.js';
 import { compile } from './compiler.js';
 import type { Launch } from './launch.js';
@@ -15,12 +13,10 @@ const BLOCKS_PER_MULTIPROCESSOR = 8;
 /** Kernels stride over larger grids. This keeps a 32-bit index from wrapping as they do. */
 export const MAX_BLOCKS = 2 ** 22;
 
-const PRELUDE_FILES = ['scalar/types.h', 'scalar/real.h', 'scalar/complex.h', 'cuda/kernels.cuh'];
-
 let prelude: string | undefined;
 
 export function withPrelude(source: string): string {
-  prelude ??= PRELUDE_FILES.map((file) => readFileSync(join(nativeSourceDir, file), 'utf8')).join('');
+  prelude ??= nativeSource(...SCALAR_HEADERS, 'cuda/kernels.cuh');
   return `${prelude}\nusing namespace cupola;\n${source}`;
 }
 

@@ -1,13 +1,11 @@
 /** One kernel for each sampler, with a thread for each step. */
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import type { Implementations } from '../backend.js';
-import { nativeSourceDir } from '../paths.js';
+import { nativeSource } from '../paths.js';
 import { type RandomPrimitives, type Sampler, encodeRequest } from '../primitives/random.js';
 import { BLOCK_SIZE, type Gpu } from './gpu.js';
 import { Launch } from './launch.js';
 
-const source = (sampler: Sampler): string => `${readFileSync(join(nativeSourceDir, 'scalar/random.h'), 'utf8')}
+const source = (sampler: Sampler): string => `${nativeSource('scalar/random.h')}
 extern "C" __global__ void __launch_bounds__(block_size) cupola_sample(const rng::Request r) {
 using Chosen = rng::Sampler<rng::${sampler}>;
 const uint64 last = (r.first + r.count - 1) / Chosen::width, stride = uint64(gridDim.x) * block_size;

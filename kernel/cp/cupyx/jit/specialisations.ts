@@ -1,9 +1,7 @@
 /** Keeps a function's kernels, one for each set of argument types, and translates again when what it captures changes. */
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import type { Backend } from '../../backend/backend.js';
 import { programOf } from '../../backend/kernels/program.js';
-import { nativeSourceDir } from '../../backend/paths.js';
+import { SCALAR_HEADERS, nativeSource } from '../../backend/paths.js';
 import { checkFunction } from '../../core/arguments.js';
 import { isPublished } from '../../core/publish.js';
 import { Module, launch } from '../../cuda/kernels/module.js';
@@ -22,12 +20,10 @@ export interface Generated {
   readonly cached_codes: Readonly<Record<string, string>>;
 }
 
-const PRELUDE_FILES = ['scalar/types.h', 'scalar/real.h', 'scalar/complex.h', 'cuda/jit.cuh'];
-
 let prelude: string | undefined;
 
 function withPrelude(code: string): string {
-  prelude ??= PRELUDE_FILES.map((file) => readFileSync(join(nativeSourceDir, file), 'utf8')).join('');
+  prelude ??= nativeSource(...SCALAR_HEADERS, 'cuda/jit.cuh');
   return `#define inline __device__ inline\n${prelude}#undef inline\nusing namespace cupola;\n${code}`;
 }
 
