@@ -56,6 +56,10 @@ const WORTH_A_PASS = 20_000;
 export const isWorthItsOwnPass = (node: Expression, size: number, device: Backend): boolean =>
   node.cost * (size - sizeOf(node.shape)) > WORTH_A_PASS && (device.kind === 'cpu' || node.cost > FREE_COST_ON_GPU);
 
+/** The margins leave room for further operands, for casts, and for what a back end adds. */
+export const fitsBackEnds = (leaves: number, nodes: number): boolean =>
+  leaves <= MAX_LEAVES - 6 && nodes <= MAX_NODES - 24;
+
 /** Computes a subtree first if the tree would outgrow the back ends, or if broadcasting would repeat its work. */
 export function limitTree(operands: readonly Operand[], size: number): void {
   let leaves = 0;
@@ -64,8 +68,7 @@ export function limitTree(operands: readonly Operand[], size: number): void {
     if (operand instanceof NDArray || !(operand instanceof Pending) || operand.node.kind !== 'apply') continue;
     const { node } = operand;
     const isRepeated = isWorthItsOwnPass(node, size, here());
-    // The margins leave room for the other operands and for casts.
-    if (isRepeated || leaves + node.leaves > MAX_LEAVES - 6 || nodes + node.nodes > MAX_NODES - 24) operand.force();
+    if (isRepeated || !fitsBackEnds(leaves + node.leaves, nodes + node.nodes)) operand.force();
     leaves += operand.node.leaves;
     nodes += operand.node.nodes;
   }

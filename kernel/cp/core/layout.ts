@@ -28,6 +28,10 @@ export function isFortran(order: Order | null, model?: Lazy): boolean {
   return model instanceof NDArray && !model.node.isPacked && model.flags.f_contiguous;
 }
 
+/** The strides of an array with no gaps. */
+export const stridesInOrder = (shape: Shape, itemsize: number, fortran: boolean): number[] =>
+  fortran ? packedStrides(shape.toReversed(), itemsize).reverse() : packedStrides(shape, itemsize);
+
 /** A new array with unset contents. */
 export function emptyArray(shape: Shape, dtype: DType, fortran = false): NDArray {
   if (!fortran) return wrap(allocate(here(), dtype, shape));

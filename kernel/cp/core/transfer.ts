@@ -5,11 +5,11 @@ import type { Pool } from '../backend/pool.js';
 import { Storage } from '../backend/storage.js';
 import type { DType } from '../ir/dtype.js';
 import { View } from '../ir/expression.js';
-import { type Shape, checkShape, packedStrides, sizeOf } from '../ir/shape.js';
+import { type Shape, checkShape, sizeOf } from '../ir/shape.js';
 import { assign, prepareWrite } from './assign.js';
 import { currentDevice, devices, host } from './devices.js';
 import { dispatch, isRecording } from './dispatch.js';
-import { reverseAxes } from './layout.js';
+import { reverseAxes, stridesInOrder } from './layout.js';
 import { type NDArray, wrap } from './ndarray.js';
 import { moveTo, packed } from './placement.js';
 import { adopt } from './scope.js';
@@ -24,9 +24,7 @@ export function emptyPinned(shape: Shape, dtype: DType, fortran: boolean): NDArr
   checkShape(shape, dtype.itemsize);
   const storage = new Storage(host, sizeOf(shape) * dtype.itemsize, undefined, pinnedPool());
   adopt(storage);
-  const strides = fortran
-    ? packedStrides(shape.toReversed(), dtype.itemsize).reverse()
-    : packedStrides(shape, dtype.itemsize);
+  const strides = stridesInOrder(shape, dtype.itemsize, fortran);
   return wrap(new View(storage, dtype, shape, strides, 0, true));
 }
 

@@ -1,13 +1,13 @@
 /** `cp.ndarray(shape, dtype, memptr)`: an array over memory that is already there. */
 import { type Order, type ShapeLike, toIntegers, toShape } from '../core/arguments.js';
 import { matchArguments } from '../core/keywords.js';
-import { isFortran } from '../core/layout.js';
+import { isFortran, stridesInOrder } from '../core/layout.js';
 import { MemoryPointer } from '../core/memory-pointer.js';
 import { DeviceArray, type NDArray, wrap } from '../core/ndarray.js';
 import { type DTypeLike, toDType } from '../ir/dtype.js';
 import { ValueError } from '../ir/errors.js';
 import { View } from '../ir/expression.js';
-import { checkShape, formatShape, packedStrides } from '../ir/shape.js';
+import { checkShape, formatShape } from '../ir/shape.js';
 
 interface Keywords {
   dtype?: DTypeLike;
@@ -34,9 +34,7 @@ function arrayOver(args: unknown[]): NDArray {
   const dtype = toDType((type ?? 'float64') as DTypeLike);
   const { itemsize } = dtype;
   checkShape(shape, itemsize);
-  const packed = isFortran((order ?? 'C') as Order)
-    ? packedStrides(shape.toReversed(), itemsize).reverse()
-    : packedStrides(shape, itemsize);
+  const packed = stridesInOrder(shape, itemsize, isFortran((order ?? 'C') as Order));
   const strides = steps === undefined || steps === null ? packed : toIntegers(steps, 'a stride');
   const [storage, offset] = memptr.place;
   if (strides.length !== shape.length || [memptr.ptr, ...strides].some((bytes) => bytes % itemsize !== 0)) {

@@ -1,8 +1,7 @@
 /** Drops the work that no result needs, uploads constants once, and fuses elementwise work across statements. */
-import { MAX_LEAVES, MAX_NODES } from '../../cp/backend/program.js';
 import { Storage } from '../../cp/backend/storage.js';
 import { type Operations, dispatch } from '../../cp/core/dispatch.js';
-import { isWorthItsOwnPass } from '../../cp/core/elementwise.js';
+import { fitsBackEnds, isWorthItsOwnPass } from '../../cp/core/elementwise.js';
 import { type Expression, View } from '../../cp/ir/expression.js';
 import { packedStrides, sameShape, sizeOf } from '../../cp/ir/shape.js';
 import { changeViews, coversMemory, isDetached, onMemory } from '../operations.js';
@@ -65,8 +64,7 @@ function joined({ source, out }: Operations['map'], consumer: Instruction): Inst
   );
   const result = { ...consumer, args: { ...args, [key]: fused } };
   const size = sizeOf(name === 'map' || name === 'gather' ? (args as Operations['map']).out.shape : tree.shape);
-  // The margins leave room for what a back end adds.
-  const fits = fused.leaves <= MAX_LEAVES - 6 && fused.nodes <= MAX_NODES - 24;
+  const fits = fitsBackEnds(fused.leaves, fused.nodes);
   const pays = source.kind !== 'apply' || !isWorthItsOwnPass(source, size, device);
   return fits && pays && !readsOf(result).includes(slotOf(out)) ? result : undefined;
 }

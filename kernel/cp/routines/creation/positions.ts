@@ -2,7 +2,7 @@
 import { type NumberLike, type ShapeLike, oneOf, toInteger, toShape } from '../../core/arguments.js';
 import { type ArrayLike, type Lazy, type Operand, force, isLazy } from '../../core/convert.js';
 import { broadcastAll, castTo } from '../../core/elementwise.js';
-import { isFortran } from '../../core/layout.js';
+import { isFortran, stridesInOrder } from '../../core/layout.js';
 import type { NDArray } from '../../core/ndarray.js';
 import { truthOf } from '../../core/read.js';
 import { routine } from '../../core/routine.js';
@@ -109,7 +109,7 @@ export const ndindex = routine(['...shape'], (lengths: ShapeLike[]): Generator<n
 /** How far a step along each axis moves in the flattened array. */
 function flatSteps(shape: Shape, order: 'C' | 'F'): number[] {
   checkShape(shape, 1);
-  return isFortran(order) ? packedStrides(shape.toReversed(), 1).toReversed() : packedStrides(shape, 1);
+  return stridesInOrder(shape, 1, isFortran(order));
 }
 
 function asPositions(a: Operand): Lazy {

@@ -2,6 +2,7 @@
 import { toAxis } from '../../../core/arguments.js';
 import { type Lazy, force } from '../../../core/convert.js';
 import { castTo } from '../../../core/elementwise.js';
+import { totalType } from '../../../core/reduce.js';
 import { type DType, dtypes, isInexact } from '../../../ir/dtype.js';
 import { reshape } from '../../../routines/manipulation/shape.js';
 import { divide, subtract } from '../../../routines/math/arithmetic.js';
@@ -17,7 +18,7 @@ export function total(a: SparseMatrix, axis: number | null, dtype: DType | null)
   if (axis === null) return sum(a.data, { dtype });
   const along = toAxis(axis, 2);
   const { row, col, data } = entriesOf(a);
-  const type = dtype ?? (isInexact(a.dtype) ? a.dtype : a.dtype.kind === 'u' ? dtypes.uint64 : dtypes.int64);
+  const type = dtype ?? totalType(a.dtype);
   const sums = sumInto([a.shape[1 - along]], [along === 0 ? col : row], castTo(data, type));
   return reshape(sums, a.shape.with(along, 1));
 }

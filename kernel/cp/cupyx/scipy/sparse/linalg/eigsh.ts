@@ -7,11 +7,12 @@ import { emptyArray, reverseAxes } from '../../../../core/layout.js';
 import type { NDArray } from '../../../../core/ndarray.js';
 import { routine, scoped } from '../../../../core/routine.js';
 import { tuple } from '../../../../core/tuple.js';
-import { type DType, realOf } from '../../../../ir/dtype.js';
+import type { DType } from '../../../../ir/dtype.js';
 import { LinAlgError, ValueError } from '../../../../ir/errors.js';
 import { eye, zeros } from '../../../../routines/creation/from-shape.js';
 import { take } from '../../../../routines/indexing/take.js';
 import { eigh } from '../../../../routines/linalg/eigen.js';
+import { epsilonOf } from '../../../../routines/linalg/stacks.js';
 import { absolute, divide, multiply, negative } from '../../../../routines/math/arithmetic.js';
 import { matmul } from '../../../../routines/products/matmul.js';
 import { normal } from '../../../../routines/random/continuous.js';
@@ -38,8 +39,6 @@ const RANKINGS = {
   LA: (values: NDArray) => negative(values),
   SA: (values: NDArray) => values,
 };
-
-const epsilonOf = (dtype: DType): number => (realOf(dtype).itemsize === 8 ? 2 ** -52 : 2 ** -23);
 
 /** An orthonormal basis, and the matrix as seen from it. */
 class Subspace {
