@@ -1,4 +1,4 @@
-/** The array object: a view of a storage. `routines/methods.ts` gives it its methods. */
+/** The array object: a view of a storage. `routines/array/methods.ts` gives it its methods. */
 import { type Backend, HOST_ID } from '../backend/backend.js';
 import type { Storage } from '../backend/storage.js';
 import type { DType } from '../ir/dtype.js';

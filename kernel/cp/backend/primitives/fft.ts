@@ -15,7 +15,7 @@ export interface FftPrimitives {
 }
 
 /** As `Spectrum` in native/cpu/ducc.h. */
-export const TRANSFORM = { complexToComplex: 0, realToComplex: 1, complexToReal: 2 };
+const TRANSFORM = { complexToComplex: 0, realToComplex: 1, complexToReal: 2 };
 
 export function transformBetween(a: View, out: View): number {
   if (a.dtype === out.dtype) return TRANSFORM.complexToComplex;

@@ -24,7 +24,7 @@ export interface Transform {
 export const precisionOf = (dtype: DType): DType =>
   isInexact(dtype) ? promote(realOf(dtype), dtypes.float32) : dtypes.float64;
 
-export const complexOf = (real: DType): DType => promote(real, dtypes.complex64);
+const complexOf = (real: DType): DType => promote(real, dtypes.complex64);
 
 /** The shape with new lengths on some axes. */
 const resized = (shape: Shape, axes: readonly number[], lengths: Shape): Shape =>

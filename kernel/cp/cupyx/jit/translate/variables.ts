@@ -68,7 +68,7 @@ export function store(scope: Scope, node: Ts.Node, variable: Variable, value: Va
   return `${variable.name} = ${value.code}`;
 }
 
-export function newVariable(scope: Scope, name: Ts.Identifier, isConstant: boolean): Variable {
+function newVariable(scope: Scope, name: Ts.Identifier, isConstant: boolean): Variable {
   const { frame, unit } = scope;
   const variable = new Variable(frame, unit.name(name.text), `${frame.key}/${name.pos}`, isConstant);
   scope.names.set(name.text, variable);

@@ -117,7 +117,7 @@ export function entriesOfDense(a: NDArray): Entries {
 }
 
 /** An array that no other matrix has. One that the running routine made needs no copy. */
-export const unshared = (a: NDArray): NDArray => (a.node.memory.isTemporary ? packed(a) : force(copyOf(a)));
+const unshared = (a: NDArray): NDArray => (a.node.memory.isTemporary ? packed(a) : force(copyOf(a)));
 
 /** A new matrix. Only COO keeps repeated positions. */
 export function build(given: Entries, format: Format): SparseMatrix {

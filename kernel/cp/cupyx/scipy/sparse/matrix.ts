@@ -18,7 +18,7 @@ export type MatrixLike = ArrayLike | SparseMatrix;
 export const toFormat = (value: unknown): Format => oneOf(value, 'format', ['coo', 'csr', 'csc']);
 
 /** Indices are int32, as in CuPy. */
-export const MAX_INDEX = 2 ** 31 - 1;
+const MAX_INDEX = 2 ** 31 - 1;
 
 export function checkMatrixShape(shape: Shape): Shape {
   if (shape.length === 2 && shape.every((length) => length >= 0 && length <= MAX_INDEX)) return shape;
