@@ -185,6 +185,14 @@ test('an error in a draw is shown in its place, a draw can be stopped, and the n
   }
 });
 
+test('on_click removes a callback, and refuses an unknown option', async () => {
+  await create(`const clicked = widgets.Button(); let clicks = 0; const tally = () => clicks++;
+    clicked.on_click(tally); clicked.click(); clicked.on_click(tally, { remove: true }); clicked.click()`);
+  assert.equal(await value('clicks'), '1');
+  const { reply } = await kernel.execute('clicked.on_click(tally, { remov: true } as never)');
+  assert.match(reply.evalue, /unknown keyword 'remov'; did you mean 'remove'/);
+});
+
 test('a cell can await a click, and stays busy meanwhile', async () => {
   const { Button } = await create('const go = widgets.Button()');
   const id = await kernel.begin(

@@ -1,5 +1,5 @@
 /** Sliders, buttons and the other simple controls, and the boxes that arrange them. */
-import type { NumberLike } from '../../cp/core/arguments.js';
+import { type NumberLike, optionOf } from '../../cp/core/arguments.js';
 import { ValueError } from '../../cp/ir/errors.js';
 import { checkCallback } from '../comms.js';
 import { DESCRIBED, type Instance, type Options, VISIBLE, style } from './appearance.js';
@@ -99,7 +99,7 @@ export class Clickable extends Widget {
    */
   on_click(callback: (button: this) => unknown, remove: boolean | { remove?: boolean } = false): void {
     checkCallback(callback, 'on_click');
-    if (typeof remove === 'object' ? remove.remove : remove) this.#listeners.delete(callback);
+    if (optionOf(remove, 'remove')) this.#listeners.delete(callback);
     else
       this.#listeners.set(
         callback,
