@@ -162,6 +162,11 @@ test('windows', { skip }, () => {
   }
 });
 
+test('weights in a typed array', { skip }, () => {
+  const window = ['general_cosine', Float64Array.of(0.6, 0.4)];
+  checkSignal('general_cosine', (signal) => signal.get_window(window, 9), { ulps: 16, scale: 1 });
+});
+
 test('firwin', { skip }, () => {
   const designs = [
     [31, 0.3],
@@ -170,6 +175,7 @@ test('firwin', { skip }, () => {
     [30, [0.2, 0.5], { pass_zero: false }],
     [31, [0.2, 0.5], { pass_zero: 'bandstop', scale: false }],
     [41, [0.1, 0.3, 0.6]],
+    [41, Float64Array.of(0.1, 0.3)],
     ...[0.02, 0.1, 0.3].map((width) => [31, 0.4, { width }]),
     [30, 0.3, { pass_zero: false }],
     [31, 1],

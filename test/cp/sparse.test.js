@@ -242,6 +242,9 @@ test('builders', withScipy, () => {
     const [a, b] = [make(sp, xp, 'csr'), make(sp, xp, 'csc')];
     return [sp.hstack([a, a]), sp.vstack([b, b]), sp.vstack([a, b])];
   });
+  checkSparse('offsets in a typed array', (sp) =>
+    sp.diags([1.5, -2.5], Int32Array.of(-1, 1), { shape: [3, 3], format: 'csr' }),
+  );
   checkSparse('a short diagonal', (sp, xp) => sp.diags([xp.ones(3), xp.ones(2)], [0, 1], { shape: [4, 4] }));
   checkSparse('uneven blocks', (sp) => sp.hstack([sp.eye(2), sp.eye(3)]));
 });

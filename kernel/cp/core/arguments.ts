@@ -3,7 +3,7 @@ import { isTypedArray } from 'node:util/types';
 import { closest } from 'fastest-levenshtein';
 import { ValueError, describeValue } from '../ir/errors.js';
 import { type Shape, normalizeAxis } from '../ir/shape.js';
-import { attached, force, isLazy, isWeak, valueOfWeak } from './convert.js';
+import { force, isLazy, isWeak, valueOfWeak } from './convert.js';
 import type { NDArray } from './ndarray.js';
 import { narrow, readScalar, readValues } from './read.js';
 
@@ -38,17 +38,19 @@ export function toCount(value: unknown, name: string): number {
   return count;
 }
 
-/** One integer or several, as a list. */
-export function toIntegers(value: unknown, name: string): number[] {
-  const items = isLazy(value)
-    ? readValues(force(value))
-    : Array.isArray(value)
-      ? [...value]
-      : isTypedArray(value)
-        ? [...attached(value)]
-        : [value];
-  return items.map((item) => toInteger(item, name));
+/** Whether a value stands for several: a list, a typed array, or an array with dimensions. */
+export const isSeveral = (value: unknown): boolean =>
+  isLazy(value) ? value.node.shape.length > 0 : Array.isArray(value) || isTypedArray(value);
+
+/** One value or several, as a list. An array is read. */
+export function toItems(value: unknown): unknown[] {
+  if (isLazy(value)) return readValues(force(value));
+  return Array.isArray(value) || isTypedArray(value) ? [...value] : [value];
 }
+
+/** One integer or several, as a list. */
+export const toIntegers = (value: unknown, name: string): number[] =>
+  toItems(value).map((item) => toInteger(item, name));
 
 export const toShape = (value: unknown): Shape => toIntegers(value, 'a size in a shape');
 

@@ -1,8 +1,7 @@
 /** The design of FIR filters. */
-import { type NumberLike, oneOf, toInteger, toNumber } from '../../../core/arguments.js';
+import { type NumberLike, oneOf, toInteger, toItems, toNumber } from '../../../core/arguments.js';
 import { type Lazy, force, isLazy } from '../../../core/convert.js';
 import { castTo, counter } from '../../../core/elementwise.js';
-import { readValues } from '../../../core/read.js';
 import { routine } from '../../../core/routine.js';
 import { dtypes } from '../../../ir/dtype.js';
 import { ValueError } from '../../../ir/errors.js';
@@ -18,8 +17,7 @@ type Kind = (typeof KINDS)[number];
 /** As fractions of the Nyquist frequency. */
 function toCutoffs(cutoff: unknown, nyquist: number): number[] {
   if (isLazy(cutoff) && cutoff.node.shape.length > 1) throw new ValueError('cutoff must be a number or a vector');
-  const items: unknown[] = isLazy(cutoff) ? readValues(force(cutoff)) : Array.isArray(cutoff) ? cutoff : [cutoff];
-  const cutoffs = items.map((item) => toNumber(item, 'cutoff') / nyquist);
+  const cutoffs = toItems(cutoff).map((item) => toNumber(item, 'cutoff') / nyquist);
   if (cutoffs.length === 0) throw new ValueError('give at least one cutoff frequency');
   if (!cutoffs.every((edge, i) => edge > (cutoffs[i - 1] ?? 0) && edge < 1)) {
     throw new ValueError(`the cutoff frequencies must rise strictly, from above 0 to below fs / 2 = ${nyquist}`);

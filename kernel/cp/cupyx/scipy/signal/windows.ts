@@ -1,5 +1,5 @@
 /** SciPy's windows, by name. */
-import { type NumberLike, oneOf, toInteger, toNumber } from '../../../core/arguments.js';
+import { type NumberLike, isSeveral, oneOf, toInteger, toItems, toNumber } from '../../../core/arguments.js';
 import { type Lazy, force } from '../../../core/convert.js';
 import { castTo, counter } from '../../../core/elementwise.js';
 import type { NDArray } from '../../../core/ndarray.js';
@@ -57,10 +57,11 @@ const fixedCosineSum = (aliases: string[], ...weights: number[]): Window => ({
 });
 
 function generalCosine(points: Points, a: Parameter): Lazy {
-  if (!Array.isArray(a) || a.length === 0) throw new ValueError(`a must be a list of weights, not ${describeValue(a)}`);
+  const weights = isSeveral(a) ? toItems(a) : [];
+  if (weights.length === 0) throw new ValueError(`a must be a list of weights, not ${describeValue(a)}`);
   return cosineSum(
     points,
-    a.map((weight) => toNumber(weight, 'a weight')),
+    weights.map((weight) => toNumber(weight, 'a weight')),
   );
 }
 

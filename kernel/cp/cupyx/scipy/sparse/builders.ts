@@ -1,6 +1,6 @@
 /** Matrices from diagonals and from other matrices. */
-import { type NumberLike, type ShapeLike, toInteger, toIntegers, toShape } from '../../../core/arguments.js';
-import { type Input, force, isLazy, toArray } from '../../../core/convert.js';
+import { type NumberLike, type ShapeLike, isSeveral, toInteger, toIntegers, toShape } from '../../../core/arguments.js';
+import { type Input, force, toArray } from '../../../core/convert.js';
 import { castTo } from '../../../core/elementwise.js';
 import type { NDArray } from '../../../core/ndarray.js';
 import { routine } from '../../../core/routine.js';
@@ -12,7 +12,15 @@ import { broadcast_to } from '../../../routines/manipulation/axes.js';
 import { ravel, reshape } from '../../../routines/manipulation/shape.js';
 import { add, multiply } from '../../../routines/math/arithmetic.js';
 import { type Entries, build, entriesOf, joined, toSparse, withoutZeros } from './entries.js';
-import { type Format, type MatrixLike, type SparseMatrix, checkCount, checkMatrixShape, issparse, toFormat } from './matrix.js';
+import {
+  type Format,
+  type MatrixLike,
+  type SparseMatrix,
+  checkCount,
+  checkMatrixShape,
+  issparse,
+  toFormat,
+} from './matrix.js';
 import { asIndices, part, range } from './vectors.js';
 
 /** Negative if the diagonal lies outside the matrix. */
@@ -79,7 +87,7 @@ export const diags = routine(
     dtype: DTypeLike | null = null,
   ): SparseMatrix => {
     const ks = toIntegers(offsets, 'an offset');
-    const lines = toDiagonals(diagonals, isLazy(offsets) ? offsets.ndim === 0 : !Array.isArray(offsets));
+    const lines = toDiagonals(diagonals, !isSeveral(offsets));
     if (lines.length !== ks.length || ks.length === 0)
       throw new ValueError(`there are ${lines.length} diagonals and ${ks.length} offsets; give one offset for each`);
     if (new Set(ks).size < ks.length) throw new ValueError(`an offset is repeated in ${formatShape(ks)}`);
