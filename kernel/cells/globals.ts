@@ -8,27 +8,52 @@ const scope = globalThis as Record<string, unknown>;
 export const isBuiltin = (name: string): boolean => builtins.has(name);
 export const isShadowed = (name: string): boolean => isBuiltin(name) && shadowName(name) in scope;
 
-/** The getters behind imported names. Any other is the user's, and a listing must not run it. */
-const importGetters = new WeakSet<object>();
+/** The getters behind imported and borrowed names. Any other is the user's, and a listing must not run it. */
+const ownGetters = new WeakSet<object>();
 
 /** The cells' variables, with the preloaded ones. */
 export function* variables(): Iterable<[name: string, value: unknown]> {
   for (const key of Object.keys(scope)) {
     if (isBuiltin(key)) continue;
     const { value, get } = Object.getOwnPropertyDescriptor(scope, key)!;
-    yield [key.replace(shadowName(''), ''), get && importGetters.has(get) ? get() : value];
+    yield [key.replace(shadowName(''), ''), get && ownGetters.has(get) ? get() : value];
   }
 }
 
 listVariablesWith(variables);
 
 export function defineGlobal(name: string, descriptor: PropertyDescriptor): void {
-  if (descriptor.get) importGetters.add(descriptor.get);
+  if (descriptor.get) ownGetters.add(descriptor.get);
   Object.defineProperty(scope, isBuiltin(name) ? shadowName(name) : name, {
     ...descriptor,
     configurable: true,
     enumerable: true,
   });
+}
+
+/**
+ * A numeric variable that a loop keeps a copy of. The loop writes each new value here as well, where it needs no box.
+ * Meanwhile the global is an accessor, through which any other use ends the loan, even after the loop was terminated.
+ */
+class Loan {
+  isOpen = false;
+  value = NaN;
+  private getter: (() => unknown) | undefined;
+
+  constructor(private readonly name: string) {
+    const descriptor = Object.getOwnPropertyDescriptor(scope, name);
+    if (isBuiltin(name) || !descriptor?.writable || !descriptor.configurable || typeof descriptor.value !== 'number') return;
+    [this.isOpen, this.value] = [true, descriptor.value];
+    this.getter = () => (this.end(), scope[name]);
+    defineGlobal(name, { get: this.getter, set: (value) => (this.end(), (scope[name] = value)) });
+  }
+
+  end(): void {
+    // The global comes first, so that a termination between the two loses nothing.
+    if (this.isOpen && Object.getOwnPropertyDescriptor(scope, this.name)?.get === this.getter)
+      defineGlobal(this.name, { value: this.value, writable: true });
+    this.isOpen = false;
+  }
 }
 
 const valueOf = (name: string): unknown => scope[isBuiltin(name) ? shadowName(name) : name];
@@ -49,6 +74,8 @@ export const declarations = {
     for (const name of names) defineGlobal(name, { value: valueOf(name), writable: true });
     return result;
   },
+
+  borrow: (name: string): Loan => new Loan(name),
 
   lock(names: string[]): void {
     for (const name of names) defineGlobal(name, { writable: false });

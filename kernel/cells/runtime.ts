@@ -161,6 +161,7 @@ export const runtime = {
   updated: (): unknown => updates.at(-1),
   takeUpdated: (): unknown => updates.pop(),
 
+  same: (value: unknown): unknown => value,
   test: (value: unknown): unknown => (typeof value !== 'object' ? value : testObject(value)),
   value: (value: unknown): unknown => (typeof value !== 'object' ? value : valueOfObject(value)),
 

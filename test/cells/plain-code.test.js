@@ -126,6 +126,62 @@ test('random programs behave as in plain Node', async () => {
   }
 });
 
+function loopGenerator({ below, pick }) {
+  const name = () => pick(['p', 'q', 'r', 'r', 'limit']);
+  const value = () =>
+    pick([
+      () => `${name()} ${pick(['+', '-', '*', '%', '<', '&&'])} ${name()}`,
+      () => `${name()} * 0.5 + i`,
+      () => `Math.abs(${name()}) + (${name()} = i / 4)`,
+      () => `i < ${below(600)} ? ${name()} : ${pick(['true', 'peek()', 'poke(i)', '+sly', '-0', '(typeof p).length', '({ q }).q'])}`,
+    ])();
+  const step = (label) =>
+    pick([
+      () => `${name()} ${pick(['=', '=', '+=', '-=', '*=', '|=', '>>>=', '||=', '??='])} ${value()}`,
+      () => `${pick(['p', 'q'])} ${pick(['=', '+='])} ${value()}`,
+      () => `if (i === ${below(600)}) ${pick(['break', 'continue', `break ${label}`, `continue ${label}`, 'null.x', 'p++'])}`,
+      () => `if (i === ${below(600)}) ${pick(['[p = 1, q] = [q, p]', 'r = () => 1, r = r.name.length', 'for (p of [i]);'])}`,
+      () => `{ const p = q; log.push(p + ${name()}) }`,
+      () => `if (i % 200 === 0) kept.push(() => i + p)`,
+    ])();
+  const loop = (label, depth) => {
+    const steps = Array.from({ length: 1 + below(3) }, () => step(label));
+    if (depth > 0 && below(3) === 0) steps.push(`if (i < 2) ${loop(`${label}Inner`, depth - 1)}`);
+    const body = steps.join(';\n');
+    return pick([
+      `${label}: for (let i = 0; i < limit; i++) { ${body} }`,
+      `{ let i = 0; ${label}: while (i++ < limit) { ${body} } }`,
+      `{ let i = 0; ${label}: do { ${body} } while (++i < limit) }`,
+      `${label}: for (const i of Array(limit).keys()) { ${body} }`,
+    ]);
+  };
+  return () =>
+    `let p = 0.25, q = 1, r = 3; const limit = 600, log = [], kept = [];
+    const peek = () => p + q, poke = (v) => (p = q = v), sly = { valueOf: () => (r = 8) };
+    ${[0, 1, 2].map(() => `try { ${loop('outer', 1)} } catch (error) { log.push(error.name) } log.push(p, q, r);`).join('\n')}
+    const result = [log, kept.map((f) => f())];`;
+}
+
+test('random loops behave as in plain Node, at the top level and in a function', async () => {
+  const program = loopGenerator(seeded(7));
+  for (let i = 0; i < 150; i++) {
+    const source = program();
+    const expected = new Function(`'use strict'; ${source} return result`)();
+    assert.deepEqual(await run(`${source} result`), expected, source);
+    assert.deepEqual(await run(`(() => { ${source} return result })()`), expected, source);
+  }
+});
+
+test("a loop's variables are globals to all other code, and may change their kind", async () => {
+  await run('let total = 0.5, seen = []; function look() { seen.push(globalThis.total) }');
+  assert.deepEqual(await run('for (let i = 0; i < 3; i++) { total += 1; if (i === 1) look() } [seen, total]'), [[2.5], 3.5]);
+  assert.equal(await run('for (let i = 0; i < 3; i++) total = i === 1 ? "x" : total + 1; total'), 'x1');
+  await assert.rejects(run('total = 0; for (;;) if ((total += 0.5) > 1000) throw new RangeError()'), RangeError);
+  assert.equal(await run('total'), 1000.5);
+  assert.equal(String(await run('total = 0; for (let i = 0; i < 3; i++) total += np.ones(2); total')), '[3. 3.]');
+  await assert.rejects(run('for (let i = 0; i < 2; i++) unheardOf += 1'), /unheardOf is not defined/);
+});
+
 test('recursion and generators keep their own temporaries', async () => {
   assert.equal(await run('const fib = (n) => n < 2 ? n : fib(n - 1) + fib(n - 2); fib(15)'), 610);
   const cell =

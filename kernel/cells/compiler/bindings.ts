@@ -1,5 +1,5 @@
 /** Resolves names to their declarations, and finds what is assigned to each. */
-import { type Ts, hasModifier, isAssignment, isIncrement, isWrapper, ts } from './typescript.js';
+import { type Ts, hasModifier, holdsVars, isAssignment, isIncrement, isWrapper, ts } from './typescript.js';
 
 export interface Binding {
   readonly declaration: Ts.Node;
@@ -15,9 +15,6 @@ export function identifiersOf(name: Ts.BindingName): Ts.Identifier[] {
 
 export const isVar = (list: Ts.Node): boolean =>
   ts.isVariableDeclarationList(list) && !(list.flags & ts.NodeFlags.BlockScoped);
-
-const holdsVars = (node: Ts.Node): boolean =>
-  ts.isFunctionLike(node) || ts.isSourceFile(node) || ts.isModuleBlock(node) || ts.isClassStaticBlockDeclaration(node);
 
 const holdsLets = (node: Ts.Node): boolean =>
   holdsVars(node) ||
@@ -54,10 +51,11 @@ export function isReference(name: Ts.Identifier): boolean {
 }
 
 /** What is assigned to a reference: an expression, null if unknown, or undefined if it is only read. */
-function writeTo(target: Ts.Node): Ts.Expression | null | undefined {
+export function writeTo(target: Ts.Node): Ts.Expression | null | undefined {
   const { parent } = target;
   if (isWrapper(parent)) return writeTo(parent);
-  if (isAssignment(parent)) return parent.left === target ? parent.right : undefined;
+  // Within a pattern, an assignment only gives a default.
+  if (isAssignment(parent)) return parent.left !== target ? undefined : writeTo(parent) === null ? null : parent.right;
   if (isIncrement(parent)) return undefined;
   if (ts.isForInStatement(parent) || ts.isForOfStatement(parent))
     return parent.initializer === target ? null : undefined;

@@ -1,45 +1,28 @@
-/** Conditions, loops, waits and function bodies. */
+/** Conditions, waits and function bodies. */
 import { type Code, code, span } from './code.js';
-import { RUNTIME, STOP_FLAG } from './contract.js';
+import { RUNTIME } from './contract.js';
 import { markFor } from './marks.js';
 import { type Rewriter, type Rule, runtimeCall } from './rewriter.js';
-import { type Ts, contains, isLoop, operatorOf, ts } from './typescript.js';
+import { type Ts, operatorOf, ts } from './typescript.js';
 
 /** Passes a value through the runtime, unless it cannot be an array. */
-function through(rewriter: Rewriter, helper: 'test' | 'value', node: Ts.Node): Code {
+export function through(rewriter: Rewriter, helper: 'test' | 'value', node: Ts.Node): Code {
   return rewriter.facts.isPrimitive(node)
     ? rewriter.emit(node)
     : runtimeCall(helper, node.getStart(), code`(${rewriter.emit(node)})`);
 }
 
 function conditionOf(node: Ts.Node): Ts.Node | undefined {
-  if (ts.isIfStatement(node) || ts.isWhileStatement(node) || ts.isDoStatement(node)) return node.expression;
-  if (ts.isForStatement(node) || ts.isConditionalExpression(node)) return node.condition;
+  if (ts.isIfStatement(node)) return node.expression;
+  if (ts.isConditionalExpression(node)) return node.condition;
   return ts.isPrefixUnaryExpression(node) && node.operator === ts.SyntaxKind.ExclamationToken
     ? node.operand
     : undefined;
 }
 
-const isCounted = (loop: Ts.Node): boolean => ts.isForStatement(loop) && !!loop.condition && !!loop.incrementor;
-const suspends = (node: Ts.Node): boolean => ts.isAwaitExpression(node) || node.kind === ts.SyntaxKind.AwaitKeyword;
-
-/** An innermost counted loop within another goes unchecked: a check there costs half as much again. */
-function loopBody(rewriter: Rewriter, loop: Ts.IterationStatement): Code {
-  const body = rewriter.emit(loop.statement);
-  const around = ts.findAncestor(loop.parent, (node) => isLoop(node) || ts.isFunctionLike(node));
-  const waits = contains(loop, suspends);
-  if (isCounted(loop) && around && isLoop(around) && !waits && !contains(loop.statement, isLoop)) return body;
-  const at = loop.getStart();
-  return code`{ if (${STOP_FLAG}[0] !== 0) ${runtimeCall('stop', at)};${waits ? [runtimeCall('resumed', at), ';'] : ''} ${body} }`;
-}
-
-export const conditionsAndLoops: Rule = (rewriter, node) => {
+export const conditions: Rule = (rewriter, node) => {
   const condition = conditionOf(node);
-  if (!condition && !isLoop(node)) return undefined;
-  return rewriter.copy(node, (child) => {
-    if (child === condition) return through(rewriter, 'test', child);
-    return isLoop(node) && child === node.statement ? loopBody(rewriter, node) : undefined;
-  });
+  return condition && rewriter.copy(node, (child) => (child === condition ? through(rewriter, 'test', child) : undefined));
 };
 
 export const shortCircuits: Rule = (rewriter, node) => {

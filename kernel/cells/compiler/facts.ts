@@ -27,11 +27,16 @@ export class Facts {
     /** Variables of earlier cells that hold floats. */
     private readonly outerFloats: ReadonlySet<string>,
     /** Whether an earlier cell has taken a built-in name for itself. */
-    private readonly isShadowed: (name: string) => boolean,
+    readonly isShadowed: (name: string) => boolean,
   ) {}
 
   isBuiltin(node: Ts.Node, name: string): boolean {
     return ts.isIdentifier(node) && node.text === name && !this.bindings.resolve(node) && !this.isShadowed(name);
+  }
+
+  /** Whether a name is one of the cells' own top-level variables, of this cell or another. */
+  isGlobal(name: Ts.Identifier): boolean {
+    return this.isCell && this.bindings.resolve(name)?.isTopLevel !== false;
   }
 
   /** The member's name, if the node is `<owner>.<member>` of a built-in owner. */

@@ -5,8 +5,10 @@ import { Bindings } from './bindings.js';
 import { libraryCalls } from './calls.js';
 import { type Code, Rendered } from './code.js';
 import { type LibraryNames, RUNTIME, STOP_FLAG } from './contract.js';
-import { catches, conditionsAndLoops, frames, inspections, shortCircuits, statementStarts, waits } from './control.js';
+import { catches, conditions, frames, inspections, shortCircuits, statementStarts, waits } from './control.js';
 import { Facts } from './facts.js';
+import { borrowedNames } from './loans.js';
+import { loops } from './loops.js';
 import { keptSource } from './marks.js';
 import { binaryOperators, brackets, compoundAssignments, fusedStores, unaryOperators } from './operators.js';
 import { type Parsed, readCell, readModule } from './parse.js';
@@ -23,7 +25,9 @@ export interface Compiled {
 const RULES: Rule[] = [
   frames,
   statementStarts,
-  conditionsAndLoops,
+  conditions,
+  loops,
+  borrowedNames,
   shortCircuits,
   inspections,
   waits,

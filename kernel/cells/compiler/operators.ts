@@ -6,6 +6,7 @@ import { canDefer, disturbs } from './calls.js';
 import { type Code, code, joined, span } from './code.js';
 import { CHAINED, LEFT_IS_FLOAT, MAY_DEFER, RIGHT_IS_FLOAT, UNGROUPED } from './contract.js';
 import { ARRAY_OPERATORS, BITWISE, COMPARISONS } from './facts.js';
+import { borrowedAs, readBorrowed, writeBorrowed } from './loans.js';
 import { type Rewriter, type Rule, runtimeCall } from './rewriter.js';
 import { type Ts, isAssignment, operatorOf, ts, unwrap } from './typescript.js';
 
@@ -174,7 +175,8 @@ export const compoundAssignments: Rule = (rewriter, node) => {
   }
 
   const at = node.operatorToken.getStart();
-  const left = operands.add(target, place);
+  const borrowed = borrowedAs(rewriter, target);
+  const left = operands.add(target, borrowed ? readBorrowed(borrowed, target.getStart()) : place);
   if (isLogical) {
     const test = runtimeCall('test', at, left);
     return code`(${operands.steps}${operator === '&&' ? '' : '!'}${test} ? ${place} = ${rewriter.emit(node.right)} : ${left})`;
@@ -191,5 +193,7 @@ export const compoundAssignments: Rule = (rewriter, node) => {
     operands.clear(),
   );
   const slow = code`(${update} || (${place} = ${runtimeCall('updated', at)}), ${runtimeCall('takeUpdated', at, kept.length > 0 ? operands.clear(...kept) : '')})`;
-  return code`(${operands.steps}${operands.arePlain} ? ${span(at)}${place} = ${left} ${operator} ${right} : ${slow})`;
+  const plain = code`${left} ${operator} ${right}`;
+  const stored = borrowed ? writeBorrowed(rewriter, borrowed, at, plain) : code`${place} = ${plain}`;
+  return code`(${operands.steps}${operands.arePlain} ? ${span(at)}${stored} : ${slow})`;
 };

@@ -7,16 +7,26 @@ import { type Ts, isWrapper, ts } from './typescript.js';
 /** Returns a replacement, or undefined to pass. With `mayDefer`, the parent can take a pending value. */
 export type Rule = (rewriter: Rewriter, node: Ts.Node, mayDefer: boolean) => Code | undefined;
 
-/** A function's temporaries, which nested expressions use as a stack. */
+/** A global that a loop has borrowed, and the names of its `Loan` and of the loop's own copy. */
+export interface Borrowed {
+  readonly name: string;
+  readonly loan: string;
+  readonly local: string;
+}
+
+/** A function's temporaries, which nested expressions use as a stack, and its loans. */
 interface Frame {
   inUse: number;
   total: number;
+  readonly loans: Map<string, Borrowed>;
 }
+
+const emptyFrame = (): Frame => ({ inUse: 0, total: 0, loans: new Map() });
 
 export class Rewriter {
   /** Whether an operand that was evaluated earlier in the statement may still be pending. */
   isHolding = false;
-  private frame: Frame = { inUse: 0, total: 0 };
+  private frame = emptyFrame();
 
   constructor(
     readonly facts: Facts,
@@ -24,6 +34,10 @@ export class Rewriter {
     readonly fusingMethods: ReadonlySet<string>,
     private readonly rules: readonly Rule[],
   ) {}
+
+  get loans(): Map<string, Borrowed> {
+    return this.frame.loans;
+  }
 
   emit(node: Ts.Node, mayDefer = false): Code {
     if ((ts.isTypeNode(node) && !ts.isExpressionWithTypeArguments(node)) || ts.isEnumMember(node))
@@ -76,7 +90,7 @@ export class Rewriter {
   /** Emits code with temporaries of its own, and returns it with their declaration, which may be empty. */
   inFrame(emit: () => Code): [declaration: string, body: Code] {
     const [frame, isHolding] = [this.frame, this.isHolding];
-    this.frame = { inUse: 0, total: 0 };
+    this.frame = emptyFrame();
     this.isHolding = false;
     const body = emit();
     const names = Array.from({ length: this.frame.total }, (_, i) => RUNTIME + i);

@@ -7,7 +7,7 @@ import { type Code, code, joined, span } from './code.js';
 import { RUNTIME, shadowName } from './contract.js';
 import { functionBody } from './control.js';
 import { type Rewriter, type Rule, runtimeCall } from './rewriter.js';
-import { type Ts, hasModifier, isAssignment, ts } from './typescript.js';
+import { type Ts, hasModifier, isAssignment, ownerOf, ts } from './typescript.js';
 
 const declaresVariable = (name: Ts.Identifier): boolean =>
   (ts.isBindingElement(name.parent) || ts.isVariableDeclaration(name.parent)) && name.parent.name === name;
@@ -31,11 +31,7 @@ export function shadowedNames(isShadowed: (name: string) => boolean): Rule {
 }
 
 const isCellVar = (list: Ts.Node): list is Ts.VariableDeclarationList =>
-  isVar(list) &&
-  !ts.findAncestor(
-    list,
-    (node) => ts.isFunctionLike(node) || ts.isModuleBlock(node) || ts.isClassStaticBlockDeclaration(node),
-  );
+  isVar(list) && ts.isSourceFile(ownerOf(list));
 
 /** `var` anywhere outside a function declares a global, which `hoisted` creates. What is left is an assignment. */
 export const cellVars: Rule = (rewriter, node) => {

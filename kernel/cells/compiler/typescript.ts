@@ -10,6 +10,9 @@ export function unwrap(node: TypeScript.Node): TypeScript.Node {
   return isWrapper(node) ? unwrap(node.expression) : node;
 }
 
+/** The expression together with the parentheses and type-only wrappers around it. */
+export const wrapped = (node: TypeScript.Node): TypeScript.Node => (isWrapper(node.parent) ? wrapped(node.parent) : node);
+
 export function isWrapper(node: TypeScript.Node): node is TypeScript.ParenthesizedExpression {
   const isTyping =
     ts.isAsExpression(node) ||
@@ -39,6 +42,19 @@ export const isLoop = (node: TypeScript.Node): node is TypeScript.IterationState
 export function contains(node: TypeScript.Node, test: (node: TypeScript.Node) => boolean): boolean {
   return test(node) || (!ts.isFunctionLike(node) && !!ts.forEachChild(node, (child) => contains(child, test)));
 }
+
+/** All that `contains` could find. */
+export function findAll<Found extends TypeScript.Node>(root: TypeScript.Node, test: (node: TypeScript.Node) => node is Found): Found[] {
+  const found: Found[] = [];
+  contains(root, (node) => (test(node) && found.push(node), false));
+  return found;
+}
+
+/** The function, static block, namespace or file whose own code a node is part of. */
+export const ownerOf = (node: TypeScript.Node): TypeScript.Node => ts.findAncestor(node.parent, holdsVars)!;
+
+export const holdsVars = (node: TypeScript.Node): boolean =>
+  ts.isFunctionLike(node) || ts.isSourceFile(node) || ts.isModuleBlock(node) || ts.isClassStaticBlockDeclaration(node);
 
 export function hasModifier(node: TypeScript.Node, kind: TypeScript.SyntaxKind): boolean {
   return ts.canHaveModifiers(node) && !!ts.getModifiers(node)?.some((modifier) => modifier.kind === kind);
