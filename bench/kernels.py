@@ -10,6 +10,9 @@ from jupyter_client.manager import KernelManager
 
 ROUNDS = int(sys.argv[1])
 SET_UP = {"cupola": "1", "python3": "import numpy as np"}
+COMPLETIONS = {"warm completion of a member": "np.lin", "warm completion of a global": "pri"}
+# How long the language service gets to finish loading, which it does in the background after a first cell.
+SETTLE_SECONDS = 6
 
 # Neither touches an array. One is at a cell's top level, and one in a function that runs once.
 LOOPS = {
@@ -64,8 +67,8 @@ class Kernel:
         assert reply["content"]["status"] == "ok", reply["content"]
         return "".join(content["text"] for content in printed if content.get("name") == "stdout")
 
-    def complete(self):
-        assert self.client.complete("np.lin", reply=True, timeout=60)["content"]["matches"]
+    def complete(self, code):
+        assert self.client.complete(code, reply=True, timeout=60)["content"]["matches"]
 
     def close(self):
         self.client.stop_channels()
@@ -90,7 +93,7 @@ def loop_row(name, code):
 
     def in_cell():
         kernel = Kernel("cupola")
-        time.sleep(3)
+        time.sleep(SETTLE_SECONDS)
         milliseconds = float(kernel.run(text))
         kernel.close()
         return milliseconds
@@ -103,9 +106,12 @@ rows = [row("start to first result", [lambda name=name: start_time(name) for nam
 kernels = [Kernel(name) for name in SET_UP]
 for kernel in kernels:
     kernel.run(SET_UP[kernel.name])
-    kernel.complete()
+    for code in COMPLETIONS.values():
+        kernel.complete(code)
+time.sleep(SETTLE_SECONDS)
 rows.append(row("trivial cell", [lambda k=k: timed(lambda: k.run("1 + 1")) for k in kernels], 20 * ROUNDS))
-rows.append(row("warm completion", [lambda k=k: timed(k.complete) for k in kernels], 10 * ROUNDS))
+for name, code in COMPLETIONS.items():
+    rows.append(row(name, [lambda k=k: timed(lambda: k.complete(code)) for k in kernels], 10 * ROUNDS))
 for kernel in kernels:
     kernel.close()
 rows += [loop_row(name, code) for name, code in LOOPS.items()]

@@ -16,6 +16,12 @@ let compiler: Promise<typeof import('./compiler/index.js')> | undefined;
 /** The compiler takes a while to load, so start-up does not wait for it. */
 export const loadCompiler = (): NonNullable<typeof compiler> => (compiler ??= import('./compiler/index.js'));
 
+/** Takes the compiler through its usual paths, so that the first cell finds them compiled. */
+export async function warmCompiler(): Promise<void> {
+  const sample = 'const f = (a: number[]) => { for (let i = 0; i < 2; i++) a[i] += cp.sum(a * i) }; f([1])';
+  (await loadCompiler()).compileCell('', sample, { ...context, floats: new Set() });
+}
+
 /** Resolves to a list with the code's value, if it has one, so that a promise is not awaited. */
 export type Runnable = () => Promise<[unknown?]>;
 

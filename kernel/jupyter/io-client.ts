@@ -43,6 +43,9 @@ export class IoClient {
   private readonly answers = new MessageChannel();
   private readonly worker: Worker;
   private questionCount = 0;
+  private listener: IoListener | undefined;
+  /** What has come before there is a listener. */
+  private readonly early: ToMain[] = [];
 
   /** `entry` is a module that calls `runIoThread`. */
   constructor(
@@ -58,6 +61,7 @@ export class IoClient {
     this.worker = new Worker(entry, { workerData, transferList: [answers], execArgv: [], trackUnmanagedFds: false });
     this.post({ kind: 'pipe', pipe: { descriptor: stdout, name: 'stdout' } });
     this.post({ kind: 'pipe', pipe: { descriptor: stderr, name: 'stderr' } });
+    this.worker.on('message', (message: ToMain) => this.receive(message));
     this.worker.on('error', (error) => {
       log(`the kernel's sockets failed: ${error.message}`);
       this.state[CLOSED] = 1;
@@ -72,12 +76,16 @@ export class IoClient {
   }
 
   listen(listener: IoListener): void {
-    this.worker.on('message', (message: ToMain) => {
-      if (message.kind === 'request') listener.request(message.message);
-      else if (message.kind === 'comms') this.serviceComms = message.targets;
-      else if (message.kind === 'shutdown') process.exit(0);
-      else if (this.answerInterrupts()) listener.interrupt();
-    });
+    this.listener = listener;
+    for (const message of this.early.splice(0)) this.receive(message);
+  }
+
+  private receive(message: ToMain): void {
+    if (message.kind === 'shutdown') process.exit(0);
+    else if (!this.listener) this.early.push(message);
+    else if (message.kind === 'request') this.listener.request(message.message);
+    else if (message.kind === 'comms') this.serviceComms = message.targets;
+    else if (this.answerInterrupts()) this.listener.interrupt();
   }
 
   /** Counts every request to stop so far as dealt with, and says whether there was a new one. */
@@ -89,6 +97,7 @@ export class IoClient {
 
   /** Runs in the middle of whatever the main thread is doing. Termination with async ids on the stack aborts Node. */
   private prepareTermination(): boolean {
+    if (!this.listener) return false;
     if (this.state[ANSWERED] === this.interrupt[1] || /node:internal\/(async_hooks|promise_hooks)/.test(topFrames()))
       return false;
     (process as unknown as { _fatalException(error: unknown): void })._fatalException(TERMINATING);

@@ -14,7 +14,7 @@ import { binaryOperators, brackets, compoundAssignments, fusedStores, unaryOpera
 import { type Parsed, readCell, readModule } from './parse.js';
 import { Rewriter, type Rule } from './rewriter.js';
 import { cellBody, cellVars, moduleAccess, shadowedNames, syntaxErrorAt } from './top-level.js';
-import { type Ts, ts } from './typescript.js';
+import { type Ts, keepBytecode, ts } from './typescript.js';
 
 export interface Compiled {
   readonly text: string;
@@ -45,6 +45,22 @@ function checked({ file, problem }: Parsed): Ts.SourceFile {
   return file;
 }
 
+/** The parser's note on each node of which transformers have work inside it. */
+const { TransformFlags } = ts as unknown as { TransformFlags: Record<string, number> };
+const NOT_PLAIN = ['TypeScript', 'ESNext', 'Decorators', 'ClassFields'].reduce(
+  (flags, name) => flags | TransformFlags[`Contains${name}`],
+  0,
+);
+const isPlain = (file: Ts.SourceFile): boolean => !((file as Ts.SourceFile & { transformFlags: number }).transformFlags & NOT_PLAIN);
+const printer = ts.createPrinter({ newLine: ts.NewLineKind.LineFeed });
+
+/** The text that `transpileModule` would give, for a script that is JavaScript already. It needs no program or checker. */
+function printIfPlain(text: string): string | undefined {
+  const options = { languageVersion: ts.ScriptTarget.ES2023, jsDocParsingMode: ts.JSDocParsingMode.ParseNone };
+  const file = ts.createSourceFile('cell.ts', text, options, true);
+  return isPlain(file) && !ts.isExternalModule(file) ? printer.printFile(file) : undefined;
+}
+
 function finish(file: Ts.SourceFile, rewritten: Code): Compiled {
   const rendered = new Rendered(rewritten, file.text);
   const strip = (sourceMap: boolean): Ts.TranspileOutput =>
@@ -72,7 +88,10 @@ function finish(file: Ts.SourceFile, rewritten: Code): Compiled {
     );
     return JSON.stringify(toEncodedMap(map));
   };
-  return { text: strip(false).outputText, sourceMap };
+  // Asking the source first spares a cell with types from being parsed once more.
+  const text = (isPlain(file) && printIfPlain(rendered.text)) || strip(false).outputText;
+  keepBytecode();
+  return { text, sourceMap };
 }
 
 const rewriterFor = (facts: Facts, library: LibraryNames, rules: Rule[]): Rewriter =>

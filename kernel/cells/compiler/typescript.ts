@@ -1,8 +1,9 @@
-import { createRequire } from 'node:module';
 import type TypeScript from 'typescript';
+import { requireCached } from './code-cache.js';
 
-/** `require` skips the scan for exports that `import` would make of all 9 MB. */
-export const ts = createRequire(import.meta.url)('typescript') as typeof TypeScript;
+const loaded = requireCached('typescript');
+export const ts = loaded.exports as typeof TypeScript;
+export const keepBytecode = loaded.keep;
 export type { TypeScript as Ts };
 
 /** The expression inside parentheses and type-only wrappers. */

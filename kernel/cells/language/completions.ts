@@ -1,4 +1,5 @@
 /** What may be typed at the cursor. */
+import { isReference } from '../compiler/bindings.js';
 import { type Ts, ts } from '../compiler/typescript.js';
 import { isAny } from './kinds.js';
 import type { Completions, Match } from './messages.js';
@@ -67,6 +68,25 @@ function keywordsAt({ checker }: Analysis, file: Ts.SourceFile, start: number): 
   return candidatesOf(keywords.getProperties()).filter(({ text }) => !given.includes(text) && !byPosition?.includes(text));
 }
 
+const RESERVED: Candidate[] = Array.from({ length: ts.SyntaxKind.LastKeyword - ts.SyntaxKind.FirstKeyword + 1 }, (_, i) => ({
+  text: ts.tokenToString(ts.SyntaxKind.FirstKeyword + i)!,
+  type: 'keyword',
+}));
+
+/** The values and keywords that go on from a name that is used as a value. This spares the service's work on thousands of globals. */
+function namesAt({ checker }: Analysis, file: Ts.SourceFile, cursor: number): Candidate[] | undefined {
+  const node = nodeBefore(file, cursor);
+  if (!ts.isIdentifier(node) || node.getStart() >= cursor || node.end < cursor || !isReference(node)) return undefined;
+  if (ts.findAncestor(node, ts.isTypeNode) || ts.isShorthandPropertyAssignment(node.parent)) return undefined;
+  const typed = file.text.slice(node.getStart(), cursor);
+  const symbols = checker.getSymbolsInScope(node, ts.SymbolFlags.Value | ts.SymbolFlags.Alias);
+  const names = startingWith(typed, [...symbols.map((symbol) => ({ text: symbol.name, symbol })), ...RESERVED]);
+  const rank = ({ symbol }: Candidate): number => (symbol ? Number(!!symbol.declarations?.[0]?.getSourceFile().isDeclarationFile) : 2);
+  return names
+    .filter(({ text }, i) => isName(text) && names.findIndex((other) => other.text === text) === i)
+    .sort((a, b) => rank(a) - rank(b) || (a.text.toLowerCase() < b.text.toLowerCase() ? -1 : 1));
+}
+
 function entriesAt({ service }: Analysis, file: Ts.SourceFile, cursor: number): Candidate[] {
   const preferences: Ts.GetCompletionsAtPositionOptions = { includeSymbol: true, importModuleSpecifierEnding: 'js' };
   const entries = service.getCompletionsAtPosition(file.fileName, cursor, preferences)?.entries ?? [];
@@ -97,7 +117,7 @@ function candidatesAt(analysis: Analysis, file: Ts.SourceFile, cursor: number): 
   if (ts.isStringLiteralLike(node) && node.getStart() < cursor && (cursor < node.end || node.isUnterminated))
     return inString(analysis, node, cursor);
   const start = cursor - wordBefore(file.text, cursor).length;
-  const own = membersAt(analysis, file, start) ?? keywordsAt(analysis, file, start);
+  const own = membersAt(analysis, file, start) ?? keywordsAt(analysis, file, start) ?? namesAt(analysis, file, cursor);
   return [start, own ?? entriesAt(analysis, file, cursor)];
 }
 

@@ -1,0 +1,77 @@
+/** Joins the Jupyter protocol to the cells and the inspector. */
+import { abortCallback, reportUncaught, runCallback } from '../cells/callbacks.js';
+import { installDebuggee } from '../cells/debugger/debuggee.js';
+import { warmCompiler } from '../cells/evaluate.js';
+import { Session } from '../cells/session.js';
+import { describeDevice } from '../cp/backend/backend.js';
+import { devices, noGpuReason } from '../cp/core/devices.js';
+import { commHub } from '../display/comms.js';
+import { terminal } from '../display/output.js';
+import { InspectorSource } from '../inspector/source.js';
+import { type IoClient, TERMINATING } from '../jupyter/io-client.js';
+import { Publisher } from '../jupyter/publisher.js';
+import { Server } from '../jupyter/server.js';
+import { typescriptVersion, version } from './version.js';
+
+function banner(): string {
+  const lines = devices().map((device) => `${describeDevice(device)}: ${device.properties.name}`);
+  return [
+    `Cupola ${version} on Node ${process.versions.node}`,
+    ...lines,
+    ...(noGpuReason() ? [`No GPU: ${noGpuReason()}`] : []),
+  ].join('\n');
+}
+
+export function serveCells(io: IoClient): void {
+  // A request to stop that came during start-up has no code to stop.
+  io.answerInterrupts();
+  const info = {
+    implementation: 'cupola',
+    implementation_version: version,
+    banner: banner(),
+    help_links: [],
+    debugger: true,
+    supported_features: ['debugger'],
+    language_info: {
+      name: 'typescript',
+      version: typescriptVersion,
+      mimetype: 'text/typescript',
+      file_extension: '.ts',
+      codemirror_mode: 'typescript',
+      pygments_lexer: 'typescript',
+    },
+  };
+  const inspector = new InspectorSource(version, (data) => io.post({ kind: 'service', data }));
+
+  const session = new Session(terminal);
+  io.followChildren(() => (session.output instanceof Publisher ? session.output.owner : undefined));
+  const report = (thrown: unknown): void => void (thrown === TERMINATING || reportUncaught(thrown));
+  process.on('uncaughtException', report);
+  process.on('unhandledRejection', report);
+
+  let uncounted = 0;
+  new Server(io, {
+    info,
+    execute(code, count, output) {
+      inspector.cellStarts(count, code);
+      const label = count === undefined ? `~${++uncounted}` : String(count);
+      return session.run(code, label, output).finally(() => inspector.cellEnds());
+    },
+    comms: {
+      ...commHub,
+      receive: ({ header, content, metadata, buffers }, output, hasMore) =>
+        runCallback(() => commHub.receive(header.msg_type, content, { metadata, buffers }, hasMore), output),
+    },
+    interrupt() {
+      commHub.reset();
+      abortCallback();
+      session.interrupt();
+    },
+    complete: (code, cursor) => session.assistant.complete(code, cursor),
+    inspect: (code, cursor, detail) => session.assistant.inspect(code, cursor, detail),
+    isComplete: (code) => session.assistant.isComplete(code),
+  });
+  installDebuggee();
+  // After the requests that are waiting, which a front end needs answered before it sends a cell.
+  setTimeout(warmCompiler, 1);
+}
