@@ -4,7 +4,10 @@ import { prepareForTests } from './bootstrap.js';
 
 const defaults = { cells: 10_000, interrupts: 500, seed: 1, seconds: 1800 };
 const options = Object.fromEntries(
-  Object.entries(defaults).map(([name, value]) => [name, /** @type {const} */ ({ type: 'string', default: `${value}` })]),
+  Object.entries(defaults).map(([name, value]) => [
+    name,
+    /** @type {const} */ ({ type: 'string', default: `${value}` }),
+  ]),
 );
 const settings = Object.fromEntries(
   Object.entries(parseArgs({ options }).values).map(([name, text]) => {

@@ -42,7 +42,8 @@ class Loan {
 
   constructor(private readonly name: string) {
     const descriptor = Object.getOwnPropertyDescriptor(scope, name);
-    if (isBuiltin(name) || !descriptor?.writable || !descriptor.configurable || typeof descriptor.value !== 'number') return;
+    if (isBuiltin(name) || !descriptor?.writable || !descriptor.configurable || typeof descriptor.value !== 'number')
+      return;
     [this.isOpen, this.value] = [true, descriptor.value];
     this.getter = () => (this.end(), scope[name]);
     defineGlobal(name, { get: this.getter, set: (value) => (this.end(), (scope[name] = value)) });

@@ -133,14 +133,17 @@ function loopGenerator({ below, pick }) {
       () => `${name()} ${pick(['+', '-', '*', '%', '<', '&&'])} ${name()}`,
       () => `${name()} * 0.5 + i`,
       () => `Math.abs(${name()}) + (${name()} = i / 4)`,
-      () => `i < ${below(600)} ? ${name()} : ${pick(['true', 'peek()', 'poke(i)', '+sly', '-0', '(typeof p).length', '({ q }).q'])}`,
+      () =>
+        `i < ${below(600)} ? ${name()} : ${pick(['true', 'peek()', 'poke(i)', '+sly', '-0', '(typeof p).length', '({ q }).q'])}`,
     ])();
   const step = (label) =>
     pick([
       () => `${name()} ${pick(['=', '=', '+=', '-=', '*=', '|=', '>>>=', '||=', '??='])} ${value()}`,
       () => `${pick(['p', 'q'])} ${pick(['=', '+='])} ${value()}`,
-      () => `if (i === ${below(600)}) ${pick(['break', 'continue', `break ${label}`, `continue ${label}`, 'null.x', 'p++'])}`,
-      () => `if (i === ${below(600)}) ${pick(['[p = 1, q] = [q, p]', 'r = () => 1, r = r.name.length', 'for (p of [i]);'])}`,
+      () =>
+        `if (i === ${below(600)}) ${pick(['break', 'continue', `break ${label}`, `continue ${label}`, 'null.x', 'p++'])}`,
+      () =>
+        `if (i === ${below(600)}) ${pick(['[p = 1, q] = [q, p]', 'r = () => 1, r = r.name.length', 'for (p of [i]);'])}`,
       () => `{ const p = q; log.push(p + ${name()}) }`,
       () => `if (i % 200 === 0) kept.push(() => i + p)`,
     ])();
@@ -174,7 +177,10 @@ test('random loops behave as in plain Node, at the top level and in a function',
 
 test("a loop's variables are globals to all other code, and may change their kind", async () => {
   await run('let total = 0.5, seen = []; function look() { seen.push(globalThis.total) }');
-  assert.deepEqual(await run('for (let i = 0; i < 3; i++) { total += 1; if (i === 1) look() } [seen, total]'), [[2.5], 3.5]);
+  assert.deepEqual(await run('for (let i = 0; i < 3; i++) { total += 1; if (i === 1) look() } [seen, total]'), [
+    [2.5],
+    3.5,
+  ]);
   assert.equal(await run('for (let i = 0; i < 3; i++) total = i === 1 ? "x" : total + 1; total'), 'x1');
   await assert.rejects(run('total = 0; for (;;) if ((total += 0.5) > 1000) throw new RangeError()'), RangeError);
   assert.equal(await run('total'), 1000.5);

@@ -48,6 +48,12 @@ test('completions carry kinds and signatures', async () => {
   for (const [marked, kind] of Object.entries(kinds)) assert.equal(await kindOf(marked), kind, marked);
 });
 
+test('a bare name completes to values in scope, own ones first, and to keywords', async () => {
+  const code = 'function f(whiteness) { const whisk = 1; return whi';
+  const { reply } = await kernel.finish(kernel.send('shell', 'complete_request', { code, cursor_pos: code.length }));
+  assert.deepEqual(reply.matches, ['whisk', 'whiteness', 'while']);
+});
+
 test('positions count code points', async () => {
   const { matches: names, cursor_start, cursor_end } = await complete('"한😀"; Math.ab');
   assert.deepEqual([names, cursor_start, cursor_end], [['abs'], 11, 13]);

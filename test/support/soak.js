@@ -70,7 +70,11 @@ export async function soak({ cells, interrupts, seed, seconds = Infinity }) {
     const reads = [...expected.values()];
     const listed = await valueOf(kernel, `[ticks, ${reads.map(([read]) => `Number(${read})`)}].join()`);
     const [now, ...values] = listed.slice(1, -1).split(',').map(Number);
-    assert.deepEqual(values, reads.map(([, value]) => value), `the variables after ${done.cells} cells`);
+    assert.deepEqual(
+      values,
+      reads.map(([, value]) => value),
+      `the variables after ${done.cells} cells`,
+    );
     assert.ok(now >= ticks, `ticks fell from ${ticks} to ${now}`);
     ticks = now;
   }

@@ -22,7 +22,9 @@ function conditionOf(node: Ts.Node): Ts.Node | undefined {
 
 export const conditions: Rule = (rewriter, node) => {
   const condition = conditionOf(node);
-  return condition && rewriter.copy(node, (child) => (child === condition ? through(rewriter, 'test', child) : undefined));
+  return (
+    condition && rewriter.copy(node, (child) => (child === condition ? through(rewriter, 'test', child) : undefined))
+  );
 };
 
 export const shortCircuits: Rule = (rewriter, node) => {

@@ -51,7 +51,8 @@ const NOT_PLAIN = ['TypeScript', 'ESNext', 'Decorators', 'ClassFields'].reduce(
   (flags, name) => flags | TransformFlags[`Contains${name}`],
   0,
 );
-const isPlain = (file: Ts.SourceFile): boolean => !((file as Ts.SourceFile & { transformFlags: number }).transformFlags & NOT_PLAIN);
+const isPlain = (file: Ts.SourceFile): boolean =>
+  !((file as Ts.SourceFile & { transformFlags: number }).transformFlags & NOT_PLAIN);
 const printer = ts.createPrinter({ newLine: ts.NewLineKind.LineFeed });
 
 /** The text that `transpileModule` would give, for a script that is JavaScript already. It needs no program or checker. */

@@ -12,12 +12,18 @@ export function withLoans(rewriter: Rewriter, loop: Ts.Node, emit: () => Code): 
   const { facts, loans } = rewriter;
   for (const { left } of findAll(loop, isAssignment)) {
     if (!ts.isIdentifier(left) || !facts.isGlobal(left) || facts.isShadowed(left.text)) continue;
-    loans.set(left.text, { name: left.text, loan: `${RUNTIME}Loan_${left.text}`, local: `${RUNTIME}Local_${left.text}` });
+    loans.set(left.text, {
+      name: left.text,
+      loan: `${RUNTIME}Loan_${left.text}`,
+      local: `${RUNTIME}Local_${left.text}`,
+    });
   }
   const [body, borrowed] = [emit(), [...loans.values()]];
   loans.clear();
   if (borrowed.length === 0) return body;
-  const taken = borrowed.map(({ name, loan, local }) => `${loan} = ${RUNTIME}.borrow("${name}"), ${local} = ${loan}.value`);
+  const taken = borrowed.map(
+    ({ name, loan, local }) => `${loan} = ${RUNTIME}.borrow("${name}"), ${local} = ${loan}.value`,
+  );
   return code`{ let ${taken.join(', ')}; ${body} ${span(loop.getStart())}${borrowed.map(({ loan }) => `${loan}.end()`).join(', ')}; }`;
 }
 

@@ -30,8 +30,7 @@ export function shadowedNames(isShadowed: (name: string) => boolean): Rule {
   };
 }
 
-const isCellVar = (list: Ts.Node): list is Ts.VariableDeclarationList =>
-  isVar(list) && ts.isSourceFile(ownerOf(list));
+const isCellVar = (list: Ts.Node): list is Ts.VariableDeclarationList => isVar(list) && ts.isSourceFile(ownerOf(list));
 
 /** `var` anywhere outside a function declares a global, which `hoisted` creates. What is left is an assignment. */
 export const cellVars: Rule = (rewriter, node) => {

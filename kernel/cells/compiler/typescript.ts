@@ -12,7 +12,8 @@ export function unwrap(node: TypeScript.Node): TypeScript.Node {
 }
 
 /** The expression together with the parentheses and type-only wrappers around it. */
-export const wrapped = (node: TypeScript.Node): TypeScript.Node => (isWrapper(node.parent) ? wrapped(node.parent) : node);
+export const wrapped = (node: TypeScript.Node): TypeScript.Node =>
+  isWrapper(node.parent) ? wrapped(node.parent) : node;
 
 export function isWrapper(node: TypeScript.Node): node is TypeScript.ParenthesizedExpression {
   const isTyping =
@@ -45,7 +46,10 @@ export function contains(node: TypeScript.Node, test: (node: TypeScript.Node) =>
 }
 
 /** All that `contains` could find. */
-export function findAll<Found extends TypeScript.Node>(root: TypeScript.Node, test: (node: TypeScript.Node) => node is Found): Found[] {
+export function findAll<Found extends TypeScript.Node>(
+  root: TypeScript.Node,
+  test: (node: TypeScript.Node) => node is Found,
+): Found[] {
   const found: Found[] = [];
   contains(root, (node) => (test(node) && found.push(node), false));
   return found;

@@ -11,7 +11,11 @@ import { isName, startingWith, wordBefore } from './words.js';
 type Candidate = Match & { symbol?: Ts.Symbol };
 
 /** TypeScript's kinds of entry that have no symbol, under the names that Jupyter's front ends know. */
-const KINDS: Record<string, string | undefined> = { directory: 'path', script: 'path', 'external module name': 'module' };
+const KINDS: Record<string, string | undefined> = {
+  directory: 'path',
+  script: 'path',
+  'external module name': 'module',
+};
 
 const descriptions = new WeakMap<Ts.TypeChecker, WeakMap<Ts.Symbol, Omit<Match, 'text'>>>();
 
@@ -42,7 +46,9 @@ const isHidden = ({ symbol }: Candidate): boolean =>
   );
 
 const candidatesOf = (symbols: Ts.Symbol[]): Candidate[] =>
-  symbols.map((symbol) => ({ text: symbol.name, symbol })).filter(({ text }) => isName(text) && !text.startsWith('__@'));
+  symbols
+    .map((symbol) => ({ text: symbol.name, symbol }))
+    .filter(({ text }) => isName(text) && !text.startsWith('__@'));
 
 /** The members after a dot. This spares the service's work on the hundreds that the word does not match. */
 function membersAt({ checker }: Analysis, file: Ts.SourceFile, start: number): Candidate[] | undefined {
@@ -65,13 +71,18 @@ function keywordsAt({ checker }: Analysis, file: Ts.SourceFile, start: number): 
   const given = object.properties.filter((key) => key.getStart() !== start).map((key) => key.name?.getText());
   const parameters = signatureTexts(checker, callee, 1)[0].match(/(?<=[(,] ?)\w+(?=\??:)/g);
   const byPosition = parameters?.slice(0, object.parent.arguments!.indexOf(object));
-  return candidatesOf(keywords.getProperties()).filter(({ text }) => !given.includes(text) && !byPosition?.includes(text));
+  return candidatesOf(keywords.getProperties()).filter(
+    ({ text }) => !given.includes(text) && !byPosition?.includes(text),
+  );
 }
 
-const RESERVED: Candidate[] = Array.from({ length: ts.SyntaxKind.LastKeyword - ts.SyntaxKind.FirstKeyword + 1 }, (_, i) => ({
-  text: ts.tokenToString(ts.SyntaxKind.FirstKeyword + i)!,
-  type: 'keyword',
-}));
+const RESERVED: Candidate[] = Array.from(
+  { length: ts.SyntaxKind.LastKeyword - ts.SyntaxKind.FirstKeyword + 1 },
+  (_, i) => ({
+    text: ts.tokenToString(ts.SyntaxKind.FirstKeyword + i)!,
+    type: 'keyword',
+  }),
+);
 
 /** The values and keywords that go on from a name that is used as a value. This spares the service's work on thousands of globals. */
 function namesAt({ checker }: Analysis, file: Ts.SourceFile, cursor: number): Candidate[] | undefined {
@@ -81,7 +92,8 @@ function namesAt({ checker }: Analysis, file: Ts.SourceFile, cursor: number): Ca
   const typed = file.text.slice(node.getStart(), cursor);
   const symbols = checker.getSymbolsInScope(node, ts.SymbolFlags.Value | ts.SymbolFlags.Alias);
   const names = startingWith(typed, [...symbols.map((symbol) => ({ text: symbol.name, symbol })), ...RESERVED]);
-  const rank = ({ symbol }: Candidate): number => (symbol ? Number(!!symbol.declarations?.[0]?.getSourceFile().isDeclarationFile) : 2);
+  const rank = ({ symbol }: Candidate): number =>
+    symbol ? Number(!!symbol.declarations?.[0]?.getSourceFile().isDeclarationFile) : 2;
   return names
     .filter(({ text }, i) => isName(text) && names.findIndex((other) => other.text === text) === i)
     .sort((a, b) => rank(a) - rank(b) || (a.text.toLowerCase() < b.text.toLowerCase() ? -1 : 1));
@@ -108,7 +120,10 @@ function inString(analysis: Analysis, literal: Ts.StringLiteralLike, cursor: num
   const typed = file.text.slice(opening, cursor);
   const folder = typed.slice(0, typed.lastIndexOf('/') + 1);
   // A module's name comes whole, and a file's without its folder.
-  const paths = entries.map((entry) => ({ ...entry, text: entry.text.slice(entry.text.startsWith(folder) ? folder.length : 0) }));
+  const paths = entries.map((entry) => ({
+    ...entry,
+    text: entry.text.slice(entry.text.startsWith(folder) ? folder.length : 0),
+  }));
   return [opening + folder.length, folder ? paths : [{ text: 'cupola', type: 'module' }, ...paths]];
 }
 
@@ -128,7 +143,8 @@ export function completionsAt(analysis: Analysis, file: Ts.SourceFile, cursor: n
     .filter((candidate) => isInClass || !isHidden(candidate))
     .map(({ text, type, symbol }) => ({ text, type, ...(symbol && describe(analysis.checker, symbol)) }));
   const access = nodeBefore(file, start);
-  const isUntyped = ts.isPropertyAccessExpression(access) && isAny(analysis.checker.getTypeAtLocation(access.expression));
+  const isUntyped =
+    ts.isPropertyAccessExpression(access) && isAny(analysis.checker.getTypeAtLocation(access.expression));
   return { start, end: cursor, matches, isUntyped };
 }
 
