@@ -49,9 +49,8 @@ test('completions carry kinds and signatures', async () => {
 });
 
 test('a bare name completes to values in scope, own ones first, and to keywords', async () => {
-  const code = 'function f(whiteness) { const whisk = 1; return whi';
-  const { reply } = await kernel.finish(kernel.send('shell', 'complete_request', { code, cursor_pos: code.length }));
-  assert.deepEqual(reply.matches, ['whisk', 'whiteness', 'while']);
+  const { matches } = await complete('function f(whiteness) { const whisk = 1; return whi‸ }');
+  assert.deepEqual(matches, ['whisk', 'whiteness', 'while']);
 });
 
 test('positions count code points', async () => {

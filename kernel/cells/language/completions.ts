@@ -91,11 +91,11 @@ function namesAt({ checker }: Analysis, file: Ts.SourceFile, cursor: number): Ca
   if (ts.findAncestor(node, ts.isTypeNode) || ts.isShorthandPropertyAssignment(node.parent)) return undefined;
   const typed = file.text.slice(node.getStart(), cursor);
   const symbols = checker.getSymbolsInScope(node, ts.SymbolFlags.Value | ts.SymbolFlags.Alias);
-  const names = startingWith(typed, [...symbols.map((symbol) => ({ text: symbol.name, symbol })), ...RESERVED]);
+  const names = startingWith(typed, [...RESERVED, ...symbols.map((symbol) => ({ text: symbol.name, symbol }))]);
   const rank = ({ symbol }: Candidate): number =>
     symbol ? Number(!!symbol.declarations?.[0]?.getSourceFile().isDeclarationFile) : 2;
   return names
-    .filter(({ text }, i) => isName(text) && names.findIndex((other) => other.text === text) === i)
+    .filter(({ text }) => isName(text))
     .sort((a, b) => rank(a) - rank(b) || (a.text.toLowerCase() < b.text.toLowerCase() ? -1 : 1));
 }
 
