@@ -35,7 +35,7 @@ export function defineGlobal(name: string, descriptor: PropertyDescriptor): void
  * A numeric variable that a loop keeps a copy of. The loop writes each new value here as well, where it needs no box.
  * Meanwhile the global is an accessor, through which any other use ends the loan, even after the loop was terminated.
  */
-class Loan {
+export class Loan {
   isOpen = false;
   value = NaN;
   private getter: (() => unknown) | undefined;
