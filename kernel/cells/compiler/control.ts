@@ -7,9 +7,13 @@ import { type Ts, operatorOf, ts } from './typescript.js';
 
 /** Passes a value through the runtime, unless it cannot be an array. */
 export function through(rewriter: Rewriter, helper: 'test' | 'value', node: Ts.Node): Code {
-  return rewriter.facts.isPrimitive(node)
-    ? rewriter.emit(node)
-    : runtimeCall(helper, node.getStart(), code`(${rewriter.emit(node)})`);
+  const emitted = rewriter.emit(node);
+  if (rewriter.facts.isPrimitive(node)) return emitted;
+  return rewriter.withTemporaries(() => {
+    const kept = rewriter.temporary();
+    const call = runtimeCall(helper, node.getStart(), kept, `${kept} = 0`);
+    return code`(0, ${kept} = (0, ${emitted}), typeof ${kept} !== "object" ? ${kept} : ${call})`;
+  });
 }
 
 function conditionOf(node: Ts.Node): Ts.Node | undefined {

@@ -109,15 +109,20 @@ function needsKey({ facts }: Rewriter, { argumentExpression: index }: Ts.Element
   return (ts.isStringLiteralLike(index) || ts.isTemplateExpression(index)) && /,\S/.test(index.getText());
 }
 
-function keyOf(rewriter: Rewriter, access: Ts.ElementAccessExpression, owner: Code, ...more: Code[]): Code {
+function keyOf(rewriter: Rewriter, access: Ts.ElementAccessExpression, owner: Code, clear: Code = ''): Code {
   if (!needsKey(rewriter, access)) return rewriter.emit(access.argumentExpression);
   const at = access.argumentExpression.getStart();
   const items = itemsOf(access.argumentExpression).map((item) =>
     rewriter.facts.isFloat(item) ? runtimeCall('floatItem', at, owner, rewriter.emit(item)) : rewriter.emit(item),
   );
-  return items.length > 1
-    ? runtimeCall('keys', at, owner, code`[${joined(items, ', ')}]`, ...more)
-    : runtimeCall('key', at, owner, items[0], ...more);
+  if (items.length > 1) return runtimeCall('keys', at, owner, code`[${joined(items, ', ')}]`, clear);
+  // An index that may assign to the owner needs that read first.
+  if (clear || disturbs(rewriter, access.argumentExpression)) return runtimeCall('key', at, owner, items[0], clear);
+  return rewriter.withTemporaries(() => {
+    const kept = rewriter.temporary();
+    const call = runtimeCall('key', at, owner, kept, `${kept} = 0`);
+    return code`(0, ${kept} = (0, ${items[0]}), typeof ${kept} === "number" ? ${kept} : ${call})`;
+  });
 }
 
 const isOfSuper = (access: Ts.AccessExpression): boolean => access.expression.kind === ts.SyntaxKind.SuperKeyword;
