@@ -49,7 +49,8 @@ export function withLock(folder, action) {
     held.set(folder, file);
     action();
   } finally {
-    held.delete(folder);
+    // A server that a command has left running, such as a compiler cache's, shares the open file.
+    if (held.delete(folder)) flock(file, '-u');
     closeSync(file);
   }
 }

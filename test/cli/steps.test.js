@@ -4,6 +4,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, writeFileSync } from 'node:fs';
 import { test } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { scratchFolder } from '../support/scratch.js';
 
 const scratch = scratchFolder();
@@ -27,20 +28,20 @@ function start(name, action) {
   return { child, ended, prints };
 }
 
-/** An action whose command runs until a file appears, and then makes another. */
-function gate(t, name) {
-  const open = () => existsSync(scratch()) && writeFileSync(scratch(name), '');
-  t.after(open);
-  const script = 'echo started; until [ -e "$0" ]; do sleep 0.05; done; touch "$0.passed"';
+/** An action whose command runs until a file appears or the tests end, and then makes another file. */
+function gate(name) {
+  const script = 'echo started; until [ -e "$0" ] || [ ! -d "${0%/*}" ]; do sleep 0.05; done; touch "$0.passed"';
+  const command = ['sh', '-c', script, scratch(name)];
   return {
-    open,
+    command,
+    action: `run('sh', ${JSON.stringify(command.slice(1))})`,
+    open: () => writeFileSync(scratch(name), ''),
     passed: scratch(`${name}.passed`),
-    action: `run('sh', ${JSON.stringify(['-c', script, scratch(name)])})`,
   };
 }
 
-test('of two at once, the second waits, and then finds the work done', async (t) => {
-  const { open, action } = gate(t, 'first gate');
+test('of two at once, the second waits, and then finds the work done', async () => {
+  const { open, action } = gate('first gate');
   const first = start('shared', action);
   await first.prints('started');
   const second = start('shared', '');
@@ -50,8 +51,8 @@ test('of two at once, the second waits, and then finds the work done', async (t)
   assert.doesNotMatch(await second.ended, /working/);
 });
 
-test('a command that outlives a killed set-up keeps the lock until it ends', async (t) => {
-  const { open, passed, action } = gate(t, 'second gate');
+test('a command that outlives a killed set-up keeps the lock until it ends', async () => {
+  const { open, passed, action } = gate('second gate');
   const first = start('orphaned', action);
   await first.prints('started');
   first.child.kill('SIGKILL');
@@ -60,6 +61,17 @@ test('a command that outlives a killed set-up keeps the lock until it ends', asy
   await second.prints('waiting for another set-up');
   open();
   assert.match(await second.ended, /killed\n.*done in/);
+});
+
+test('a server that a step leaves behind does not keep the lock', async () => {
+  const { open, passed, command } = gate('third gate');
+  const inBackground = ['-c', '"$@" >/dev/null 2>&1 &', 'sh', ...command];
+  await start('served', `run('sh', ${JSON.stringify(inBackground)}); run('false', [])`).ended;
+  const next = start('served', '');
+  await next.prints('cupola: ');
+  open();
+  assert.doesNotMatch(await next.ended, /waiting/);
+  while (!existsSync(passed)) await sleep(20);
 });
 
 test('a step that failed runs again, and one that finished does not', async () => {

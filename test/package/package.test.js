@@ -20,6 +20,9 @@ function folder(name) {
 const [source, home] = [folder('source'), folder('my home')];
 const projects = { tarball: folder('from the tarball'), git: folder('from git') };
 const user = new User(home);
+// Optimising is most of a build's time, and the checkout's own build tests that.
+user.env.CMAKE_CXX_COMPILER_LAUNCHER = join(top, 'unoptimised');
+writeFileSync(join(top, 'unoptimised'), '#!/bin/sh\nexec "$@" -O0\n', { mode: 0o755 });
 const dataDir = join(home, '.local/share/cupola');
 const buildDir = () => join(dataDir, readdirSync(dataDir)[0]);
 const packageIn = (project) => join(project, 'node_modules/cupola');
@@ -122,7 +125,7 @@ const TOUR = [
   "print('jit', cp.vectorize((v: number) => v + 1)(cp.arange(2)))",
   "print('blas', cp.linalg.inv(cp.eye(40) * 2).sum(), 'fft', cp.fft.fft(cp.ones(4)).real)",
   'plot.line(cp.arange(3))',
-  "display({ 'application/vnd.vegalite.v5+json': { mark: 'point', data: { values: [{}] } } }, { raw: true })",
+  "plot.spec({ mark: 'point', data: { values: [{}] } })",
   '%typecheck warn',
   'const wrong: string = cp.zeros(1).ndim',
 ];
@@ -144,11 +147,11 @@ describe('in a Jupyter that the user has', () => {
     ];
     await user.run(tarball, jupyter, { HOME: folder('another home'), JUPYTER_PATH: join(prefix, 'share/jupyter') });
     const { cells } = JSON.parse(readFileSync(join(tarball, 'tour.ipynb'), 'utf8'));
-    const [raw, jit, libraries, plot] = cells.map(({ outputs }) => JSON.stringify(outputs));
+    const [raw, jit, libraries, ...plots] = cells.map(({ outputs }) => JSON.stringify(outputs));
     assert.match(raw, /raw \[7\.\]/);
     assert.match(jit, /jit \[1 2\]/);
     assert.match(libraries, /blas 20\.0 fft \[4\. 0\. 0\. 0\.\]/);
-    assert.match(plot, /image\/png/);
+    for (const plot of plots.slice(0, 2)) assert.match(plot, /image\/png/);
     assert.match(await user.run(tarball, cupola(tarball, 'run', 'tour.ipynb')), /not assignable to type 'string'/);
     await user.run(tarball, cupola(tarball, 'uninstall', '--prefix', prefix));
     assert.ok(!existsSync(prefix));

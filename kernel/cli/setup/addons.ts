@@ -1,4 +1,4 @@
-/** Builds the native addons with cmake-js. */
+/** Builds the native addons with CMake, which cmake-js configures for Node. */
 import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { availableParallelism } from 'node:os';
@@ -21,15 +21,14 @@ import { step } from './steps.js';
 
 const generatedDir = join(buildDir, 'generated');
 
-function cmakeJs(command: string, ...args: string[]): void {
-  const script = createRequire(import.meta.url).resolve('cmake-js/bin/cmake-js');
+function configureAndBuild(definitions: string[]): void {
+  const cmakeJs = createRequire(import.meta.url).resolve('cmake-js/bin/cmake-js');
   const env = { ...process.env, PATH: `${process.env.PATH}${delimiter}${pythonBin}` };
-  const cmake = hasCmake() ? [] : ['--cmake-path', join(pythonBin, 'cmake')];
-  run(
-    process.execPath,
-    [script, command, '--directory', packageDir, '--out', nativeBuildDir, '--log-level', 'warn', ...cmake, ...args],
-    { env },
-  );
+  const cmake = hasCmake() ? 'cmake' : join(pythonBin, 'cmake');
+  const places = ['--directory', packageDir, '--out', nativeBuildDir, ...(cmake === 'cmake' ? [] : ['--cmake-path', cmake])];
+  run(process.execPath, [cmakeJs, 'configure', ...places, '--log-level', 'warn', ...definitions], { env });
+  // Not through cmake-js, which would keep the lock from the compilers. They can outlive a killed set-up.
+  run(cmake, ['--build', nativeBuildDir, '--parallel', String(availableParallelism())], { env });
 }
 
 export function buildAddons(forTests: boolean): void {
@@ -54,7 +53,6 @@ export function buildAddons(forTests: boolean): void {
     const mayBeTorn = lastAttempt === 'killed' && !existsSync(join(nativeBuildDir, 'build.ninja'));
     if (mayBeTorn || textOf(record) !== configuration) rmSync(nativeBuildDir, { recursive: true, force: true });
     writeIfChanged(record, configuration);
-    cmakeJs('configure', ...definitions);
-    cmakeJs('build', '--parallel', String(availableParallelism()));
+    configureAndBuild(definitions);
   });
 }
