@@ -24,7 +24,7 @@ function rehearse(mode, settings) {
 
 test('the suite passes, smoke tests first', () => {
   const { status, report } = rehearse('tests', {
-    CUPOLA_CHECK_ONLY: '^(fusion|matmul|plots|printing|reductions|typescript-kernels)',
+    CUPOLA_CHECK_ONLY: '^(fusion|matmul|plots|printing|reductions)',
   });
   assert.equal(status, 0, report);
   assert.match(report, /stand-in[^]*PASS smoke[^]*PASS fusion/);

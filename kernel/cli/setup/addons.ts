@@ -25,7 +25,13 @@ function configureAndBuild(definitions: string[]): void {
   const cmakeJs = createRequire(import.meta.url).resolve('cmake-js/bin/cmake-js');
   const env = { ...process.env, PATH: `${process.env.PATH}${delimiter}${pythonBin}` };
   const cmake = hasCmake() ? 'cmake' : join(pythonBin, 'cmake');
-  const places = ['--directory', packageDir, '--out', nativeBuildDir, ...(cmake === 'cmake' ? [] : ['--cmake-path', cmake])];
+  const places = [
+    '--directory',
+    packageDir,
+    '--out',
+    nativeBuildDir,
+    ...(cmake === 'cmake' ? [] : ['--cmake-path', cmake]),
+  ];
   run(process.execPath, [cmakeJs, 'configure', ...places, '--log-level', 'warn', ...definitions], { env });
   // Not through cmake-js, which would keep the lock from the compilers. They can outlive a killed set-up.
   run(cmake, ['--build', nativeBuildDir, '--parallel', String(availableParallelism())], { env });
