@@ -16,7 +16,7 @@ function archive(n) {
 }
 
 const JOBS = [
-  ['Statements in a cell', 300, (n) => run(a + times(n, (i) => `const v${i} = a * ${i} + 1;`).join('\n'))],
+  ['Statements in a cell', 100, (n) => run(a + times(n, (i) => `const v${i} = a * ${i} + 1;`).join('\n'))],
   ['Terms in one expression', 100, (n) => run(a + times(n, () => 'a').join(' + '))],
   ['Nested parentheses', 20, (n) => run(`${a}${'(a + '.repeat(n)}a${')'.repeat(n)}`)],
   ['Chained calls', 30, (n) => run(`${a}a${'.clip(0, 1)'.repeat(n)}`)],

@@ -98,6 +98,18 @@ function finish(file: Ts.SourceFile, rewritten: Code): Compiled {
 const rewriterFor = (facts: Facts, library: LibraryNames, rules: Rule[]): Rewriter =>
   new Rewriter(facts, new Set(library.functions), new Set(library.fusingMethods), rules);
 
+/** The parser and the rewriter are recursive, so the stack sets how deeply code may nest. */
+function refusingDeepCode<Args extends unknown[]>(compile: (...args: Args) => Compiled): typeof compile {
+  return (...args) => {
+    try {
+      return compile(...args);
+    } catch (error) {
+      if (!(error instanceof RangeError && error.message.includes('call stack'))) throw error;
+      throw new SyntaxError('the code nests too deeply to compile; split its longest expression into statements', { cause: error });
+    }
+  };
+}
+
 /** What a cell inherits from the ones before it. */
 export interface CellContext {
   readonly library: LibraryNames;
@@ -109,7 +121,7 @@ export interface CellContext {
 }
 
 /** The text is a function body over the runtime and the stop flag. It returns the cell, as an async function. */
-export function compileCell(name: string, source: string, context: CellContext): Compiled {
+export const compileCell = refusingDeepCode((name: string, source: string, context: CellContext) => {
   const file = checked(readCell(name, source));
   const bindings = new Bindings(file);
   const isShadowed = (text: string): boolean =>
@@ -125,10 +137,10 @@ export function compileCell(name: string, source: string, context: CellContext):
   }
   for (const [text, isFloat] of floats) context.floats[isFloat ? 'add' : 'delete'](text);
   return finish(file, ['"use strict"; return async function () { ', keptSource(file, true), temporaries, body, '};']);
-}
+});
 
 /** Compiles a `.ts` file with cell syntax to an ES module that imports its runtime from `runtimeUrl`. */
-export function compileModule(url: string, source: string, library: LibraryNames, runtimeUrl: string): Compiled {
+export const compileModule = refusingDeepCode((url: string, source: string, library: LibraryNames, runtimeUrl: string) => {
   const file = checked(readModule(url, source));
   const rewriter = rewriterFor(new Facts(new Bindings(file), false, new Set(), () => false), library, RULES);
   const [temporaries, body] = rewriter.inFrame(() =>
@@ -140,4 +152,4 @@ export function compileModule(url: string, source: string, library: LibraryNames
     temporaries,
     body,
   ]);
-}
+});

@@ -2,8 +2,8 @@
 import { isTypedArray } from 'node:util/types';
 import { closest } from 'fastest-levenshtein';
 import { ValueError, describeValue } from '../ir/errors.js';
-import { type Shape, normalizeAxis } from '../ir/shape.js';
-import { force, isLazy, isWeak, valueOfWeak } from './convert.js';
+import { MAX_DIMS, type Shape, normalizeAxis } from '../ir/shape.js';
+import { attached, force, isLazy, isWeak, valueOfWeak } from './convert.js';
 import type { NDArray } from './ndarray.js';
 import { narrow, readScalar, readValues } from './read.js';
 
@@ -38,6 +38,13 @@ export function toCount(value: unknown, name: string): number {
   return count;
 }
 
+/** A number of axes. A negative one is for the caller to judge. */
+export function toRank(value: unknown, name: string): number {
+  const rank = toInteger(value, name);
+  if (rank > MAX_DIMS) throw new ValueError(`${name} is ${rank}, and an array has at most ${MAX_DIMS} dimensions`);
+  return rank;
+}
+
 /** Whether a value stands for several: a list, a typed array, or an array with dimensions. */
 export const isSeveral = (value: unknown): boolean =>
   isLazy(value) ? value.node.shape.length > 0 : Array.isArray(value) || isTypedArray(value);
@@ -45,7 +52,8 @@ export const isSeveral = (value: unknown): boolean =>
 /** One value or several, as a list. An array is read. */
 export function toItems(value: unknown): unknown[] {
   if (isLazy(value)) return readValues(force(value));
-  return Array.isArray(value) || isTypedArray(value) ? [...value] : [value];
+  if (isTypedArray(value)) return [...attached(value)];
+  return Array.isArray(value) ? [...value] : [value];
 }
 
 /** One integer or several, as a list. */

@@ -17,6 +17,6 @@ export function checkHeap(count: number, kind: keyof typeof ITEM_BYTES): void {
   if (bytes < ALWAYS_FITS) return;
   if (count <= MAX_ITEMS && (fits(bytes) || (collectAll(), fits(bytes)))) return;
   throw new OutOfMemoryError(
-    `${count.toLocaleString('en-US')} ${kind} are too many for JavaScript's heap; keep the data in one array, or take a part of it`,
+    `${count.toLocaleString('en-US')} items are too many for JavaScript's heap; keep the data in one array, or take a part of it`,
   );
 }

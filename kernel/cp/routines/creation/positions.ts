@@ -1,5 +1,5 @@
 /** Index arrays for diagonals and triangles, and conversion between flat positions and coordinates. */
-import { type NumberLike, type ShapeLike, oneOf, toInteger, toShape } from '../../core/arguments.js';
+import { type NumberLike, type ShapeLike, oneOf, toInteger, toRank, toShape } from '../../core/arguments.js';
 import { type ArrayLike, type Lazy, type Operand, force, isLazy } from '../../core/convert.js';
 import { broadcastAll, castTo } from '../../core/elementwise.js';
 import { isFortran, stridesInOrder } from '../../core/layout.js';
@@ -26,7 +26,7 @@ import { arange } from './ranges.js';
  */
 export const diag_indices = routine(['n', 'ndim'], (n: NumberLike = 4, ndim: NumberLike = 2): NDArray[] => {
   const positions = force(arange(toInteger(n, 'n')));
-  return tuple(...Array.from({ length: toInteger(ndim, 'ndim') }, () => positions));
+  return tuple(...Array.from({ length: toRank(ndim, 'ndim') }, () => positions));
 });
 
 /**

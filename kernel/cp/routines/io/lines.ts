@@ -61,7 +61,7 @@ export function readingLines<R>(file: TextLike, encoding: string | null, body: (
   if (Array.isArray(file))
     return body(
       file.flatMap((line) =>
-        String(line)
+        (typeof line === 'object' ? toText(line, 'a line') : String(line))
           .replace(/\r?\n$/, '')
           .split(LINE_END),
       ),

@@ -5,7 +5,7 @@ import { reverseAxes } from '../../core/layout.js';
 import type { NDArray } from '../../core/ndarray.js';
 import { readScalar } from '../../core/read.js';
 import { type DType, dtypes } from '../../ir/dtype.js';
-import { ValueError, describeValue } from '../../ir/errors.js';
+import { ValueError, checkFunction, describeValue } from '../../ir/errors.js';
 import type { Scalar } from '../../ir/scalar.js';
 import { type Context, adviseOnField, adviseOnWidth } from './advice.js';
 import { type Row, type TextLike, readingLines, rowsOf } from './lines.js';
@@ -61,13 +61,16 @@ function contextOf(options: TableOptions): Context {
 }
 
 function* selectRows(lines: Iterable<string>, options: TableOptions, context: Context): Generator<Row> {
+  // The latest rows, in a ring, until it is known that they are not the footer.
   const waiting: Row[] = [];
+  let count = 0;
   for (const row of rowsOf(lines, context, options.skipFirst)) {
     // Spreadsheets save an empty row as bare delimiters. Where values may be missing, it is a row of those.
     if (!options.fill && row.fields.every((field) => field.trim() === '')) continue;
     const usesAll = !options.fill && !options.converters && options.usecols === null;
     if (usesAll && row.fields.at(-1)!.trim() === '') row.fields.pop();
-    if (waiting.push(row) > options.skipLast) yield waiting.shift()!;
+    waiting[count++ % (options.skipLast + 1)] = row;
+    if (count > options.skipLast) yield waiting[count % (options.skipLast + 1)];
   }
 }
 
@@ -131,6 +134,7 @@ function scan(
 }
 
 function checkKeys(converters: Converters | null, width: number): void {
+  for (const converter of Object.values(converters ?? {})) if (converter) checkFunction(converter, 'a converter');
   const stray = Object.keys(converters ?? {}).find((key) => !(Number(key) >= -width && Number(key) < width));
   if (stray) throw new ValueError(`converters names column ${stray}, and the columns are 0 to ${width - 1}`);
 }

@@ -1,5 +1,5 @@
 /** The settings that printing follows. */
-import { oneOf, refuseKeyword, toCount, toNumber } from '../../core/arguments.js';
+import { oneOf, refuseKeyword, toCount, toNumber, toText } from '../../core/arguments.js';
 import type { NDArray } from '../../core/ndarray.js';
 import { ScopedSetting } from '../../core/scoped-setting.js';
 import { ValueError, checkFunction } from '../../ir/errors.js';
@@ -77,8 +77,8 @@ const CHECKS: Record<keyof PrintOptions, (value: unknown, name: string) => unkno
   edgeitems: toCount,
   linewidth: toLimit,
   suppress: Boolean,
-  nanstr: String,
-  infstr: String,
+  nanstr: toText,
+  infstr: toText,
   formatter(value) {
     if (typeof value !== 'object')
       throw new TypeError('formatter must be an object, such as { float: (x) => x.toFixed(2) }');

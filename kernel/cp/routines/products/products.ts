@@ -1,5 +1,5 @@
 /** Products of vectors and tensors, built on the matrix product and on broadcasting. */
-import { type NumberLike, toAxes, toAxis, toInteger } from '../../core/arguments.js';
+import { type NumberLike, toAxes, toAxis, toRank } from '../../core/arguments.js';
 import { assign } from '../../core/assign.js';
 import type { Lazy } from '../../core/convert.js';
 import { broadcastAll } from '../../core/elementwise.js';
@@ -96,7 +96,7 @@ export const tensordot = routine(
     if (Array.isArray(axes)) {
       pair = axes;
     } else {
-      const leading = toAxes(null, toInteger(axes, 'axes'));
+      const leading = toAxes(null, toRank(axes, 'axes'));
       pair = [leading.map((axis) => axis - leading.length), leading];
     }
     if (pair.length !== 2) throw new ValueError('axes must be a count, or a pair: the axes of a and the axes of b');

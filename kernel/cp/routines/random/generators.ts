@@ -1,6 +1,7 @@
 /** `Generator` and `RandomState`: a stream, and the namespace whose arrays it makes. */
 import { inspect } from 'node:util';
 import { optionOf, toInteger } from '../../core/arguments.js';
+import { checkHeap } from '../../core/heap.js';
 import { type Side, invoke } from '../../core/publish.js';
 import type { Method } from '../../core/routine-types.js';
 import { definitionOf } from '../../core/routine.js';
@@ -71,6 +72,7 @@ export class Generator extends sourceWith(modern) {
   spawn(n_children: number): Generator[] {
     const length = toInteger(n_children, 'spawn: n_children');
     if (length < 0) throw new ValueError(`spawn: n_children must not be negative, and it is ${length}`);
+    checkHeap(length, 'arrays');
     return Array.from({ length }, () => new Generator(this.stream.spawn(), this.side));
   }
 }
