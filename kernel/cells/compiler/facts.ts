@@ -118,11 +118,16 @@ export class Facts {
       return !KEEP_TYPE.includes(name) || node.arguments.some((argument) => this.isFloat(argument));
     }
     if (!ts.isBinaryExpression(node)) return /^[A-Z]/.test(this.memberOf(node, 'Math') ?? '');
-    const operator = operatorOf(node);
-    return operator === '/' || (ARITHMETIC.includes(operator) && (this.isFloat(node.right) || this.isFloat(node.left)));
+    // Each link of a long sum asks about all before it.
+    if (!this.floats.has(node)) {
+      const operator = operatorOf(node);
+      const passesOn = ARITHMETIC.includes(operator);
+      this.floats.set(node, operator === '/' || (passesOn && (this.isFloat(node.right) || this.isFloat(node.left))));
+    }
+    return this.floats.get(node)!;
   }
 
-  private readonly floats = new Map<Binding, boolean>();
+  private readonly floats = new Map<Binding | Ts.Node, boolean>();
 
   /** A variable is a float if it starts as one, and is never plainly set to a whole literal. */
   holdsFloat(binding: Binding): boolean {

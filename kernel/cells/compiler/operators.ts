@@ -60,6 +60,15 @@ class Operands {
 const isSite = (rewriter: Rewriter, node: Ts.Node): node is Ts.BinaryExpression =>
   isAmong(node, ARRAY_OPERATORS) && !rewriter.facts.isPrimitive(node);
 
+const GROUP = 32;
+
+/** TypeScript looks each name up through every comma after it, so a long sequence goes in parenthesised groups. */
+function grouped(steps: Code[]): Code {
+  if (steps.length <= GROUP) return steps;
+  const groupAt = (i: number): Code => ['(0, ', steps.slice(i * GROUP, (i + 1) * GROUP), '0), '];
+  return ['0, ', grouped(Array.from({ length: Math.ceil(steps.length / GROUP) }, (_, i) => groupAt(i)))];
+}
+
 /** `a + b + c` becomes one flat sequence, because nesting would overflow the stack on a long sum. */
 export const binaryOperators: Rule = (rewriter, node, mayDefer) => {
   const chain: Ts.BinaryExpression[] = [];
@@ -81,7 +90,7 @@ export const binaryOperators: Rule = (rewriter, node, mayDefer) => {
       value = code`${operands.arePlain} ? ${span(at)}${left} ${operator} ${right} : ${slow}`;
     }),
   );
-  return code`(${steps}${value})`;
+  return code`(${grouped(steps)}${value})`;
 };
 
 export const unaryOperators: Rule = (rewriter, node, mayDefer) => {
