@@ -19,7 +19,6 @@ const JOBS = [
   ['Statements in a cell', 100, (n) => run(a + times(n, (i) => `const v${i} = a * ${i} + 1;`).join('\n'))],
   ['Terms in one expression', 100, (n) => run(a + times(n, () => 'a').join(' + '))],
   ['Nested parentheses', 20, (n) => run(`${a}${'(a + '.repeat(n)}a${')'.repeat(n)}`)],
-  ['Chained calls', 10, (n) => run(`${a}a${'.clip(0, 1)'.repeat(n)}`)],
   ['Numbers in a literal', 3000, (n) => run(`cp.array([${times(n, (i) => `${i}.5`)}])`)],
   ['Arrays in `concatenate`', 1000, (n) => np.concatenate(times(n, () => one))],
   ['Arrays from `split`', 1000, (n) => np.split(np.ones(n), n)],

@@ -39,6 +39,14 @@ const REMEMBERED_SIGNATURES = 65536;
 export const isObject = (value: unknown): value is Json =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 
+/** Passing a message to another thread, and quoting its header in a reply, are recursive. */
+const MAX_DEPTH = 500;
+
+function nestsDeeper(value: unknown, depth: number): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return depth === 0 || (Array.isArray(value) ? value : Object.values(value)).some((item) => nestsDeeper(item, depth - 1));
+}
+
 export class Wire {
   /** One for the whole process, or JupyterLab takes a change for a restart. */
   private readonly session = randomUUID();
@@ -97,6 +105,8 @@ export class Wire {
       !isObject(content)
     )
       throw new Error('its header or content is malformed');
+    if ([header, parent, metadata, content].some((part) => nestsDeeper(part, MAX_DEPTH)))
+      throw new Error(`it nests more than ${MAX_DEPTH} deep`);
     // Copies, because a frame may be a window on a larger buffer, which passing it to a thread would clone whole.
     const own = (list: Buffer[]): Uint8Array[] => list.map((frame) => new Uint8Array(frame));
     return {

@@ -14,12 +14,17 @@ const positions = (v) =>
   v.array({ dtype: v.pick(['int64', 'int64', 'int32', 'uint8', 'uint64']), fill: v.pick(['index', 'index', 'small']) });
 const matrix = (v) => v.array({ shape: [v.side, v.chance(0.8) ? v.side : 2] });
 
-export const sparseMatrix = (v) =>
+const soundSparse = (v) =>
   `cupyx.scipy.sparse.${v.pick(['csr', 'csc', 'coo'])}_matrix(${v.array({
     shape: [v.side, v.pick([v.side, v.side, v.side, 0, 2])],
     dtype: v.pick(['float64', 'float64', 'float32', 'complex128', 'bool']),
     xp: 'cp',
   })})`;
+
+export const sparseMatrix = (v) =>
+  v.chance(0.3)
+    ? `spoiled(${soundSparse(v)}, ${v.below(2)}, ${v.below(9)}, ${v.pick(['-1', '99', '2 ** 31 - 1', '-(2 ** 31)', '0'])})`
+    : soundSparse(v);
 
 function sparseParts(v) {
   const vector = (length, dtype, fill) => v.array({ shape: [length], dtype, fill });

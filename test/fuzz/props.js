@@ -2,7 +2,7 @@
 import { format } from 'node:util';
 import { cp, np } from 'cupola';
 import { COUNTER } from '../../dist/cp/backend/counters.js';
-import { devices, host } from '../../dist/cp/core/devices.js';
+import { Pool } from '../../dist/cp/backend/pool.js';
 import { MAX_DIMS } from '../../dist/cp/ir/shape.js';
 import { printOptions } from '../../dist/cp/routines/printing/options.js';
 import { seeded } from '../support/random.js';
@@ -11,13 +11,24 @@ export { cp, cupyx, np } from 'cupola';
 
 const usualPrintOptions = printOptions.value;
 
+let poolLimit = 0;
+
+// Every pool is capped, also one that a case makes or whose limit it lifts.
+const { acquire } = Pool.prototype;
+Pool.prototype.acquire = function (...args) {
+  this.counters[COUNTER.limit] = poolLimit;
+  return acquire.apply(this, args);
+};
+
 /** What can be destroyed of the present case's arguments. */
 let victims = [];
+let latest;
 
 /** Undoes what the last case may have changed. */
 export function reset(source, memoryLimit) {
   victims = [];
-  for (const { pool } of [host, ...devices()]) pool.counters[COUNTER.limit] = memoryLimit;
+  latest = undefined;
+  poolLimit = memoryLimit;
   cp.cuda.runtime.setDevice(0);
   cp.cuda.Stream.null.use();
   printOptions.set(usualPrintOptions);
@@ -39,7 +50,17 @@ export function filled(xp, dtype, shape, fill) {
   const random = seeded(length + victims.length);
   const array = xp.array(Float64Array.from({ length }, (_, i) => FILLS[fill](random, i))).astype(dtype);
   victims.push(() => array.dispose());
-  return array.reshape(shape);
+  return (latest = array.reshape(shape));
+}
+
+/** The array that the case made last, so that two arguments share memory. */
+export const again = () => latest;
+
+/** A sparse matrix with one number of its structure overwritten, which its public arrays allow. */
+export function spoiled(matrix, part, at, value) {
+  const places = matrix.format === 'coo' ? [matrix.row, matrix.col] : [matrix.indices, matrix.indptr];
+  if (places[part].size > 0) places[part].setitem([at % places[part].size], value);
+  return matrix;
 }
 
 export function disposed(array) {

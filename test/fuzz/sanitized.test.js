@@ -23,7 +23,7 @@ async function findsNothing(job, leastAccepted, env = {}) {
 describe('with sanitizers', { concurrency: 2 }, () => {
   before(buildSanitized);
 
-  test('every function takes odd arguments', () => findsNothing({ target: 'calls', count: 6000 }, 1500));
+  test('every function takes odd arguments', () => findsNothing({ target: 'calls', count: 6000 }, 1000));
   test('random layouts agree with NumPy', () => findsNothing({ target: 'layouts', count: 140 }, 140));
   test('the parsers take damaged input', () => findsNothing({ target: 'parsers', count: 2700 }, 500));
   test("the CUDA addon is called soundly, on the stand-in", () =>

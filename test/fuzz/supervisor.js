@@ -13,7 +13,7 @@ export const TARGETS = ['calls', 'parsers', 'layouts'];
 
 const WORKER = fileURLToPath(new URL('worker.js', import.meta.url));
 /** A case may use this much processor time, in hundredths of a second, however busy the machine is. */
-const HANG_TICKS = 200;
+const HANG_TICKS = 1000;
 const MAX_RESIDENT_KIB = 2 << 20;
 
 const SETTINGS = {

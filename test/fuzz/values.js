@@ -100,6 +100,7 @@ export class Values {
       () => `filled(${this.xp}, 'uint8', [${this.side}], 'small').view('bool')`,
       () => `filled(${this.xp}, 'uint8', [33], 'small')['${this.pick(['1:', ':-1'])}'].view('${this.pick(DTYPES)}')`,
       () => `np.frombuffer(typed(Uint8Array, 32, ${this.below(9)}, 'detach'), '${this.pick(DTYPES)}')`,
+      () => this.pick(['again()', `${this.xp}.flip(again())`]),
       () => this.typed(),
       () => `np.asarray(${this.typed()})`,
       () => `sabotage(${this.typed()})`,

@@ -84,7 +84,8 @@ export function oneOf<const T extends string>(value: unknown, name: string, choi
   );
 }
 
-export const isIterable = (value: unknown): boolean => Symbol.iterator in Object(value);
+export const isIterable = (value: unknown): boolean =>
+  Symbol.iterator in Object(isTypedArray(value) ? attached(value) : value);
 
 export function isKeywords(value: unknown): value is Record<string, unknown> {
   if (typeof value !== 'object' || value === null) return false;

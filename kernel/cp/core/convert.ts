@@ -37,7 +37,7 @@ export const valueOfWeak = (weak: Weak): Scalar => (weak instanceof FloatLiteral
 export const force = (value: Lazy): NDArray => (value instanceof NDArray ? value : value.force());
 
 /** A typed array that has lost its memory passes for an empty one, until it is read. */
-export function attached<T extends TypedArray>(data: T): T {
+export function attached<T extends NodeJS.TypedArray>(data: T): T {
   try {
     if (data.length === 0) data.keys();
     return data;

@@ -1,7 +1,7 @@
 /** Arrays from existing data, and transfers between devices. */
 import { isTypedArray } from 'node:util/types';
 import { awaitCopies } from '../../backend/in-flight.js';
-import { type NumberLike, type Order, toInteger } from '../../core/arguments.js';
+import { type NumberLike, type Order, toRank } from '../../core/arguments.js';
 import { type Lazy, borrow, force, fromNested, isLazy } from '../../core/convert.js';
 import { host } from '../../core/devices.js';
 import { basicView } from '../../core/indexing.js';
@@ -64,7 +64,7 @@ export const array = routine(
   ) => {
     const result = convert(obj, optionalDType(dtype), order, copy);
     finishUpload(obj, blocking);
-    const missing = toInteger(ndmin, 'ndmin') - result.ndim;
+    const missing = toRank(ndmin, 'ndmin') - result.ndim;
     return missing > 0 ? basicView(result, new Array<null>(missing).fill(null)) : result;
   },
   TRANSFER,

@@ -5,14 +5,14 @@ import { type ArrayLike, attached, borrow, fromNested } from '../../core/convert
 import { type NDArray, viewOf } from '../../core/ndarray.js';
 import { here, moveTo } from '../../core/placement.js';
 import { routine } from '../../core/routine.js';
-import { type DTypeLike, type TypedArray, toDType } from '../../ir/dtype.js';
+import { type DTypeLike, toDType } from '../../ir/dtype.js';
 import { ValueError, checkFunction, describeValue } from '../../ir/errors.js';
 import { indices } from './grids.js';
 
 type Bytes = ArrayBufferLike | ArrayBufferView;
 
 function toBytes(buffer: Bytes): Uint8Array {
-  if (isTypedArray(buffer)) attached(buffer as TypedArray);
+  if (isTypedArray(buffer)) attached(buffer);
   if (isAnyArrayBuffer(buffer)) return new Uint8Array(buffer);
   if (ArrayBuffer.isView(buffer)) return new Uint8Array(buffer.buffer, buffer.byteOffset, buffer.byteLength);
   throw new TypeError(`buffer must be an ArrayBuffer, a typed array or a DataView, not ${describeValue(buffer)}`);

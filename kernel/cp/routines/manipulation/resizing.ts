@@ -1,5 +1,5 @@
 /** Arrays with elements removed or added. */
-import { type Axes, type ShapeLike, oneOf, toAxes, toAxis, toInteger, toShape } from '../../core/arguments.js';
+import { type Axes, type ShapeLike, oneOf, toAxes, toAxis, toInteger, toShape, toText } from '../../core/arguments.js';
 import { type Lazy, toArray } from '../../core/convert.js';
 import { applyAs, counter } from '../../core/elementwise.js';
 import { type Index, Slice } from '../../core/index-syntax.js';
@@ -77,7 +77,7 @@ function nonzeroSpan(a: NDArray, axis: number): [start: number, stop: number] {
 export const trim_zeros = routine(
   ['@filt', 'trim', 'axis'],
   (filt: NDArray, trim: string = 'fb', axis: Axes = null): NDArray => {
-    const ends = oneOf(String(trim).toLowerCase(), 'trim', ['fb', 'bf', 'f', 'b']);
+    const ends = oneOf(toText(trim, 'trim').toLowerCase(), 'trim', ['fb', 'bf', 'f', 'b']);
     return toAxes(axis, filt.ndim).reduce((view, each) => {
       const [start, stop] = nonzeroSpan(filt, each);
       return sliceAxis(view, each, ends.includes('f') ? start : 0, ends.includes('b') || stop === 0 ? stop : null);

@@ -9,7 +9,6 @@ import { type NDArray, viewOf } from '../../core/ndarray.js';
 import { here, packed } from '../../core/placement.js';
 import { readValues } from '../../core/read.js';
 import type { DType } from '../../ir/dtype.js';
-import { type TypedArray } from '../../ir/dtype.js';
 import { ValueError, describeValue } from '../../ir/errors.js';
 import { type Shape, broadcastStrides } from '../../ir/shape.js';
 
@@ -29,7 +28,7 @@ const hashed = (text: string): bigint => createHash('sha256').update(text).diges
 /** A seed of up to 64 bits is the key itself. A longer one is hashed. */
 function keyOf(seed: unknown): bigint {
   if (seed === null) return randomBytes(8).readBigUInt64LE();
-  const isList = Array.isArray(seed) || (isTypedArray(seed) && attached(seed as TypedArray));
+  const isList = Array.isArray(seed) || (isTypedArray(seed) && attached(seed));
   const items = isLazy(seed) ? readValues(force(seed)) : isList ? [...(seed as Iterable<unknown>)] : [seed];
   const words = items.map(toSeedWord);
   return words.length === 1 && words[0] < 2n ** 64n ? words[0] : hashed(words.join());
