@@ -44,7 +44,9 @@ const MAX_DEPTH = 500;
 
 function nestsDeeper(value: unknown, depth: number): boolean {
   if (typeof value !== 'object' || value === null) return false;
-  return depth === 0 || (Array.isArray(value) ? value : Object.values(value)).some((item) => nestsDeeper(item, depth - 1));
+  return (
+    depth === 0 || (Array.isArray(value) ? value : Object.values(value)).some((item) => nestsDeeper(item, depth - 1))
+  );
 }
 
 export class Wire {

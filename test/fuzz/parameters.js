@@ -31,7 +31,12 @@ function sparseParts(v) {
   const places = () => vector(v.side, 'int32', v.pick(['index', 'index', 'small', 'rising', 'wild']));
   const starts = vector(v.side + 1, 'int32', v.pick(['rising', 'rising', 'small', 'wild']));
   const data = vector(v.side, 'float64');
-  return v.pick([`[${data}, [${places()}, ${places()}]]`, `[${data}, ${places()}, ${starts}]`, matrix(v), sparseMatrix(v)]);
+  return v.pick([
+    `[${data}, [${places()}, ${places()}]]`,
+    `[${data}, ${places()}, ${starts}]`,
+    matrix(v),
+    sparseMatrix(v),
+  ]);
 }
 
 const KINDS = [
@@ -89,7 +94,10 @@ const KINDS = [
   ['buffer iter', (v) => v.typed()],
   ['memptr src mem', (v) => v.pick([`${v.array()}.data`, v.array()])],
   ['arg1', sparseParts],
-  ['blocks', (v) => v.pick([list(times(2, () => sparseMatrix(v))), `[[${sparseMatrix(v)}, null], [null, ${matrix(v)}]]`])],
+  [
+    'blocks',
+    (v) => v.pick([list(times(2, () => sparseMatrix(v))), `[[${sparseMatrix(v)}, null], [null, ${matrix(v)}]]`]),
+  ],
   ['XA XB cov', matrix],
   ['lu_and_piv', (v) => `[${matrix(v)}, ${v.array({ shape: [v.side], dtype: 'int32' })}]`],
 ];
@@ -97,7 +105,8 @@ const KINDS = [
 const makers = new Map(KINDS.flatMap(([names, make]) => names.split(' ').map((name) => [name, make])));
 
 /** For a function whose parameters have no names that it tells. */
-const anything = (v) => v.pick([whole, whole, wholes, arrays, (v) => v.array(), (v) => v.array(), (v) => v.indexItem()])(v);
+const anything = (v) =>
+  v.pick([whole, whole, wholes, arrays, (v) => v.array(), (v) => v.array(), (v) => v.indexItem()])(v);
 
 export function fitting(values, name, path) {
   // A count of iterations is rightly as slow as it is large.

@@ -54,7 +54,7 @@ export function filled(xp, dtype, shape, fill) {
 }
 
 /** The array that the case made last, so that two arguments share memory. */
-export const again = () => latest;
+export const again = () => latest ?? np.ones(1);
 
 /** A sparse matrix with one number of its structure overwritten, which its public arrays allow. */
 export function spoiled(matrix, part, at, value) {

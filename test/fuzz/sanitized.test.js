@@ -26,7 +26,7 @@ describe('with sanitizers', { concurrency: 2 }, () => {
   test('every function takes odd arguments', () => findsNothing({ target: 'calls', count: 6000 }, 1000));
   test('random layouts agree with NumPy', () => findsNothing({ target: 'layouts', count: 140 }, 140));
   test('the parsers take damaged input', () => findsNothing({ target: 'parsers', count: 2700 }, 500));
-  test("the CUDA addon is called soundly, on the stand-in", () =>
+  test('the CUDA addon is called soundly, on the stand-in', () =>
     findsNothing({ target: 'calls', count: 120, match: 'cuda|Stream|Event|Memory|Device' }, 30, standinEnvironment()));
 
   test('the thread pool has no race', async () => {

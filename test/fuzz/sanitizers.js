@@ -40,7 +40,8 @@ export function sanitizedEnvironment() {
   return {
     LD_PRELOAD: runtime,
     // Pools and plans live until the process ends. A failed allocation is for the code to report.
-    ASAN_OPTIONS: 'detect_leaks=0:allocator_may_return_null=1:max_allocation_size_mb=1024:quarantine_size_mb=32:malloc_context_size=2',
+    ASAN_OPTIONS:
+      'detect_leaks=0:allocator_may_return_null=1:max_allocation_size_mb=1024:quarantine_size_mb=32:malloc_context_size=2',
     UBSAN_OPTIONS: 'print_stacktrace=1',
     CUPOLA_DEBUG_POOL: '1',
     SANITIZED_ADDONS: folder,

@@ -65,7 +65,7 @@ export async function fuzz({ target, seed, first = 0, count, match = '', env = {
   const tally = { accepted: 0, refused: 0 };
   mkdirSync(cwd);
   try {
-    for (let next = first; next < first + count; ) {
+    for (let next = first; next < first + count;) {
       writeFileSync(progressPath, '');
       const job = JSON.stringify({ target, seed, first: next, end: first + count, match, progressPath });
       const child = spawn(process.execPath, ['--max-old-space-size=512', WORKER, job], {

@@ -13,7 +13,17 @@ export function shuffled({ below }, items) {
   return items.map(() => rest.splice(below(rest.length), 1)[0]);
 }
 
-const HUGE = ['2 ** 31', '2 ** 32 + 1', '2 ** 40', '2 ** 53 - 1', '2 ** 53', '2 ** 63', '1e308', '2n ** 63n', '10n ** 400n'];
+const HUGE = [
+  '2 ** 31',
+  '2 ** 32 + 1',
+  '2 ** 40',
+  '2 ** 53 - 1',
+  '2 ** 53',
+  '2 ** 63',
+  '1e308',
+  '2n ** 63n',
+  '10n ** 400n',
+];
 const ODD_NUMBERS = ['0', '-0', '-1', '33', '0.5', '-1.5', '5e-324', 'NaN', 'Infinity', '-Infinity', '3n'];
 const WRONG_TYPES = [
   ...['null', 'undefined', 'true', 'false', "''", "'x'", "'1'", '[]', '[[]]', '[[1], []]', '[null]', "['x']", '[, 1]'],

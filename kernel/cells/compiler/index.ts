@@ -105,7 +105,9 @@ function refusingDeepCode<Args extends unknown[]>(compile: (...args: Args) => Co
       return compile(...args);
     } catch (error) {
       if (!(error instanceof RangeError && error.message.includes('call stack'))) throw error;
-      throw new SyntaxError('the code nests too deeply to compile; split its longest expression into statements', { cause: error });
+      throw new SyntaxError('the code nests too deeply to compile; split its longest expression into statements', {
+        cause: error,
+      });
     }
   };
 }
@@ -140,16 +142,18 @@ export const compileCell = refusingDeepCode((name: string, source: string, conte
 });
 
 /** Compiles a `.ts` file with cell syntax to an ES module that imports its runtime from `runtimeUrl`. */
-export const compileModule = refusingDeepCode((url: string, source: string, library: LibraryNames, runtimeUrl: string) => {
-  const file = checked(readModule(url, source));
-  const rewriter = rewriterFor(new Facts(new Bindings(file), false, new Set(), () => false), library, RULES);
-  const [temporaries, body] = rewriter.inFrame(() =>
-    file.statements.map((statement) => [rewriter.emit(statement), '\n']),
-  );
-  return finish(file, [
-    `import { runtime as ${RUNTIME}, stopFlag as ${STOP_FLAG} } from ${JSON.stringify(runtimeUrl)};`,
-    keptSource(file, false),
-    temporaries,
-    body,
-  ]);
-});
+export const compileModule = refusingDeepCode(
+  (url: string, source: string, library: LibraryNames, runtimeUrl: string) => {
+    const file = checked(readModule(url, source));
+    const rewriter = rewriterFor(new Facts(new Bindings(file), false, new Set(), () => false), library, RULES);
+    const [temporaries, body] = rewriter.inFrame(() =>
+      file.statements.map((statement) => [rewriter.emit(statement), '\n']),
+    );
+    return finish(file, [
+      `import { runtime as ${RUNTIME}, stopFlag as ${STOP_FLAG} } from ${JSON.stringify(runtimeUrl)};`,
+      keptSource(file, false),
+      temporaries,
+      body,
+    ]);
+  },
+);

@@ -1,7 +1,8 @@
 /** Arrays from bytes, from iterables and from functions. */
 import { isAnyArrayBuffer, isTypedArray } from 'node:util/types';
 import { type NumberLike, type ShapeLike, isIterable, toInteger } from '../../core/arguments.js';
-import { type ArrayLike, attached, borrow, fromNested } from '../../core/convert.js';
+import { type ArrayLike, attached, borrow, fromNested, isLazy } from '../../core/convert.js';
+import { checkHeap } from '../../core/heap.js';
 import { type NDArray, viewOf } from '../../core/ndarray.js';
 import { here, moveTo } from '../../core/placement.js';
 import { routine } from '../../core/routine.js';
@@ -40,6 +41,10 @@ export const frombuffer = routine(
   },
 );
 
+function refuseRows(): never {
+  throw new TypeError('fromiter: the iterable must yield numbers; use array([...iter]) for rows');
+}
+
 /**
  * A vector of the numbers that an iterable yields: the first `count`, or all.
  * @example cp.fromiter(new Set([3, 1, 2]), cp.int32)
@@ -50,14 +55,17 @@ export const fromiter = routine(
     const [type, wanted] = [toDType(dtype), toInteger(count, 'count')];
     if (!isIterable(iter)) throw new TypeError(`fromiter: iter must be iterable, not ${describeValue(iter)}`);
     const values: ArrayLike[] = [];
-    if (wanted !== 0) for (const value of iter) if (values.push(value) === wanted) break;
+    for (const value of wanted === 0 ? [] : iter) {
+      if (isLazy(value) && value.node.shape.length > 0) refuseRows();
+      if (values.push(value) === wanted) break;
+      // The iterable may be endless.
+      if (values.length % 2 ** 20 === 0) checkHeap(values.length, typeof value === 'number' ? 'numbers' : 'objects');
+    }
     if (values.length < wanted) {
       throw new ValueError(`fromiter: count is ${wanted}, and the iterable ended after ${values.length} values`);
     }
     const vector = fromNested(values, type);
-    if (vector.ndim > 1)
-      throw new TypeError('fromiter: the iterable must yield numbers; use array([...iter]) for rows');
-    return vector;
+    return vector.ndim > 1 ? refuseRows() : vector;
   },
   { callsUser: true },
 );

@@ -1,7 +1,7 @@
 /** `asarray`, with demands on the result. */
 import type { Order } from '../../core/arguments.js';
 import { isIterable } from '../../core/arguments.js';
-import { type Input, force } from '../../core/convert.js';
+import { type Input, force, isLazy } from '../../core/convert.js';
 import type { NDArray } from '../../core/ndarray.js';
 import { truthOf } from '../../core/read.js';
 import { routine } from '../../core/routine.js';
@@ -60,7 +60,7 @@ const FLAGS = [
 
 function initialsOf(requirements: string | readonly string[]): string[] {
   const isOneName = typeof requirements === 'string' && FLAGS.includes(requirements.toUpperCase());
-  return (isOneName || !isIterable(requirements) ? [requirements] : [...requirements]).map((given) => {
+  return (isOneName || isLazy(requirements) || !isIterable(requirements) ? [requirements] : [...requirements]).map((given) => {
     const name = String(given).toUpperCase();
     if (FLAGS.some((flag) => flag === name || flag[0] === name)) return name[0];
     throw new ValueError(`${describeValue(given)} is not a requirement; use ${FLAGS.join(', ')} or their initials`);

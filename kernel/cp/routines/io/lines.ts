@@ -16,7 +16,9 @@ const BYTE_ORDER_MARKS: Record<string, string> = { fffe: 'utf-16le', feff: 'utf-
 const MAX_LINE_CHARACTERS = 100_000_000;
 
 function decoderFor(start: Uint8Array, encoding: string | null): TextDecoder {
-  const label = toText(encoding ?? 'utf-8', 'encoding').replace(/-sig$/i, '').replace(/^latin-1$/i, 'latin1');
+  const label = toText(encoding ?? 'utf-8', 'encoding')
+    .replace(/-sig$/i, '')
+    .replace(/^latin-1$/i, 'latin1');
   try {
     return new TextDecoder(BYTE_ORDER_MARKS[Buffer.from(start.subarray(0, 2)).toString('hex')] ?? label);
   } catch {
@@ -61,9 +63,7 @@ export function readingLines<R>(file: TextLike, encoding: string | null, body: (
   if (Array.isArray(file))
     return body(
       file.flatMap((line) =>
-        (typeof line === 'object' ? toText(line, 'a line') : String(line))
-          .replace(/\r?\n$/, '')
-          .split(LINE_END),
+        (typeof line === 'object' ? toText(line, 'a line') : String(line)).replace(/\r?\n$/, '').split(LINE_END),
       ),
     );
   return reading(file as FileLike, (source) => body(linesOf(source, encoding)));
@@ -122,7 +122,8 @@ function quotedSplitter(dialect: Dialect): (text: string) => string[] | undefine
     const takeInside = (): string | undefined => {
       const { length } = quotechar!;
       let close = text.indexOf(quotechar!, at);
-      while (close >= 0 && text.startsWith(quotechar!, close + length)) close = text.indexOf(quotechar!, close + 2 * length);
+      while (close >= 0 && text.startsWith(quotechar!, close + length))
+        close = text.indexOf(quotechar!, close + 2 * length);
       return close < 0 ? undefined : text.slice(at, (at = close + length) - length);
     };
     for (;;) {

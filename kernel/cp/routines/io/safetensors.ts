@@ -83,7 +83,7 @@ export const load_safetensors = routine(
     names: readonly string[] | null = null,
     bfloat16: 'float32' | typeof dtypes.float32 | null = null,
   ): Record<string, NDArray> => {
-    if (bfloat16 !== null) oneOf(String(bfloat16), 'bfloat16', ['float32']);
+    if (bfloat16 !== null) oneOf(bfloat16 === dtypes.float32 ? 'float32' : bfloat16, 'bfloat16', ['float32']);
     return reading(file, (source) => readSafetensors(source, names, bfloat16 !== null));
   },
 );

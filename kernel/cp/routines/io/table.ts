@@ -55,9 +55,13 @@ function contextOf(options: TableOptions): Context {
   if (marks.includes('') || new Set(marks).size < marks.length || decimal === thousands)
     throw new ValueError('delimiter, comments, quotechar, decimal and thousands must differ, and none may be empty');
   const widths = typeof delimiter === 'string' || delimiter === null ? null : toIntegers(delimiter, 'delimiter');
-  if (widths?.some((width) => width < 1))
-    throw new ValueError('the widths in delimiter must be positive');
-  return { ...options, delimiter: typeof delimiter === 'number' ? delimiter : (widths ?? delimiter), comments, dtype: options.dtype ?? dtypes.complex128 };
+  if (widths?.some((width) => width < 1)) throw new ValueError('the widths in delimiter must be positive');
+  return {
+    ...options,
+    delimiter: typeof delimiter === 'number' ? delimiter : (widths ?? delimiter),
+    comments,
+    dtype: options.dtype ?? dtypes.complex128,
+  };
 }
 
 function* selectRows(lines: Iterable<string>, options: TableOptions, context: Context): Generator<Row> {

@@ -3,6 +3,7 @@ import { isIterable, toAxis, toIntegers } from '../../core/arguments.js';
 import { assign, toStorable } from '../../core/assign.js';
 import { type ArrayLike, force, fromNested, isWeak, toArray } from '../../core/convert.js';
 import { castTo } from '../../core/elementwise.js';
+import { checkHeap } from '../../core/heap.js';
 import { basicView, getItem, setItem } from '../../core/indexing.js';
 import { emptyArray } from '../../core/layout.js';
 import type { NDArray } from '../../core/ndarray.js';
@@ -98,6 +99,7 @@ export const piecewise = routine(
     const count = conditions.length;
     if (!isIterable(funclist))
       throw new TypeError(`piecewise: funclist must be a list of functions or values, not ${describeValue(funclist)}`);
+    checkHeap(funclist.length ?? 0, 'arrays');
     const pieces: (Callback | ArrayLike)[] = [...funclist];
     if (pieces.length !== count && pieces.length !== count + 1) {
       throw new ValueError(
