@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { gzipSync } from 'node:zlib';
-import { cp, np } from 'cupola';
+import { cp, cupyx, np } from 'cupola';
 import { check } from '../support/parity.js';
 import { scratchFolder } from '../support/scratch.js';
 
@@ -30,6 +30,7 @@ test("lists that JavaScript's heap cannot hold are refused", () => {
     () => cp.broadcast_to(cp.ones(1), [2 ** 31]).tolist(),
     () => cp.zeros([2 ** 40, 0]).tolist(),
     () => cp.array_split(cp.ones(3), 2 ** 31),
+    () => cupyx.scipy.sparse.diags(cp.zeros([2 ** 40, 0]), [0]),
     () => cp.stack(cp.zeros([2 ** 40, 0])),
   );
 });

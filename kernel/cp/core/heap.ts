@@ -2,6 +2,7 @@
 import { getHeapStatistics } from 'node:v8';
 import { collectAll } from '../backend/collector.js';
 import { OutOfMemoryError } from '../ir/errors.js';
+import type { NDArray } from './ndarray.js';
 
 /** The most items that V8 holds in one list, rounded down. */
 const MAX_ITEMS = 100_000_000;
@@ -19,4 +20,10 @@ export function checkHeap(count: number, kind: keyof typeof ITEM_BYTES): void {
   throw new OutOfMemoryError(
     `${count.toLocaleString('en-US')} items are too many for JavaScript's heap; keep the data in one array, or take a part of it`,
   );
+}
+
+/** The items along an array's first axis, as a list. */
+export function itemsOf(a: NDArray): NDArray[] {
+  checkHeap(a.length, 'arrays');
+  return [...a];
 }

@@ -18,7 +18,7 @@ import { forEachView } from '../ir/expression.js';
 import { isKeywords, refuseKeyword } from './arguments.js';
 import { isComposite } from './composite.js';
 import { force, isLazy, toArray, toLazy, toOperand } from './convert.js';
-import { checkHeap } from './heap.js';
+import { itemsOf } from './heap.js';
 import { NDArray } from './ndarray.js';
 import { Pending } from './pending.js';
 import { here, refuseMixing } from './placement.js';
@@ -117,10 +117,7 @@ export class Definition {
       case '?':
         return value;
       case '*':
-        if (isLazy(value)) {
-          checkHeap(value.node.shape[0] ?? 0, 'arrays');
-          return Array.from(toArray(value) as unknown as Iterable<unknown>, toArray);
-        }
+        if (isLazy(value)) return itemsOf(toArray(value)).map(toArray);
         if (Array.isArray(value)) return Array.from(value, toArray);
         throw new TypeError(`${this.names[i]} must be a list of arrays, not ${describeValue(value)}`);
       case '>':

@@ -137,7 +137,8 @@ export const tensorsolve = routine(
  * The inverse with respect to `tensordot` over `ind` axes.
  * @example cp.linalg.tensorinv(cp.eye(6).reshape([2, 3, 6]))
  */
-export const tensorinv = routine(['@a', 'ind'], (a: NDArray, ind: number = 2): NDArray => {
-  if (toInteger(ind, 'ind') < 1) throw new ValueError(`ind must be at least 1, not ${ind}`);
+export const tensorinv = routine(['@a', 'ind'], (a: NDArray, count: number = 2): NDArray => {
+  const ind = toInteger(count, 'ind');
+  if (ind < 1) throw new ValueError(`ind must be at least 1, not ${ind}`);
   return reshape(inv(asSquare(a, ind)), [...a.shape.slice(ind), ...a.shape.slice(0, ind)]);
 });

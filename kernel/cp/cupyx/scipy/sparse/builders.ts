@@ -2,6 +2,7 @@
 import { type NumberLike, type ShapeLike, isSeveral, toInteger, toIntegers, toShape } from '../../../core/arguments.js';
 import { type Input, force, toArray } from '../../../core/convert.js';
 import { castTo } from '../../../core/elementwise.js';
+import { itemsOf } from '../../../core/heap.js';
 import type { NDArray } from '../../../core/ndarray.js';
 import { routine } from '../../../core/routine.js';
 import { type DType, type DTypeLike, dtypes, isInexact, promote, toDType } from '../../../ir/dtype.js';
@@ -66,11 +67,11 @@ export const identity = routine(
 function toDiagonals(given: unknown, isSingle: boolean): NDArray[] {
   if (isSingle) {
     const diagonal = toArray(given);
-    return diagonal.ndim > 1 ? [...diagonal] : [diagonal];
+    return diagonal.ndim > 1 ? itemsOf(diagonal) : [diagonal];
   }
   if (Array.isArray(given)) return given.map(toArray);
   const rows = toArray(given);
-  return rows.ndim === 0 ? [rows] : [...rows];
+  return rows.ndim === 0 ? [rows] : itemsOf(rows);
 }
 
 /**
