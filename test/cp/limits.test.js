@@ -19,7 +19,13 @@ test('lists nest 32 deep', () => {
   const cyclic = [];
   cyclic.push(cyclic, cyclic);
   for (const list of [nested(33), nested(1e5), cyclic]) {
-    refuses('ValueError', /at most 32/, () => cp.sin(list), () => np.array(list), () => cp.zeros(2).setitem([0], list));
+    refuses(
+      'ValueError',
+      /at most 32/,
+      () => cp.sin(list),
+      () => np.array(list),
+      () => cp.zeros(2).setitem([0], list),
+    );
   }
 });
 
@@ -38,7 +44,12 @@ test("lists that JavaScript's heap cannot hold are refused", () => {
 test('a typed array that has lost its memory is not taken for an empty one', () => {
   const data = new Int32Array(4);
   structuredClone(data.buffer, { transfer: [data.buffer] });
-  refuses('ValueError', /detached/, () => cp.sum(data), () => cp.zeros(data));
+  refuses(
+    'ValueError',
+    /detached/,
+    () => cp.sum(data),
+    () => cp.zeros(data),
+  );
 });
 
 test('a boolean vector serves as a list of arrays', () => {
