@@ -41,6 +41,11 @@ export function packedStrides(shape: Shape, itemsize: number): number[] {
   return strides;
 }
 
+/** The index of the element at a row-major position. */
+export function indexAt(shape: Shape, position: number): number[] {
+  return packedStrides(shape, 1).map((step, axis) => Math.floor(position / step) % shape[axis]);
+}
+
 export function isPacked(shape: Shape, strides: Shape, itemsize: number): boolean {
   for (let i = shape.length - 1, stride = itemsize; i >= 0; i--) {
     if (shape[i] !== 1 && strides[i] !== stride) return shape.includes(0);

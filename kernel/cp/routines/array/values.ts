@@ -14,7 +14,7 @@ import type { Stream } from '../../core/streams/stream.js';
 import { type TypedArray, isInteger } from '../../ir/dtype.js';
 import { IndexError, ValueError } from '../../ir/errors.js';
 import type { Scalar } from '../../ir/scalar.js';
-import { formatShape, sizeOf } from '../../ir/shape.js';
+import { formatShape, indexAt, sizeOf } from '../../ir/shape.js';
 import { asnumpy } from '../creation/from-data.js';
 
 export type NestedList = Scalar | NestedList[];
@@ -26,13 +26,7 @@ function valuesOf(a: NDArray, bigint: boolean): Scalar[] {
 
 function unravel(flat: number, a: NDArray): number[] {
   if (flat < -a.size || flat >= a.size) throw new IndexError(`index ${flat} is out of bounds for size ${a.size}`);
-  let rest = flat < 0 ? flat + a.size : flat;
-  const position = a.node.shape.toReversed().map((length) => {
-    const index = rest % length;
-    rest = (rest - index) / length;
-    return index;
-  });
-  return position.reverse();
+  return indexAt(a.node.shape, flat < 0 ? flat + a.size : flat);
 }
 
 export const item = routine(

@@ -27,7 +27,8 @@ const ADVICE: Record<string, string> = {
 
 function storedTypeOf(name: string, descr: string): StoredType {
   if (/^[<>=|]?(b1|[iu][1248]|f[248]|c8|c16)$/.test(descr)) return toStoredType(descr);
-  const advice = ADVICE[descr.replace(/^\|/, '')[0]] ?? `the dtype '${descr.slice(0, 40)}'; convert it in NumPy with astype`;
+  const advice =
+    ADVICE[descr.replace(/^\|/, '')[0]] ?? `the dtype '${descr.slice(0, 40)}'; convert it in NumPy with astype`;
   throw new UnsupportedElements(`${name} holds ${advice}`);
 }
 
@@ -57,11 +58,10 @@ export function readNpy(stream: ByteStream): NDArray {
 export function* npyBytes(a: NDArray): Generator<Uint8Array> {
   const { shape, isPacked } = a.node;
   const isFortran = !isPacked && a.flags.f_contiguous;
-  const descr = `${a.itemsize === 1 ? '|' : '<'}${a.dtype.kind}${a.itemsize}`;
   const room = a.ndim === 0 ? 0 : GROWTH_DIGITS - String(shape.at(isFortran ? -1 : 0)).length;
   const text =
     `${NPY_MAGIC}\x01\x00\0\0` +
-    `{'descr': '${descr}', 'fortran_order': ${isFortran ? 'True' : 'False'}, 'shape': ${formatShape(shape)}, }`;
+    `{'descr': '${a.dtype.str}', 'fortran_order': ${isFortran ? 'True' : 'False'}, 'shape': ${formatShape(shape)}, }`;
   const length = (Math.floor((text.length + room + 1) / ALIGNMENT) + 1) * ALIGNMENT;
   const header = Buffer.from(`${text.padEnd(length - 1)}\n`, 'latin1');
   header.writeUInt16LE(length - NPY_MAGIC.length - 4, NPY_MAGIC.length + 2);

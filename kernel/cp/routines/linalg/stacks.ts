@@ -9,7 +9,7 @@ import { isFaulty, readValues, truthOf } from '../../core/read.js';
 import { type DType, dtypes, isInexact, promote, realOf } from '../../ir/dtype.js';
 import { LinAlgError, ValueError } from '../../ir/errors.js';
 import { formatOf } from '../../ir/limits.js';
-import { type Shape, formatShape } from '../../ir/shape.js';
+import { type Shape, formatShape, indexAt } from '../../ir/shape.js';
 import { zeros } from '../creation/from-shape.js';
 import { swapaxes } from '../manipulation/axes.js';
 import { logical_not } from '../math/bits.js';
@@ -71,13 +71,8 @@ export const isAllFinite = (a: Lazy): boolean => truthOf(force(all(isfinite(a)))
 /** Throws for the first matrix whose status is not zero. `describe` gets words for that matrix. */
 export function checkInfo(info: NDArray, describe: (matrix: string) => string): void {
   if (!isFaulty(info.size === 1 ? info : force(any(info)))) return;
-  let place = readValues(info).findIndex(Boolean);
-  const index = info.node.shape.toReversed().map((length) => {
-    const along = place % length;
-    place = (place - along) / length;
-    return along;
-  });
-  throw new LinAlgError(describe(info.ndim ? `matrix [${index.reverse().join(', ')}] of the stack` : 'the matrix'));
+  const index = indexAt(info.node.shape, readValues(info).findIndex(Boolean));
+  throw new LinAlgError(describe(info.ndim ? `matrix [${index.join(', ')}] of the stack` : 'the matrix'));
 }
 
 /** The iterative routines may never end on such values. */
