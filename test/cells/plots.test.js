@@ -1,10 +1,9 @@
 // What plots and array views hold: checked by the real Vega-Lite, and in their images' pixels.
 import assert from 'node:assert/strict';
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { after, test } from 'node:test';
+import { test } from 'node:test';
 import { Resvg, initWasm } from '@resvg/resvg-wasm';
 import { cp, np, plot, progress } from 'cupola';
 import { filesIn } from '../../scripts/files.js';
@@ -12,12 +11,12 @@ import { bundleOf } from '../../dist/display/bundle.js';
 import { escapeHtml } from '../../dist/display/html.js';
 import { describeProgress } from '../../dist/display/progress-bar.js';
 import { run } from '../support/cells.js';
+import { scratchFolder } from '../support/scratch.js';
 
 const require = createRequire(import.meta.url);
 const [vega, vegaLite] = [require('vega'), require('vega-lite')];
 await initWasm(readFileSync(require.resolve('@resvg/resvg-wasm/index_bg.wasm')));
-const folder = mkdtempSync(join(tmpdir(), 'cupola-plots-'));
-after(() => rmSync(folder, { recursive: true }));
+const folder = scratchFolder()();
 
 const rowsOf = ({ spec }) => spec.data.values;
 const triples = (chart) => rowsOf(chart).map(({ x, y, series }) => [x, y, series]);

@@ -5,21 +5,18 @@ import {
   chownSync,
   existsSync,
   mkdirSync,
-  mkdtempSync,
   readFileSync,
   readdirSync,
-  rmSync,
   statSync,
   writeFileSync,
 } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { after, describe, test } from 'node:test';
+import { describe, test } from 'node:test';
 import { privateCacheFolder } from '../../dist/cp/backend/cache-folder.js';
 import { runWith, startWith } from '../support/child.js';
+import { scratchFolder } from '../support/scratch.js';
 
-const root = mkdtempSync(join(tmpdir(), 'cupola-'));
-after(() => rmSync(root, { recursive: true }));
+const root = scratchFolder()();
 
 // Scalars are arguments, so the two calls share one kernel.
 const CACHES = {

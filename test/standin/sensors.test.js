@@ -1,15 +1,14 @@
 // The inspector's view of a GPU, with the stand-in as the driver and as NVML.
 import assert from 'node:assert/strict';
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { after, test } from 'node:test';
+import { test } from 'node:test';
 import { libraryVersions } from '../../dist/inspector/versions.js';
 import { openInspector } from '../support/inspector.js';
 import { KernelClient } from '../support/kernel.js';
+import { scratchFolder } from '../support/scratch.js';
 
-const folder = mkdtempSync(join(tmpdir(), 'cupola-sensors-'));
-after(() => rmSync(folder, { recursive: true }));
+const folder = scratchFolder()();
 
 async function watch(t, env) {
   const kernel = await KernelClient.start({ env });
