@@ -52,6 +52,13 @@ test('a typed array that has lost its memory is not taken for an empty one', () 
   );
 });
 
+test('an empty array needs no memory behind it', () => {
+  const data = new Float64Array(0);
+  const a = np.asarray(data);
+  structuredClone(data.buffer, { transfer: [data.buffer] });
+  assert.equal(a.toTypedArray().length, 0);
+});
+
 test('a boolean vector serves as a list of arrays', () => {
   check('hstack', (xp) => xp.hstack(xp.array([true, false])));
 });

@@ -91,7 +91,7 @@ export class Storage implements Memory {
   expose(): [ArrayBufferLike, number] {
     const { address, borrowed } = this;
     awaitCopies(this);
-    if (borrowed) return [borrowed.buffer, borrowed.byteOffset];
+    if (borrowed && this.bytes > 0) return [borrowed.buffer, borrowed.byteOffset];
     if (!this.exposed) {
       this.exposed = this.bytes > 0 ? native.expose(address, this.bytes) : new ArrayBuffer(0);
       exposedStorages.set(this.exposed, this);
