@@ -1,7 +1,7 @@
 // Real JupyterLab, started as `npm start` starts it, in headless Chromium.
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { cpSync, existsSync, lstatSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -73,10 +73,7 @@ export async function startLab({ args: extraArgs = [], env: extraEnv = {}, kerne
     '--LabApp.extension_manager=readonly',
     ...extraArgs,
   ];
-  // Set-up refuses a Python environment that is linked from another checkout, so there JupyterLab starts without it.
-  const launch = `(await import('${new URL('../../dist/cli/lab.js', import.meta.url)}')).runLab(process.argv.slice(2))`;
-  const entry = lstatSync('build/python').isSymbolicLink() ? ['--input-type=module', '-e', launch] : [CLI];
-  const server = spawn(process.execPath, [...entry, ...args], { cwd: folder, env });
+  const server = spawn(process.execPath, [CLI, ...args], { cwd: folder, env });
   let log = '';
   const url = await new Promise((found, failed) => {
     server.stderr.on('data', (text) => {
