@@ -1,6 +1,7 @@
 /** `%time` and `%timeit`. Both wait for the devices before reading the clock. */
 import { synchronizeAll } from '../../cp/core/devices.js';
 import { checkInterrupt } from '../../cp/ir/interrupt.js';
+import { countOf } from '../../display/numbers.js';
 import { readModule } from '../compiler/parse.js';
 import { contains, ts } from '../compiler/typescript.js';
 import { resumed } from '../execution.js';
@@ -70,8 +71,6 @@ async function timeLoops(body: () => unknown, loops: number, isAsync: boolean): 
   return performance.now() - start;
 }
 
-const counted = (count: number, noun: string): string => `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
-
 export const timeit: Magic = {
   usage: '[-n loops] [-r runs] statement',
   summary: 'Times many runs, with the work that they give the devices',
@@ -95,7 +94,7 @@ export const timeit: Magic = {
     while (times.length < runs) times.push((await timeLoops(body, loops, waits)) / loops);
     const mean = times.reduce((sum, one) => sum + one) / runs;
     const deviation = Math.sqrt(times.reduce((sum, one) => sum + (one - mean) ** 2, 0) / runs);
-    const basis = `mean ± std. dev. of ${counted(runs, 'run')}, ${counted(loops, 'loop')} each`;
+    const basis = `mean ± std. dev. of ${countOf(runs, 'run')}, ${countOf(loops, 'loop')} each`;
     output.stream('stdout', `${formatTime(mean)} ± ${formatTime(deviation)} per loop (${basis})\n`);
   },
 };
