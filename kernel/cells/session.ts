@@ -88,7 +88,14 @@ export class Session {
     const { signal } = (this.magics = new AbortController());
     const { runWithMagics } = await import('./magics/run.js');
     const { assistant, typeChecking } = this;
-    return runWithMagics(source, { output, signal, assistant, typeChecking, prepare: prepareCode, reset: () => this.reset() });
+    return runWithMagics(source, {
+      output,
+      signal,
+      assistant,
+      typeChecking,
+      prepare: prepareCode,
+      reset: () => this.reset(),
+    });
   }
 
   private async page(name: string, detail: number, output: Output): Promise<Outcome> {

@@ -80,6 +80,8 @@ void run(const Transform& t) {
 
 }  // namespace
 
-void CUPOLA_TRANSFORM(const Transform& transform) { transform.isDouble ? run<double>(transform) : run<float>(transform); }
+void CUPOLA_TRANSFORM(const Transform& transform) {
+  transform.isDouble ? run<double>(transform) : run<float>(transform);
+}
 
 }  // namespace cpu

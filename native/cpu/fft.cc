@@ -20,7 +20,8 @@ void defineFft(Napi::Object exports) {
       exports, "fft",
       [](Napi::Env, Spectrum kind, bool isDouble, bool isInverse, double scale, Sizes axes, void* in, Sizes inShape,
          Strides inStrides, void* out, Sizes outShape, Strides outStrides) {
-        chooseTransform()({kind, isDouble, isInverse, scale, axes, {in, inShape, inStrides}, {out, outShape, outStrides}});
+        chooseTransform()(
+            {kind, isDouble, isInverse, scale, axes, {in, inShape, inStrides}, {out, outShape, outStrides}});
       });
   binding::define(exports, "correlate",
                   [](Napi::Env, const std::string& dtype, Indices origin, void* in, Indices inShape, void* weights,

@@ -6,7 +6,10 @@ import { startLab } from '../support/lab.js';
 let lab;
 before(async () => {
   lab = await startLab();
-  await lab.page.getByRole('heading', { name: /Arrays on a GPU/ }).first().waitFor();
+  await lab.page
+    .getByRole('heading', { name: /Arrays on a GPU/ })
+    .first()
+    .waitFor();
   await lab.newNotebook();
 });
 after(() => lab.close());

@@ -16,13 +16,25 @@ for (const page of pages.filter((each) => cellsOfPage(each).length > 0)) {
   test(`the examples of ${page}`, () => {
     const path = scratch('page.ipynb');
     writeFileSync(path, JSON.stringify({ cells: cellsOfPage(page).map((source) => ({ cell_type: 'code', source })) }));
-    const { status, stderr } = spawnSync(process.execPath, [CLI, 'run', path], { input: 'y\n'.repeat(9), encoding: 'utf8' });
+    const { status, stderr } = spawnSync(process.execPath, [CLI, 'run', path], {
+      input: 'y\n'.repeat(9),
+      encoding: 'utf8',
+    });
     assert.equal(status, 0, stderr);
   });
 }
 
 test('links within the manual lead somewhere, and the README lists every page', () => {
-  const linksOf = (page) => [...readFileSync(page, 'utf8').matchAll(/\]\(([\w./-]+)(?:#[\w-]+)?\)/g)].map(([, target]) => join(dirname(page), target));
-  assert.deepEqual(pages.flatMap(linksOf).filter((target) => !existsSync(target)), []);
-  assert.deepEqual(pages.slice(1).filter((page) => !linksOf('README.md').includes(page)), []);
+  const linksOf = (page) =>
+    [...readFileSync(page, 'utf8').matchAll(/\]\(([\w./-]+)(?:#[\w-]+)?\)/g)].map(([, target]) =>
+      join(dirname(page), target),
+    );
+  assert.deepEqual(
+    pages.flatMap(linksOf).filter((target) => !existsSync(target)),
+    [],
+  );
+  assert.deepEqual(
+    pages.slice(1).filter((page) => !linksOf('README.md').includes(page)),
+    [],
+  );
 });

@@ -26,7 +26,10 @@ test('%time gives the value, and keeps declarations', async () => {
 
 test('%timeit runs loops times runs', async () => {
   await run('let calls = 0');
-  assert.match((await run('%timeit -n 4 -r3 calls++')).stdout, /s ± .* per loop \(mean ± std. dev. of 3 runs, 4 loops each\)/);
+  assert.match(
+    (await run('%timeit -n 4 -r3 calls++')).stdout,
+    /s ± .* per loop \(mean ± std. dev. of 3 runs, 4 loops each\)/,
+  );
   await run('%%timeit -r 2 -n 5 const step = 100\nconst inner = await step\ncalls += inner // a comment');
   assert.equal((await run('[calls, typeof inner, typeof step]')).text, "[ 1012, 'undefined', 'undefined' ]");
   assert.match((await run('%timeit -r 1 -timed')).stdout, /of 1 run, 1[0,]* loops? each/);

@@ -35,7 +35,8 @@ test('a cell may be run twice', async () => {
 
 test("Node's modules, cupola, and an ES module that awaits", async () => {
   write({ 'm.mjs': "import { np } from 'cupola'; export const v = await np.ones(3).size" });
-  const cell = "import { v } from './m.mjs'; import { sep } from 'node:path'; import os from 'os'; v + sep + os.EOL.length";
+  const cell =
+    "import { v } from './m.mjs'; import { sep } from 'node:path'; import os from 'os'; v + sep + os.EOL.length";
   assert.equal(await valueOf(cell), "'3/1'");
 });
 
@@ -60,7 +61,10 @@ test('%npm installs beside the notebook, and what failed before then loads, with
 
   await valueOf('%npm install ./sources/modern ./sources/classic');
   assert.ok(existsSync(join(kernel.folder, 'node_modules/modern/lib.js')));
-  assert.match(await traceOf("import { answer } from 'modern'; answer.length"), /'length' does not exist on type 'number'/);
+  assert.match(
+    await traceOf("import { answer } from 'modern'; answer.length"),
+    /'length' does not exist on type 'number'/,
+  );
   await valueOf('%typecheck off');
   for (const [cell, value] of Object.entries(cells)) assert.equal(await valueOf(cell), value);
   assert.match(await traceOf('%npm no-such-command'), /npm exited with status 1/);
@@ -89,13 +93,18 @@ test('a .ts file is loaded again only when it, or what it imports, is edited', a
 });
 
 test('cupola/register runs a plain program', () => {
-  write({ 'program.ts': "import { np } from 'cupola'; import list from './data.json'; console.log(np.array(list) * 2)" });
+  write({
+    'program.ts': "import { np } from 'cupola'; import list from './data.json'; console.log(np.array(list) * 2)",
+  });
   const args = ['--import', 'cupola/register', join(kernel.folder, 'program.ts')];
   assert.equal(execFileSync(process.execPath, args, { encoding: 'utf8' }), '[2 4 6]\n');
 });
 
 test("a traceback shows the lines of cells and files, and none of the kernel's frames", async () => {
-  write({ 'fails.ts': 'enum E { A }\nexport const add = (n: number) => cp.ones(2) + cp.ones(n)', 'bad.ts': '\nlet = = 1' });
+  write({
+    'fails.ts': 'enum E { A }\nexport const add = (n: number) => cp.ones(2) + cp.ones(n)',
+    'bad.ts': '\nlet = = 1',
+  });
   const lines = (await traceOf("import { add } from './fails.ts';\n[3].map((n) => add(n))")).split('\n');
   assert.match(lines[1], /^ {4}at add \(file:.*\/fails\.ts:2:46\)$/);
   assert.deepEqual(
@@ -113,5 +122,8 @@ test("a traceback shows the lines of cells and files, and none of the kernel's f
 
 test('a traceback folds recursion, and shows the errors behind an error', async () => {
   assert.match(await traceOf('const f = () => f(); f()'), /^RangeError.*(\n.*){2,4}\n {4}\.\.\. the same call again$/);
-  assert.match(await traceOf("await Promise.any([Promise.reject(new Error('inner', { cause: 'root' }))])"), /inner[^]*root/);
+  assert.match(
+    await traceOf("await Promise.any([Promise.reject(new Error('inner', { cause: 'root' }))])"),
+    /inner[^]*root/,
+  );
 });

@@ -27,7 +27,11 @@ function subjectsAt(file: Ts.SourceFile, cursor: number): Ts.Node[] {
 }
 
 /** A symbol, then those that it stands for: an alias's target, or `f` where its type is made from `typeof f`. */
-function lineageOf(checker: Ts.TypeChecker, symbol: Ts.Symbol | undefined, found = new Set<Ts.Symbol>()): Set<Ts.Symbol> {
+function lineageOf(
+  checker: Ts.TypeChecker,
+  symbol: Ts.Symbol | undefined,
+  found = new Set<Ts.Symbol>(),
+): Set<Ts.Symbol> {
   if (!symbol || found.has(symbol)) return found;
   found.add(symbol);
   lineageOf(checker, resolved(checker, symbol), found);
@@ -61,7 +65,10 @@ function documentation(checker: Ts.TypeChecker, sources: (Ts.Symbol | Ts.Signatu
 function isLocal(checker: Ts.TypeChecker, node: Ts.Node): boolean {
   if (ts.isPropertyAccessExpression(node)) return isLocal(checker, node.expression);
   const around = checker.getSymbolAtLocation(node)?.valueDeclaration?.parent;
-  return !!ts.findAncestor(around, (it) => ts.isFunctionLike(it) || ts.isBlock(it) || ts.isIterationStatement(it, false));
+  return !!ts.findAncestor(
+    around,
+    (it) => ts.isFunctionLike(it) || ts.isBlock(it) || ts.isIterationStatement(it, false),
+  );
 }
 
 function describe({ checker }: Analysis, node: Ts.Node, detail: number): Help | undefined {
@@ -73,7 +80,9 @@ function describe({ checker }: Analysis, node: Ts.Node, detail: number): Help | 
   const name = subject.length > 40 ? symbol.name : subject;
   const calls = signatureTexts(checker, type, MOST_OVERLOADS).map((text) => name + text);
   const signatures = signaturesOf(type);
-  const keys = keywordsOf(checker, type)?.getProperties().map((key) => key.name);
+  const keys = keywordsOf(checker, type)
+    ?.getProperties()
+    .map((key) => key.name);
   const declaration = resolved(checker, symbol).declarations?.[0];
   const isWritten = declaration && !declaration.getSourceFile().isDeclarationFile && !ts.isSourceFile(declaration);
   const sections: Help['sections'] = [

@@ -28,7 +28,8 @@ export class Kinds {
 
   /** A union has no kind. */
   of(type: Ts.Type): Kind | undefined {
-    if (!(type.flags & (ts.TypeFlags.Object | ts.TypeFlags.Intersection | ts.TypeFlags.TypeParameter))) return undefined;
+    if (!(type.flags & (ts.TypeFlags.Object | ts.TypeFlags.Intersection | ts.TypeFlags.TypeParameter)))
+      return undefined;
     if (!this.known.has(type)) {
       // A class that extends itself ends here.
       this.known.set(type, undefined);

@@ -45,7 +45,13 @@ export class Project {
     getProjectVersion: () => String(this.version),
     getCompilationSettings: () => this.settings.options,
     getDefaultLibFileName: ts.getDefaultLibFilePath,
-    getScriptFileNames: () => [NODE_TYPES, PRELOADED, LIBRARY_TYPES, ...this.settings.declarations, ...this.standIns.keys()],
+    getScriptFileNames: () => [
+      NODE_TYPES,
+      PRELOADED,
+      LIBRARY_TYPES,
+      ...this.settings.declarations,
+      ...this.standIns.keys(),
+    ],
     getScriptVersion: (name) => this.standInText(name) ?? modifiedAt(name),
     getScriptSnapshot: (name) => {
       const text = this.standInText(name) ?? ts.sys.readFile(name);
@@ -68,7 +74,11 @@ export class Project {
     return ts.createModuleResolutionCache('/', (name) => name, this.settings.options);
   }
 
-  private resolve(specifier: string, from: string, mode: Ts.ResolutionMode): Ts.ResolvedModuleWithFailedLookupLocations {
+  private resolve(
+    specifier: string,
+    from: string,
+    mode: Ts.ResolutionMode,
+  ): Ts.ResolvedModuleWithFailedLookupLocations {
     if (specifier === 'cupola') return { resolvedModule: { resolvedFileName: PACKAGE, extension: ts.Extension.Dts } };
     return ts.resolveModuleName(specifier, from, this.settings.options, ts.sys, this.resolutions, undefined, mode);
   }
@@ -134,7 +144,8 @@ export class Project {
       if (!file) throw new Error(`${path} is missing; run cupola setup`);
       return checker.getSymbolAtLocation(file)!;
     };
-    for (const symbol of checker.getExportsOfModule(moduleOf(PRELOADED))) internals.globals.set(symbol.escapedName, symbol);
+    for (const symbol of checker.getExportsOfModule(moduleOf(PRELOADED)))
+      internals.globals.set(symbol.escapedName, symbol);
     const kinds = new Kinds(checker, moduleOf(LIBRARY_TYPES));
     typeOperators(checker, internals, kinds);
     typeBrackets(checker, internals, kinds);

@@ -19,7 +19,12 @@ function keywordMessage(checker: Ts.TypeChecker, keywords: Ts.Type, given: Ts.Ty
 }
 
 /** Undefined if the error at this place is not about a routine. */
-export function routineMessage({ checker }: Analysis, file: Ts.SourceFile, start: number, length: number): string | undefined {
+export function routineMessage(
+  { checker }: Analysis,
+  file: Ts.SourceFile,
+  start: number,
+  length: number,
+): string | undefined {
   const holdsError = (node: Ts.Node): node is Call =>
     isCall(node) && node.end >= start + length && (node.getStart() < start || node.end > start + length);
   const call = ts.findAncestor(nodeAt(file, start), holdsError);

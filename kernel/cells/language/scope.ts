@@ -10,7 +10,8 @@ const { Alias, Type, Value } = ts.SymbolFlags;
 
 /** Whether one symbol is only a type and the other only a value, so that they can share a name. */
 function coexist(one: Ts.Symbol, other: Ts.Symbol): boolean {
-  const meanings = ({ flags }: Ts.Symbol): number => (flags & (Value | Alias) ? 1 : 0) | (flags & (Type | Alias) ? 2 : 0);
+  const meanings = ({ flags }: Ts.Symbol): number =>
+    (flags & (Value | Alias) ? 1 : 0) | (flags & (Type | Alias) ? 2 : 0);
   return (meanings(one) & meanings(other)) === 0;
 }
 
@@ -20,7 +21,8 @@ const ownSymbolsOf = (file: BoundFile): Ts.Symbol[] =>
     .filter((symbol) => symbol.declarations?.[0].getSourceFile() === file);
 
 const isAugmentation = (node: Ts.Node): boolean =>
-  ts.isModuleDeclaration(node) && (ts.isStringLiteral(node.name) || (node.flags & ts.NodeFlags.GlobalAugmentation) !== 0);
+  ts.isModuleDeclaration(node) &&
+  (ts.isStringLiteral(node.name) || (node.flags & ts.NodeFlags.GlobalAugmentation) !== 0);
 
 export class Scope {
   /** The latest declaration of a name, then an earlier one that coexists with it. */

@@ -72,4 +72,6 @@ async function warmUp(text: string): Promise<void> {
 }
 
 // What fails here fails a request as well, and is reported there.
-warmUp('cp.').then(() => warmUp('cp.ones(1).')).catch(() => undefined);
+warmUp('cp.')
+  .then(() => warmUp('cp.ones(1).'))
+  .catch(() => undefined);

@@ -32,7 +32,10 @@ const FIXED: Ts.CompilerOptions = {
 const DEFAULTS: Ts.CompilerOptions = { lib: ['lib.esnext.d.ts'], types: [], allowJs: true };
 const NO_INPUTS = [18002, 18003];
 
-export const NODE_TYPES = join(dirname(createRequire(import.meta.url).resolve('@types/node/package.json')), 'index.d.ts');
+export const NODE_TYPES = join(
+  dirname(createRequire(import.meta.url).resolve('@types/node/package.json')),
+  'index.d.ts',
+);
 
 export const modifiedAt = (path: string): string => String(statSync(path, { throwIfNoEntry: false })?.mtimeMs);
 
@@ -55,6 +58,9 @@ export function readSettings(folder: string): Settings {
     reportsImplicitAny: given.noImplicitAny ?? given.strict ?? false,
     problems: errors
       .filter(({ code }) => !NO_INPUTS.includes(code))
-      .map(({ code, messageText }) => `tsconfig.json - error TS${code}: ${ts.flattenDiagnosticMessageText(messageText, '\n')}`),
+      .map(
+        ({ code, messageText }) =>
+          `tsconfig.json - error TS${code}: ${ts.flattenDiagnosticMessageText(messageText, '\n')}`,
+      ),
   };
 }

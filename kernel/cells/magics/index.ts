@@ -34,7 +34,9 @@ const help: Magic = {
   usage: '[name]',
   summary: 'Lists the magics, or describes a name or a magic; so does name?',
   async run({ args }, { assistant, output }) {
-    const text = args ? await assistant.explain(args, 0) : table(NAMES.map((name) => [usageOf(name), MAGICS[name].summary]));
+    const text = args
+      ? await assistant.explain(args, 0)
+      : table(NAMES.map((name) => [usageOf(name), MAGICS[name].summary]));
     output.stream('stdout', `${text}\n`);
   },
 };

@@ -26,7 +26,8 @@ async function runScript(name: string, command: string[], { output, signal }: Co
   process.on('exit', end);
   try {
     const [status, killedBy] = (await once(child, 'close')) as [number | null, string | null];
-    if (status !== 0) throw new ProcessError(`${name} ${killedBy ? `was ended by ${killedBy}` : `exited with status ${status}`}`);
+    if (status !== 0)
+      throw new ProcessError(`${name} ${killedBy ? `was ended by ${killedBy}` : `exited with status ${status}`}`);
   } finally {
     signal.removeEventListener('abort', end);
     process.off('exit', end);

@@ -29,7 +29,8 @@ function stepsOf(source: string): Step[] {
     if (!parses(before)) {
       if (isKnown(line.name)) nested ??= line;
     } else if (isKnown(line.name) || (line.name !== '%' && !parses(before + line.name))) {
-      if (line.name.startsWith('%%') && isKnown(line.name)) throw new UsageError(`${line.name} must be the first line of its cell`);
+      if (line.name.startsWith('%%') && isKnown(line.name))
+        throw new UsageError(`${line.name} must be the first line of its cell`);
       steps.push(before, invocationOf(source, line));
       from = line.end;
     }

@@ -45,16 +45,18 @@ export interface MagicLine {
 }
 
 export function magicLinesOf(source: string): MagicLine[] {
-  return [...source.matchAll(/^([ \t]*)(%%?\w*)(?![^\s])(.*)/gm)].map(({ index, 0: line, 1: indent, 2: name, 3: rest }) => {
-    const nameEnd = index + indent.length + name.length;
-    const options = name.endsWith('timeit') ? /^(\s+-[nr]\s*\d+(?!\S))*/.exec(rest)![0] : '';
-    const [start, codeStart, end] = [index + indent.length, nameEnd + options.length, index + line.length];
-    return { name, args: rest.trim(), start, nameEnd, codeStart, end };
-  });
+  return [...source.matchAll(/^([ \t]*)(%%?\w*)(?![^\s])(.*)/gm)].map(
+    ({ index, 0: line, 1: indent, 2: name, 3: rest }) => {
+      const nameEnd = index + indent.length + name.length;
+      const options = name.endsWith('timeit') ? /^(\s+-[nr]\s*\d+(?!\S))*/.exec(rest)![0] : '';
+      const [start, codeStart, end] = [index + indent.length, nameEnd + options.length, index + line.length];
+      return { name, args: rest.trim(), start, nameEnd, codeStart, end };
+    },
+  );
 }
 
 export const magicLineAt = (source: string, cursor: number): MagicLine | undefined =>
-  magicLinesOf(source).find(({ start, end }) => start < cursor && cursor <= end || start === cursor);
+  magicLinesOf(source).find(({ start, end }) => (start < cursor && cursor <= end) || start === cursor);
 
 const blank = (text: string): string => text.replace(/[^\n]/g, ' ');
 

@@ -22,7 +22,10 @@ function formatTime(milliseconds: number): string {
 }
 
 function refuseEmpty(name: string, code: string): void {
-  if (!code.trim()) throw new UsageError(`${name} needs code to time: a statement after %time or %timeit, or the lines below %%time or %%timeit`);
+  if (!code.trim())
+    throw new UsageError(
+      `${name} needs code to time: a statement after %time or %timeit, or the lines below %%time or %%timeit`,
+    );
 }
 
 export const time: Magic = {
@@ -77,12 +80,16 @@ export const timeit: Magic = {
   async run(invocation, { prepare, output }) {
     const { name, code, body: below } = invocation;
     const [option] = /^-[a-z](?=\s+[\w(])/.exec(code.trim()) ?? [];
-    if (option) throw new UsageError(`${name} takes -n and -r, each with a whole number, and cannot use this ${option}`);
+    if (option)
+      throw new UsageError(`${name} takes -n and -r, each with a whole number, and cannot use this ${option}`);
     const [given, runs = RUNS] = [countOf(invocation, 'n'), countOf(invocation, 'r')];
     const split = name === '%timeit' ? 0 : code.length - below.length;
     const [setUp, timed] = [code.slice(0, split).trimEnd(), isolate(code, split)];
     refuseEmpty(name, timed);
-    const waits = contains(readModule('', timed).file, (node) => ts.isAwaitExpression(node) || node.kind === ts.SyntaxKind.AwaitKeyword);
+    const waits = contains(
+      readModule('', timed).file,
+      (node) => ts.isAwaitExpression(node) || node.kind === ts.SyntaxKind.AwaitKeyword,
+    );
     const [body] = (await (await prepare(asFunction(setUp, timed, waits)))()) as [() => unknown];
 
     // Finding the number of loops also compiles kernels and fills the pool. A first run that is slow only for that

@@ -26,13 +26,16 @@ export const who: Magic = {
   summary: 'Lists the variables, and the shape, dtype, device and bytes of arrays',
   run(invocation, { output }) {
     refuseArguments(invocation);
-    const own = new Map([...variables()].filter(([name, value]) => !(name in preloaded) || value !== preloaded[name as 'cp']));
+    const own = new Map(
+      [...variables()].filter(([name, value]) => !(name in preloaded) || value !== preloaded[name as 'cp']),
+    );
     const arrays = heldArrays().map((row) => rowOf(row, own.has(row.name) ? typeOf(own.get(row.name)) : 'array'));
     const others = [...own]
       .filter(([name]) => !arrays.some(([listed]) => listed === name))
       .map(([name, value]) => [name, typeOf(value), '', '', '', '']);
     const rows = [...arrays, ...others].sort(([a], [b]) => a.localeCompare(b, 'en'));
-    const text = rows.length > 0 ? table([['Name', 'Type', 'Shape', 'Dtype', 'Device', 'Bytes'], ...rows]) : 'No variables.';
+    const text =
+      rows.length > 0 ? table([['Name', 'Type', 'Shape', 'Dtype', 'Device', 'Bytes'], ...rows]) : 'No variables.';
     output.stream('stdout', `${text}\n`);
   },
 };

@@ -36,7 +36,10 @@ async function importModule(given: unknown, options?: ImportCallOptions): Promis
   if (isBuiltin(specifier)) return import(specifier);
   checkInstalled(specifier, 'ERR_MODULE_NOT_FOUND');
   await import('./register.js');
-  return import(`cupola-cell:${encodeURIComponent(JSON.stringify([specifier, pathToFileURL(cellPath()).href]))}`, options);
+  return import(
+    `cupola-cell:${encodeURIComponent(JSON.stringify([specifier, pathToFileURL(cellPath()).href]))}`,
+    options
+  );
 }
 
 function resolveRequired(specifier: string, options?: NodeJS.RequireResolveOptions): string {

@@ -34,7 +34,8 @@ void argmax(Index rows, Index cols, const void* in, Index base, void* bests, Ind
 }
 
 // The real table takes longer to instrument than all the rest.
-const Loop table[] = {{"stream", nullptr, nullptr, nullptr}, {"add", add, sum, nullptr}, {"argmax", nullptr, nullptr, argmax}};
+const Loop table[] = {
+    {"stream", nullptr, nullptr, nullptr}, {"add", add, sum, nullptr}, {"argmax", nullptr, nullptr, argmax}};
 constexpr int addLoop = 1, argmaxLoop = 2;
 
 void require(bool holds, const char* what) {

@@ -45,7 +45,10 @@ function refusalOf(call, ...args) {
 
 /** A routine lists its parameters when it refuses a keyword, and names the first one that is missing. */
 function signatureOf(call, skipped = 0) {
-  const names = /It takes (.*)/.exec(refusalOf(call, { '': 0 }))?.[1].split(', ').slice(skipped);
+  const names = /It takes (.*)/
+    .exec(refusalOf(call, { '': 0 }))?.[1]
+    .split(', ')
+    .slice(skipped);
   let required = 0;
   while (names && /is missing or undefined/.test(refusalOf(call, ...times(required, () => Symbol())))) required++;
   return { names, required };
@@ -56,7 +59,8 @@ function* functionsIn(owner, path, seen = new Set()) {
     const here = `${path}.${name}`;
     if (Object(member) !== member || seen.has(member) || LEFT_OUT.some((pattern) => pattern.test(here))) continue;
     seen.add(member);
-    if (typeof member === 'function') yield { path: here, callee: (v) => here.replace(/^cp\b/, v.xp), ...signatureOf(member) };
+    if (typeof member === 'function')
+      yield { path: here, callee: (v) => here.replace(/^cp\b/, v.xp), ...signatureOf(member) };
     if (typeof member === 'function' || !member.constructor || member.constructor === Object)
       yield* functionsIn(member, here, seen);
   }
@@ -78,7 +82,8 @@ function* membersOf(kind, make, isDeclared) {
 }
 
 /** Internal names are in camelCase, and public ones in Python's style or JavaScript's own. */
-const isPublic = (name) => /^([a-z_\d]+|m?[A-Z]|to[A-Z]\w+|getAsync|getH)$/.test(name) && !/^(operate|place)$/.test(name);
+const isPublic = (name) =>
+  /^([a-z_\d]+|m?[A-Z]|to[A-Z]\w+|getAsync|getH)$/.test(name) && !/^(operate|place)$/.test(name);
 
 /** One entry for each parameter of each callee: the one that is to get an odd value. */
 function allSlots() {

@@ -76,7 +76,10 @@ class Case {
       return [length, `${step > 0 ? spare : length - 1 - spare}::${step}`];
     });
     const back = axes.map((axis) => order.indexOf(axis));
-    return [cuts.map(([length]) => length), `.getitem('${cuts.map(([, cut]) => cut).join(', ')}').transpose(${list(back)})`];
+    return [
+      cuts.map(([length]) => length),
+      `.getitem('${cuts.map(([, cut]) => cut).join(', ')}').transpose(${list(back)})`,
+    ];
   }
 
   block(dtype, shape, range = 4) {
@@ -94,7 +97,11 @@ class Case {
   /** Values to order, from few distinct ones to nearly all. */
   keys(dtypes = DTYPES, shape = this.shape) {
     const dtype = this.pick(dtypes);
-    return this.array(dtype, { shape, range: this.pick([2, 100, dtype === 'float16' ? 2000 : 2 ** 30]), mayHole: true });
+    return this.array(dtype, {
+      shape,
+      range: this.pick([2, 100, dtype === 'float16' ? 2000 : 2 ** 30]),
+      mayHole: true,
+    });
   }
 
   positions(length, shape) {
@@ -167,7 +174,8 @@ const KINDS = {
     const [places, values] = [c.positions(c.shape[0], [shape[0]]), c.array(dtype, { shape })];
     const name = c.pick(['add', 'add', 'maximum']);
     // NumPy's order among repeated places is defined only for packed indices.
-    const assign = (out) => `${out}.setitem([xp.array(${places}, { order: 'C' })], xp.array(${values}, { order: 'C' }))`;
+    const assign = (out) =>
+      `${out}.setitem([xp.array(${places}, { order: 'C' })], xp.array(${values}, { order: 'C' }))`;
     return c.written(dtype, c.pick([(out) => `xp.${name}.at(${out}, ${places}, ${values})`, assign]));
   },
   histogram(c) {

@@ -41,7 +41,12 @@ function saved(name, save) {
 function framed(start, lengthBytes, header) {
   const length = Buffer.alloc(8);
   length.writeUInt32LE(Buffer.byteLength(header));
-  return Buffer.concat([Buffer.from(start, 'latin1'), length.subarray(0, lengthBytes), Buffer.from(header), Buffer.alloc(48, 3)]);
+  return Buffer.concat([
+    Buffer.from(start, 'latin1'),
+    length.subarray(0, lengthBytes),
+    Buffer.from(header),
+    Buffer.alloc(48, 3),
+  ]);
 }
 
 const KEY = 'key';
@@ -119,11 +124,18 @@ const KINDS = {
       .map(([name, choices]) => `${name}: ${v.pick(choices)}`);
     return `np.${v.pick(['loadtxt', 'genfromtxt'])}(${bytesSource(file)}, { ${options.join(', ')} })`;
   },
-  string: (v) =>
-    `np.fromstring(${quoted(garbled(v, '1, 2, 3'))}, { sep: ',', dtype: ${v.pick(TABLE_OPTIONS.dtype)} })`,
-  format: (v) => `np.savetxt('table.txt', ${v.array({ shape: [2, 2] })}, ${quoted(garbled(v, v.pick(['%-8.3f', '%+05d,%.2e'])))})`,
+  string: (v) => `np.fromstring(${quoted(garbled(v, '1, 2, 3'))}, { sep: ',', dtype: ${v.pick(TABLE_OPTIONS.dtype)} })`,
+  format: (v) =>
+    `np.savetxt('table.txt', ${v.array({ shape: [2, 2] })}, ${quoted(garbled(v, v.pick(['%-8.3f', '%+05d,%.2e'])))})`,
   wire(v) {
-    const sound = ['<IDS|MSG>', 'f'.repeat(64), '{"msg_id":"1","msg_type":"execute_request"}', '{}', '{}', '{"code":"1"}'];
+    const sound = [
+      '<IDS|MSG>',
+      'f'.repeat(64),
+      '{"msg_id":"1","msg_type":"execute_request"}',
+      '{}',
+      '{}',
+      '{"code":"1"}',
+    ];
     const frames = sound.map((frame) => quoted(v.chance(0.2) ? garbled(v, frame) : frame));
     const deep = `'{"msg_id":"1","msg_type":"a","b":' + '['.repeat(1e5) + ']'.repeat(1e5) + '}'`;
     if (v.chance(0.2)) frames.splice(v.below(7), v.below(2), ...v.pick([[], ["''"], ["'null'"], ["'[]'"], [deep]]));

@@ -23,7 +23,11 @@ function rowPrinter(
 ): (row: Scalar[]) => string {
   const isComplex = dtype.kind === 'c';
   let format: string;
-  if (typeof fmt !== 'string') format = [fmt].flat().map((each) => toText(each, 'fmt')).join(delimiter);
+  if (typeof fmt !== 'string')
+    format = [fmt]
+      .flat()
+      .map((each) => toText(each, 'fmt'))
+      .join(delimiter);
   else if (countConversions(fmt) !== 1) format = fmt;
   else format = new Array<string>(width).fill(isComplex ? ` (${fmt}+${fmt}j)` : fmt).join(delimiter);
   const print = compileFormat(format, realOf(dtype), isComplex ? 2 * width : width);
@@ -33,7 +37,13 @@ function rowPrinter(
 
 function encoder(encoding: string): (text: string) => Buffer {
   const name =
-    ENCODINGS[oneOf(toText(encoding, 'encoding').toLowerCase(), 'encoding', Object.keys(ENCODINGS) as (keyof typeof ENCODINGS)[])];
+    ENCODINGS[
+      oneOf(
+        toText(encoding, 'encoding').toLowerCase(),
+        'encoding',
+        Object.keys(ENCODINGS) as (keyof typeof ENCODINGS)[],
+      )
+    ];
   return (text) => {
     const bytes = Buffer.from(text, name);
     if (name === 'utf8' || bytes.toString(name) === text) return bytes;
@@ -58,7 +68,8 @@ export const savetxt = routine(
     comments: string = '# ',
     encoding: string | null = null,
   ): void => {
-    for (const [name, text] of Object.entries({ delimiter, newline, header, footer, comments })) toText(text ?? '', name);
+    for (const [name, text] of Object.entries({ delimiter, newline, header, footer, comments }))
+      toText(text ?? '', name);
     const a = toReadable(X);
     const path = toPath(fname);
     if (a.ndim !== 1 && a.ndim !== 2)
@@ -74,9 +85,9 @@ export const savetxt = routine(
       const put = (text: string): void => write(path.endsWith('.gz') ? gzipSync(encode(text)) : encode(text));
       put(remark(header));
       if (width === 0) {
- checkHeap(a.length, 'lists');
- put(newline.repeat(a.length));
-}
+        checkHeap(a.length, 'lists');
+        put(newline.repeat(a.length));
+      }
       for (const run of runsOf(a, width * Math.ceil(VALUES_AT_ONCE / width))) {
         const values = readValues(run);
         let text = '';

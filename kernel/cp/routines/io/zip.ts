@@ -90,7 +90,8 @@ export function openMember(source: Source, member: Member): ByteStream {
     const read = member.method === METHOD.stored ? piecesOf : inflated;
     for (const piece of read(source, start, start + member.storedSize)) {
       if (piece.length > 0) crc = crc32(piece, crc);
-      if ((size += piece.length) > member.size) refuseDamaged(name, `it expands beyond its stated ${member.size} bytes`);
+      if ((size += piece.length) > member.size)
+        refuseDamaged(name, `it expands beyond its stated ${member.size} bytes`);
       yield piece;
     }
     if (crc !== member.crc) refuseDamaged(name, 'its checksum is wrong');

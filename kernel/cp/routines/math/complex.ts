@@ -19,15 +19,20 @@ function part(name: 'real' | 'imag', z: Lazy): Lazy {
  * A complex number. If a part is an array, so is the result.
  * @example cp.complex(2, 3)
  */
-export const complex = withForms<{ (real: number, imag?: number): Complex; (real: ArrayLike, imag?: ArrayLike): NDArray }>()(routine(
-  ['#real', '#imag'],
-  (real: Operand, imag: Operand = 0): Complex | Lazy => {
-    if ([real, imag].some((each) => dtypeOf(each).kind === 'c')) throw new TypeError('both parts must be real');
-    if (!isLazy(real) && !isLazy(imag)) return new Complex(Number(valueOfWeak(real)), Number(valueOfWeak(imag)));
-    return applyAs('make_complex', promote(inexactType([real, imag]), dtypes.float32), [real, imag]);
-  },
-  { followsOperands: true },
-));
+export const complex = withForms<{
+  (real: number, imag?: number): Complex;
+  (real: ArrayLike, imag?: ArrayLike): NDArray;
+}>()(
+  routine(
+    ['#real', '#imag'],
+    (real: Operand, imag: Operand = 0): Complex | Lazy => {
+      if ([real, imag].some((each) => dtypeOf(each).kind === 'c')) throw new TypeError('both parts must be real');
+      if (!isLazy(real) && !isLazy(imag)) return new Complex(Number(valueOfWeak(real)), Number(valueOfWeak(imag)));
+      return applyAs('make_complex', promote(inexactType([real, imag]), dtypes.float32), [real, imag]);
+    },
+    { followsOperands: true },
+  ),
+);
 
 /**
  * The real part, as a view.

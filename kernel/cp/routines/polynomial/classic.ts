@@ -49,18 +49,22 @@ export const roots = routine(['?p'], (p: Polynomial): NDArray => rootsOf(coeffic
  * A polynomial's values at `x`. If `x` is a poly1d, their composition.
  * @example cp.polyval(cp.array([3, 0, 1]), cp.arange(4))
  */
-export const polyval = withForms<{ (p: Polynomial, x: ArrayLike): NDArray; (p: Polynomial, x: Poly1d): Poly1d }>()(routine(['?p', '?x'], (p: unknown, x: unknown): Lazy | Poly1d => {
-  const coefficients = coefficientsOf(p);
-  if (coefficients.ndim === 0) throw new TypeError('p must be a vector of coefficients, not one number');
-  return valueAt(coefficients, x);
-}));
+export const polyval = withForms<{ (p: Polynomial, x: ArrayLike): NDArray; (p: Polynomial, x: Poly1d): Poly1d }>()(
+  routine(['?p', '?x'], (p: unknown, x: unknown): Lazy | Poly1d => {
+    const coefficients = coefficientsOf(p);
+    if (coefficients.ndim === 0) throw new TypeError('p must be a vector of coefficients, not one number');
+    return valueAt(coefficients, x);
+  }),
+);
 
 /** The result is a poly1d if either operand is. */
 const ofTwo = (operation: (a: NDArray, b: NDArray) => Lazy) =>
-  withForms<{ (a1: ArrayLike, a2: ArrayLike): NDArray; (a1: Polynomial, a2: Polynomial): Poly1d }>()(routine(['?a1', '?a2'], (a1: unknown, a2: unknown): Lazy | Poly1d => {
-    const result = operation(coefficientsOf(a1), coefficientsOf(a2));
-    return isPoly1d(a1) || isPoly1d(a2) ? new Poly1d(result) : result;
-  }));
+  withForms<{ (a1: ArrayLike, a2: ArrayLike): NDArray; (a1: Polynomial, a2: Polynomial): Poly1d }>()(
+    routine(['?a1', '?a2'], (a1: unknown, a2: unknown): Lazy | Poly1d => {
+      const result = operation(coefficientsOf(a1), coefficientsOf(a2));
+      return isPoly1d(a1) || isPoly1d(a2) ? new Poly1d(result) : result;
+    }),
+  );
 
 /**
  * The sum of two polynomials.

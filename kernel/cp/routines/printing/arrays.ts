@@ -77,7 +77,13 @@ export const array2string = routine(
       floatmode,
       legacy,
     });
-    return layOut(toReadable(a), toText(separator, 'separator'), toText(prefix, 'prefix').length, toText(suffix, 'suffix').length, options);
+    return layOut(
+      toReadable(a),
+      toText(separator, 'separator'),
+      toText(prefix, 'prefix').length,
+      toText(suffix, 'suffix').length,
+      options,
+    );
   },
 );
 

@@ -24,7 +24,10 @@ type Steps = (terms: Labels[]) => Step[];
 /** With more operands, only the latest result is tried against the others. */
 const ALL_PAIRS_UP_TO = 64;
 
-const after = (terms: Labels[], { pair: [i, j], kept }: Step): Labels[] => [...terms.toSpliced(j, 1).toSpliced(i, 1), kept];
+const after = (terms: Labels[], { pair: [i, j], kept }: Step): Labels[] => [
+  ...terms.toSpliced(j, 1).toSpliced(i, 1),
+  kept,
+];
 
 function possibleSteps(terms: Labels[], output: Labels, sizes: ReadonlyMap<string, number>): Step[] {
   checkInterrupt();

@@ -56,31 +56,33 @@ interface Products {
  * The matrix product, Python's `@`. Leading axes broadcast, and a vector counts as one row or one column.
  * @example cp.matmul(cp.ones([2, 3]), cp.ones([3, 4]))
  */
-export const matmul = withForms<Products>()(routine(
-  ['@x1', '@x2', '>out', 'dtype', 'casting'],
-  (
-    x1: NDArray,
-    x2: NDArray,
-    out: NDArray | null = null,
-    dtype: DTypeLike | null = null,
-    casting: Casting = 'same_kind',
-  ): Lazy => {
-    if (x1.ndim === 0 || x2.ndim === 0) throw new ValueError('an operand has no dimensions; use * to scale an array');
-    const type = dtype === null ? promote(x1.dtype, x2.dtype) : toDType(dtype);
-    for (const operand of [x1, x2]) checkCast('an operand', operand.dtype, type, casting);
-    const a = x1.ndim === 1 ? expand_dims(x1, 0) : x1;
-    const b = x2.ndim === 1 ? expand_dims(x2, 1) : x2;
-    const [inner1, inner2] = [a.node.shape.at(-1), b.node.shape.at(-2)];
-    if (inner1 !== inner2) {
-      throw new ValueError(
-        `shapes ${formatShape(x1.node.shape)} and ${formatShape(x2.node.shape)} do not align; the inner sizes ${inner1} and ${inner2} must match`,
-      );
-    }
-    const batch = broadcastShapes('matmul', a.node.shape.slice(0, -2), b.node.shape.slice(0, -2));
-    const shape = [...batch, ...x1.node.shape.slice(-2, -1), ...(x2.ndim === 1 ? [] : x2.node.shape.slice(-1))];
-    const product = reshape(multiplyStacks(a, b, batch, type), shape);
-    product.isScalar = shape.length === 0;
-    return storeIn(out, product, casting);
-  },
-  { operator: '@' },
-));
+export const matmul = withForms<Products>()(
+  routine(
+    ['@x1', '@x2', '>out', 'dtype', 'casting'],
+    (
+      x1: NDArray,
+      x2: NDArray,
+      out: NDArray | null = null,
+      dtype: DTypeLike | null = null,
+      casting: Casting = 'same_kind',
+    ): Lazy => {
+      if (x1.ndim === 0 || x2.ndim === 0) throw new ValueError('an operand has no dimensions; use * to scale an array');
+      const type = dtype === null ? promote(x1.dtype, x2.dtype) : toDType(dtype);
+      for (const operand of [x1, x2]) checkCast('an operand', operand.dtype, type, casting);
+      const a = x1.ndim === 1 ? expand_dims(x1, 0) : x1;
+      const b = x2.ndim === 1 ? expand_dims(x2, 1) : x2;
+      const [inner1, inner2] = [a.node.shape.at(-1), b.node.shape.at(-2)];
+      if (inner1 !== inner2) {
+        throw new ValueError(
+          `shapes ${formatShape(x1.node.shape)} and ${formatShape(x2.node.shape)} do not align; the inner sizes ${inner1} and ${inner2} must match`,
+        );
+      }
+      const batch = broadcastShapes('matmul', a.node.shape.slice(0, -2), b.node.shape.slice(0, -2));
+      const shape = [...batch, ...x1.node.shape.slice(-2, -1), ...(x2.ndim === 1 ? [] : x2.node.shape.slice(-1))];
+      const product = reshape(multiplyStacks(a, b, batch, type), shape);
+      product.isScalar = shape.length === 0;
+      return storeIn(out, product, casting);
+    },
+    { operator: '@' },
+  ),
+);
