@@ -148,8 +148,7 @@ test('the examples in TSDoc', async () => {
 test('the examples in the manual', async () => {
   const found = [];
   for (const path of ['README.md', ...filesIn('docs', /\.md$/)]) {
-    const cells = [...read(path).matchAll(/^```ts\n([^]*?)^```/gm)].map(([, cell]) => cell);
-    found.push(...(await complaints(...cells)).map((text) => `${path}: ${text}`));
+    found.push(...(await complaints(...cellsOfPage(path))).map((text) => `${path}: ${text}`));
   }
   assert.deepEqual(found, []);
 });

@@ -4,6 +4,8 @@ import { cp, cupyx, jit, np } from 'cupola';
 import { ALL_DTYPES, check, hostSample, modules, sample } from './parity.js';
 
 const comm = cupyx.distributed.init_process_group();
+// With UCX's hooks on, about one job in twelve would crash later.
+assert.equal(process.env.UCX_MEM_EVENTS, 'no');
 const { rank, size } = comm;
 const ranks = Array.from({ length: size }, (_, r) => r);
 const last = size - 1;

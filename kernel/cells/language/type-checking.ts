@@ -26,10 +26,8 @@ function describeProblem({ name, source }: Cell, { start, length, code, message 
   const before = source.slice(0, start).split('\n');
   const [row, column] = [before.length, before.at(-1)!.length];
   const from = Math.max(0, column - WIDEST_LINE / 2);
-  const line = source
-    .split('\n')
-    [row - 1].slice(from, from + WIDEST_LINE)
-    .trimEnd();
+  const lines = source.split('\n');
+  const line = lines[row - 1].slice(from, from + WIDEST_LINE).trimEnd();
   const margin = `    ${row} | `;
   const indent = line.slice(0, column - from).replace(/[^\t]/g, ' ');
   const mark = '~'.repeat(Math.max(1, Math.min(length, line.length - indent.length)));

@@ -69,6 +69,9 @@ if (process.env.PMI_FD && isMainThread) {
 export function startMpi(): Place {
   if (!isMainThread) throw new RuntimeError('MPI runs on the main thread only; call this outside the worker');
   if (!started) connectLauncher();
+  // UCX tests its memory hooks by growing and shrinking the C heap. V8 may have put its code right above that, and
+  // then only the shrinking succeeds, which unmaps live memory.
+  process.env.UCX_MEM_EVENTS ??= 'no';
   started ??= { library: open(), place: native.mpiStart() };
   const { library, place } = started;
   const launched = Number(process.env.OMPI_COMM_WORLD_SIZE ?? process.env.PMI_SIZE ?? place[1]);
