@@ -1,7 +1,7 @@
 // What can be checked of NVIDIA's real libraries with no GPU.
 import assert from 'node:assert/strict';
 import { execFileSync, spawnSync } from 'node:child_process';
-import { readdirSync } from 'node:fs';
+import { readFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { cuda, lazyLibrary } from '../../dist/cp/backend/cuda/addon.js';
@@ -10,10 +10,23 @@ const standinDir = join(process.env.CUPOLA_CUDA_PATH, 'lib');
 
 function entryPoints(path) {
   const symbols = execFileSync('nm', ['-D', '--defined-only', path], { encoding: 'utf8', maxBuffer: 2 ** 28 });
-  return [...symbols.matchAll(/ T ((?:cu|nvrtc)\w+)/g)].map(([, name]) => name);
+  return [...symbols.matchAll(/ T ((?:cu|nvrtc|nvml)\w+)/g)].map(([, name]) => name);
 }
 
-for (const file of readdirSync(standinDir).filter((name) => /\.so\.\d+$/.test(name) && name !== 'libcuda.so.1')) {
+/** These come with the driver, so no wheel has them. */
+const OF_THE_DRIVER = ['libcuda.so.1', 'libnvidia-ml.so.1'];
+
+test("NVIDIA's header declares every entry point of the stand-in's NVML", () => {
+  const header = readFileSync(join(process.env.STANDIN_REAL_CUDA_LIB, '../include/nvml.h'), 'utf8');
+  const ours = entryPoints(join(standinDir, 'libnvidia-ml.so.1'));
+  assert.ok(ours.length > 0);
+  assert.deepEqual(
+    ours.filter((name) => !new RegExp(`DECLDIR.* ${name}\\(`).test(header)),
+    [],
+  );
+});
+
+for (const file of readdirSync(standinDir).filter((name) => /\.so\.\d+$/.test(name) && !OF_THE_DRIVER.includes(name))) {
   test(`the real ${file} has every entry point that the stand-in's has`, () => {
     const real = new Set(entryPoints(join(process.env.STANDIN_REAL_CUDA_LIB, file)));
     const ours = entryPoints(join(standinDir, file));
