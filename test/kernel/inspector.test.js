@@ -174,6 +174,6 @@ test('no snapshot is sent twice, none after closing, and the status needs no iop
   const published = kernel.messages.filter(({ channel }) => channel === 'iopub').length;
   const { id, pool } = await status();
   assert.deepEqual([id, pool.used >= 8 * MIB], [1, true]);
-  assert.equal(kernel.messages.filter(({ channel }) => channel === 'iopub').length, published);
+  assert.deepEqual(kernel.messages.filter(({ channel }) => channel === 'iopub').slice(published), []);
   assert.equal(panel.snapshots().length, count);
 });

@@ -186,6 +186,8 @@ for (const [origin, project] of Object.entries(projects)) {
       const [port] = await freePorts(1);
       const lab = user.start(project, cupola(project, 'lab', '--no-browser', `--port=${port}`));
       const [, address, token] = await lab.prints(/(http:\/\/127\.0\.0\.1:\d+)\/\S*token=(\w+)\s/);
+      // Jupyter prints its address just before it listens.
+      for (let tries = 0; tries < 600 && !(await fetch(`${address}/api`).catch(() => false)); tries++) await sleep(100);
       const request = async (path, options) => {
         const response = await fetch(address + path, { headers: { Authorization: `token ${token}` }, ...options });
         assert.ok(response.ok, `${path}: ${response.status}`);

@@ -49,7 +49,7 @@ export const time: Magic = {
 const RUN_MILLISECONDS = 30;
 const RUNS = 7;
 
-function countOf({ name, args }: Invocation, letter: string): number | undefined {
+function optionCount({ name, args }: Invocation, letter: string): number | undefined {
   const given = new RegExp(`^(?:-[nr]\\s*\\d+\\s+)*-${letter}\\s*(\\d+)(?!\\S)`).exec(args)?.[1];
   if (given !== undefined && Number(given) < 1) throw new UsageError(`${name}: -${letter} must be at least 1`);
   return given === undefined ? undefined : Number(given);
@@ -82,7 +82,7 @@ export const timeit: Magic = {
     const [option] = /^-[a-z](?=\s+[\w(])/.exec(code.trim()) ?? [];
     if (option)
       throw new UsageError(`${name} takes -n and -r, each with a whole number, and cannot use this ${option}`);
-    const [given, runs = RUNS] = [countOf(invocation, 'n'), countOf(invocation, 'r')];
+    const [given, runs = RUNS] = [optionCount(invocation, 'n'), optionCount(invocation, 'r')];
     const split = name === '%timeit' ? 0 : code.length - below.length;
     const [setUp, timed] = [code.slice(0, split).trimEnd(), isolate(code, split)];
     refuseEmpty(name, timed);
