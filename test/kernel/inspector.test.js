@@ -9,6 +9,8 @@ const MIB = 2 ** 20;
 let kernel, panel;
 before(async () => {
   kernel = await KernelClient.start({ env: { CUPOLA_VIRTUAL_DEVICES: '2' } });
+  // Reports of type errors come late, and would be taken for the inspector's traffic.
+  await kernel.execute('%typecheck off', { silent: true });
   panel = openInspector(kernel);
 });
 after(() => kernel.close());
