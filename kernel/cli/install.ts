@@ -102,7 +102,7 @@ export function installInto(jupyterDir: string): void {
     interrupt_mode: 'signal',
     // Jupyter may run with another home folder than set-up did.
     env: { ...present?.env, CUPOLA_DATA_DIR: dataDir },
-    metadata: { supported_encryption: ['curve'] },
+    metadata: { debugger: true, supported_encryption: ['curve'] },
   });
 }
 

@@ -1,20 +1,16 @@
 // Correct array code draws no complaint, and wrong code draws TypeScript's usual ones.
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { test } from 'node:test';
 import { LanguageClient } from '../../dist/cells/language/client.js';
 import { codeOnly } from '../../dist/cells/magics/syntax.js';
 import * as cupola from '../../dist/index.js';
 import { filesIn } from '../../scripts/files.js';
-import { root } from '../../scripts/steps.js';
 import { cellsOfPage, examplesIn, SPARSE_EXAMPLE } from '../support/examples.js';
 import { NOTEBOOKS, cellsOf, solutionIn } from '../support/notebooks.js';
 import { scratchFolder } from '../support/scratch.js';
 
 // The repository's own tsconfig.json is not a notebook's.
 process.chdir(scratchFolder()());
-const read = (path) => readFileSync(join(root, path), 'utf8');
 
 const client = new LanguageClient();
 client.start();

@@ -41,6 +41,7 @@ test('install adds three parts, and uninstall leaves what was there before', () 
   assert.match(install().stdout, /the kernel, the extension and the widgets' front end/);
   assert.equal(install().status, 0);
   assert.equal(json(SPEC).display_name, 'TypeScript (Cupola)');
+  assert.equal(json(SPEC).metadata.debugger, true);
   for (const path of [INSPECTOR, `${WIDGETS}/package.json`]) {
     assert.ok(existsSync(at(join(dirname(path), json(path).jupyterlab._build.load))));
   }
