@@ -26,7 +26,7 @@ const { values: options } = parseArgs({
     json: { type: 'string' },
   },
 });
-/** `fused` is an older name for `operations`. */
+/** `fused` is another name for `operations`. */
 const groups = options.group.replace('fused', 'operations').split(',');
 const places = options.on.split(',');
 if (groups.some((group) => !GROUPS.includes(group))) throw new Error(`--group takes some of ${GROUPS.join(', ')}`);
