@@ -31,7 +31,8 @@ async function drawnByVega(spec) {
     logger,
   }).toSVG();
   assert.deepEqual(complaints, []);
-  assert.doesNotMatch(svg, /NaN|undefined/);
+  // An embedded image's base64 can spell anything.
+  assert.doesNotMatch(svg.replace(/base64,[\w+/=]+/g, ''), /NaN|undefined/);
   return svg;
 }
 
