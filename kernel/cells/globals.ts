@@ -8,6 +8,9 @@ const scope = globalThis as Record<string, unknown>;
 export const isBuiltin = (name: string): boolean => builtins.has(name);
 export const isShadowed = (name: string): boolean => isBuiltin(name) && shadowName(name) in scope;
 
+/** The property of the global object that a cell means by a name. */
+export const globalName = (name: string): string => (isShadowed(name) ? shadowName(name) : name);
+
 /** The getters behind imported and borrowed names. Any other is the user's, and a listing must not run it. */
 const ownGetters = new WeakSet<object>();
 

@@ -28,9 +28,9 @@ import {
   MAY_DEFER,
   RIGHT_IS_FLOAT,
   UNGROUPED,
-  shadowName,
 } from './compiler/contract.js';
 import { resumed, stop } from './execution.js';
+import { globalName } from './globals.js';
 
 export { interruptFlag as stopFlag } from '../cp/ir/interrupt.js';
 
@@ -151,9 +151,6 @@ function forgetStatement(): void {
   announce(undefined, true, false);
 }
 
-/** A cell's variable that has a built-in's name lives under another. */
-const globalOfCell = (name: string): string => (shadowName(name) in globalThis ? shadowName(name) : name);
-
 export const runtime = {
   binary,
   unary,
@@ -178,7 +175,7 @@ export const runtime = {
     announce(owner, isLibrary(owner, name), mayDefer),
 
   keepSource: (id: string, name: string, text: string, isCell: boolean): void =>
-    keepSource(id, { name, text, globalName: isCell ? globalOfCell : String }),
+    keepSource(id, { name, text, globalName: isCell ? globalName : String }),
 
   caught: forgetStatement,
   stop,

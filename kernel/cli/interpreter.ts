@@ -4,6 +4,7 @@ import { installDebuggee } from '../cells/debugger/debuggee.js';
 import { warmCompiler } from '../cells/evaluate.js';
 import { Session } from '../cells/session.js';
 import { describeDevice } from '../cp/backend/backend.js';
+import { readManifest } from '../cp/backend/paths.js';
 import { devices, noGpuReason } from '../cp/core/devices.js';
 import { commHub } from '../display/comms.js';
 import { terminal } from '../display/output.js';
@@ -11,7 +12,8 @@ import { InspectorSource } from '../inspector/source.js';
 import { type IoClient, TERMINATING } from '../jupyter/io-client.js';
 import { Publisher } from '../jupyter/publisher.js';
 import { Server } from '../jupyter/server.js';
-import { typescriptVersion, version } from './version.js';
+
+const { version, dependencies } = readManifest();
 
 function banner(): string {
   const lines = devices().map((device) => `${describeDevice(device)}: ${device.properties.name}`);
@@ -34,7 +36,7 @@ export function serveCells(io: IoClient): void {
     supported_features: ['debugger'],
     language_info: {
       name: 'typescript',
-      version: typescriptVersion,
+      version: dependencies.typescript,
       mimetype: 'text/typescript',
       file_extension: '.ts',
       codemirror_mode: 'typescript',

@@ -1,13 +1,13 @@
 /** The `cupola` command. Each subcommand loads only what it needs: set-up runs before any addon exists. */
 import { Command, Option } from 'commander';
+import { packageVersion } from '../cp/backend/paths.js';
 import { messageOf } from '../cp/ir/errors.js';
 import { endWhenOutputCloses } from './closed-pipe.js';
 import type { Destination } from './install.js';
-import { version } from './version.js';
 
 const program = new Command('cupola')
   .description('GPU array computing for TypeScript, in Jupyter')
-  .version(version)
+  .version(packageVersion())
   .enablePositionalOptions();
 
 const listOf = (parts: string[]): string => new Intl.ListFormat('en-GB').format(parts);

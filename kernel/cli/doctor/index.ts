@@ -1,11 +1,10 @@
 /** `cupola doctor`: what works on this machine, and how to mend what does not. */
 import { existsSync } from 'node:fs';
-import { buildDir } from '../../cp/backend/paths.js';
+import { buildDir, packageVersion } from '../../cp/backend/paths.js';
 import { builtExtensionDir } from '../setup/extension.js';
 import { outputOf, requireCompiler } from '../setup/prerequisites.js';
 import { python } from '../setup/python.js';
 import { hasRun } from '../setup/steps.js';
-import { version } from '../version.js';
 import { check } from './finding.js';
 import { gpuFindings } from './gpu.js';
 
@@ -32,7 +31,7 @@ export async function doctor(asJson: boolean): Promise<boolean> {
     await check('openblas', async () => (await import('../../cp/backend/cpu/blas.js')).openBlas()),
     ...(await gpuFindings()),
   ];
-  if (asJson) console.log(JSON.stringify({ version, findings }, null, 2));
+  if (asJson) console.log(JSON.stringify({ version: packageVersion(), findings }, null, 2));
   else for (const { name, status, detail } of findings) console.log(`${status.padEnd(8)}${name.padEnd(12)}${detail}`);
   return findings.every(({ status }) => status !== 'error');
 }

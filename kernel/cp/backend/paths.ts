@@ -14,8 +14,10 @@ export const nativeSource = (...files: string[]): string =>
 /** The definitions of the dtypes and the elementwise functions, which every generated kernel starts with. */
 export const SCALAR_HEADERS = ['scalar/types.h', 'scalar/real.h', 'scalar/complex.h'];
 
-export const packageVersion = (): string =>
-  (JSON.parse(readFileSync(join(packageDir, 'package.json'), 'utf8')) as { version: string }).version;
+export const readManifest = (): { version: string; dependencies: Record<string, string> } =>
+  JSON.parse(readFileSync(join(packageDir, 'package.json'), 'utf8'));
+
+export const packageVersion = (): string => readManifest().version;
 
 /** The user's folder for applications' data. */
 export const userDataHome = (): string => process.env.XDG_DATA_HOME || join(homedir(), '.local', 'share');

@@ -1,9 +1,6 @@
 /** Compiles CUDA C with NVRTC, through a cache on disk. */
-import { createHash, randomUUID } from 'node:crypto';
-import { readFileSync, renameSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { messageOf } from '../../ir/errors.js';
-import { privateCacheFolder } from '../cache-folder.js';
+import { entryPath, readEntry, writeEntry } from '../cache-entry.js';
 import { cuda, cudaMajor, lazyLibrary, preloadSiblings } from './addon.js';
 
 export const nvrtc = lazyLibrary(
@@ -14,20 +11,6 @@ export const nvrtc = lazyLibrary(
     return { path, version: cuda().openNvrtc(path) };
   },
 );
-
-const DIGEST_BYTES = 32;
-const digestOf = (data: string | Buffer): Buffer => createHash('sha256').update(data).digest();
-
-/** An entry is a digest and then its contents. One that is missing or damaged is compiled again. */
-function readEntry(path: string): Buffer | undefined {
-  try {
-    const entry = readFileSync(path);
-    const contents = entry.subarray(DIGEST_BYTES);
-    return digestOf(contents).equals(entry.subarray(0, DIGEST_BYTES)) ? contents : undefined;
-  } catch {
-    return undefined;
-  }
-}
 
 let hasWarned = false;
 
@@ -41,15 +24,9 @@ function orWarn<R>(useCache: () => R): R | undefined {
   }
 }
 
-function writeEntry(path: string, contents: Buffer): void {
-  const draft = `${path}-${randomUUID()}`;
-  writeFileSync(draft, Buffer.concat([digestOf(contents), contents]), { mode: 0o600 });
-  renameSync(draft, path);
-}
-
 function throughCache(key: unknown[], make: () => Buffer): { contents: Buffer; wasCached: boolean } {
-  const name = digestOf(JSON.stringify([nvrtc(), ...key])).toString('hex');
-  const path = orWarn(() => join(privateCacheFolder('kernels'), name));
+  const compiler = nvrtc();
+  const path = orWarn(() => entryPath('kernels', [compiler, ...key]));
   const cached = path && readEntry(path);
   if (cached) return { contents: cached, wasCached: true };
   const contents = make();
