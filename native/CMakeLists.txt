@@ -30,6 +30,11 @@ list(FILTER core_sources EXCLUDE REGEX "/(loops|ducc)\\.cc$")
 # Lets the samplers vectorise.
 set_source_files_properties(cpu/random.cc PROPERTIES COMPILE_OPTIONS "-O3;-fno-math-errno;-fno-trapping-math")
 add_addon(cupola_core core_addon.cc ${core_sources})
+# For memory/work_area.cc. Without -Bsymbolic, Node's copies of the standard containers would get round it.
+foreach(symbol malloc posix_memalign free _Znwm _ZnwmRKSt9nothrow_t _ZdlPv _ZdlPvm)
+  target_link_options(cupola_core PRIVATE -Wl,--wrap=${symbol})
+endforeach()
+target_link_options(cupola_core PRIVATE -Wl,-Bsymbolic-functions)
 
 set(libmvec 0)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64" AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")

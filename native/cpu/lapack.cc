@@ -30,7 +30,7 @@ void* lapackeSymbol(const std::string& name) {
 template <class... Args>
 int callLapacke(void* function, Args... args) {
   const int info = reinterpret_cast<int (*)(int, Args...)>(function)(columnMajor, args...);
-  if (info == outOfMemory) throw std::runtime_error("the host has no memory left for LAPACK's workspace");
+  if (info == outOfMemory) throw std::bad_alloc();
   return info;
 }
 

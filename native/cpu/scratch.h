@@ -4,8 +4,7 @@
 #include <sys/mman.h>
 
 #include <cstdlib>
-#include <stdexcept>
-#include <string>
+#include <new>
 
 namespace cpu {
 
@@ -22,8 +21,7 @@ class Scratch {
   static void* allocate(size_t bytes) {
     constexpr size_t hugePage = 2 << 20;
     void* block = nullptr;
-    if (posix_memalign(&block, bytes < hugePage ? 16 : hugePage, bytes) != 0)
-      throw std::runtime_error("the host has no " + std::to_string(bytes) + " bytes left for working memory");
+    if (posix_memalign(&block, bytes < hugePage ? 16 : hugePage, bytes) != 0) throw std::bad_alloc();
     if (bytes >= hugePage) madvise(block, bytes, MADV_HUGEPAGE);
     return block;
   }

@@ -40,7 +40,7 @@ class ThreadPool {
   void run(const std::function<void()>& worker) {
     // A second caller, from a Node worker or from inside a task, works alone.
     if (size == 1 || busy_.exchange(true)) return worker();
-    for (; started_ < size - 1; started_++) std::thread([this] { serve(); }).detach();
+    if (started_ < size - 1) startThreads();
     job_ = &worker;
     generation_++;
     if (sleeping_ > 0) {
@@ -56,6 +56,14 @@ class ThreadPool {
   }
 
  private:
+  // If the system has no room for another thread, those that run do its share, and the next call tries again.
+  void startThreads() noexcept {
+    try {
+      for (; started_ < size - 1; started_++) std::thread([this] { serve(); }).detach();
+    } catch (const std::exception&) {
+    }
+  }
+
   void attempt(const std::function<void()>& worker) {
     try {
       worker();

@@ -5,6 +5,7 @@
 #include "common/binding.h"
 #include "memory/host_allocator.h"
 #include "memory/leases.h"
+#include "memory/work_area.h"
 
 void defineMemory(Napi::Object exports) {
   using binding::define;
@@ -44,6 +45,7 @@ void defineMemory(Napi::Object exports) {
   define(exports, "trim", [](Napi::Env, Pool* pool) { pool->trim(); });
   define(exports, "serve", [](Napi::Env, Pool* pool, int stream, bool mayShrink) { pool->serve(stream, mayShrink); });
   define(exports, "allowOnHost", [state](Napi::Env, double bytes) { state->hostAllowance = bytes; });
+  define(exports, "allowForWork", [](Napi::Env, double bytes) { allowForWork(bytes); });
   define(exports, "untouchedBytes", [](Napi::Env, Pool* pool) {
     size_t total = 0;
     for (const auto& [address, bytes] : pool->segments()) total += untouchedBytes(address, bytes);

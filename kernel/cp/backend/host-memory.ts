@@ -58,4 +58,15 @@ function roomInGroups(): number {
 /** Left for JavaScript's heap and the libraries' own work areas. */
 const MARGIN = 32 * 2 ** 20;
 
-export const hostRoom = (): number => Math.max(0, Math.min(roomInMachine(), roomInGroups()) - MARGIN);
+/** Reading the files takes as long as a small FFT, so a recent answer serves if it leaves this much to spare. */
+const RECENT = { milliseconds: 100, spare: 2 ** 30 };
+
+let last = { room: 0, time: 0 };
+
+/** It may say less than there is, if that is `enough`. */
+export function hostRoom(enough = Infinity): number {
+  const time = performance.now();
+  if (time - last.time < RECENT.milliseconds && last.room - RECENT.spare >= enough) return last.room - RECENT.spare;
+  last = { room: Math.max(0, Math.min(roomInMachine(), roomInGroups()) - MARGIN), time };
+  return last.room;
+}

@@ -17,6 +17,8 @@ export interface CoreAddon {
   serve(pool: number, queue: number, mayShrink: boolean): void;
   /** Sets what the pools in host memory may still reserve, together. */
   allowOnHost(bytes: number): void;
+  /** Sets how much working memory native calls may hold, or lifts the limit. */
+  allowForWork(bytes: number): void;
   untouchedBytes(pool: number): number;
 
   addressOf(array: TypedArray): number;

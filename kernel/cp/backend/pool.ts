@@ -41,10 +41,18 @@ export function whileCapturing(work: () => void): void {
 
 /** What the host's pools and the virtual devices' can still reserve. It may say less if that is `enough`. */
 export function roomOnHost(enough = Infinity): number {
-  const room = hostRoom();
+  const reserved = sum(poolsOnHost().map((pool) => pool.counters[COUNTER.reserved]));
+  const room = hostRoom(enough + reserved);
   // The system does not count the pages that nothing has written yet, and finding them takes time.
-  const least = room - sum(poolsOnHost().map((pool) => pool.counters[COUNTER.reserved]));
+  const least = room - reserved;
   return least >= enough ? least : Math.max(0, room - sum(poolsOnHost().map((pool) => pool.untouched)));
+}
+
+/** Gives the system back what the pools in host memory hold for no reachable array. */
+export function relieveHost(): void {
+  if (isCapturing) return;
+  poolsOnHost()[0]?.sweep();
+  for (const pool of poolsOnHost()) pool.trim();
 }
 
 export class Pool {

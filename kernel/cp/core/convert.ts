@@ -1,6 +1,7 @@
 /** Turns what users pass into arrays and operands. */
 import { isTypedArray } from 'node:util/types';
 import { Storage } from '../backend/storage.js';
+import { newBuffer } from '../backend/work-area.js';
 import { type DType, type TypedArray, dtypeOfTypedArray, dtypes, promote } from '../ir/dtype.js';
 import { ValueError, describeValue } from '../ir/errors.js';
 import { View, cast } from '../ir/expression.js';
@@ -138,7 +139,7 @@ export function fromNested(data: unknown, wanted?: DType): NDArray {
     data,
     shape,
     (value, at) => {
-      bytes ??= new DataView(new ArrayBuffer(sizeOf(shape) * dtype.itemsize));
+      bytes ??= new DataView(newBuffer(sizeOf(shape) * dtype.itemsize));
       writeScalar(bytes, at * dtype.itemsize, dtype, convertScalar(valueOfWeak(value), dtype));
     },
     (block, at) => blocks.push([isLazy(block) ? force(block) : borrow(block), at]),

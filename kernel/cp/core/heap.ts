@@ -1,6 +1,7 @@
 /** JavaScript's heap is far smaller than the memory for arrays, and V8 ends the process when it is full. */
 import { getHeapStatistics } from 'node:v8';
 import { collectAll } from '../backend/collector.js';
+import { checkHostRoom } from '../backend/work-area.js';
 import { OutOfMemoryError } from '../ir/errors.js';
 import type { NDArray } from './ndarray.js';
 
@@ -12,11 +13,11 @@ const ALWAYS_FITS = 1 << 24;
 
 const fits = (bytes: number): boolean => bytes <= getHeapStatistics().total_available_size;
 
-/** Throws unless the heap has room for a list of `count` items. */
+/** Throws unless the heap, and the host behind it, have room for a list of `count` items. */
 export function checkHeap(count: number, kind: keyof typeof ITEM_BYTES): void {
   const bytes = count * ITEM_BYTES[kind];
   if (bytes < ALWAYS_FITS) return;
-  if (count <= MAX_ITEMS && (fits(bytes) || (collectAll(), fits(bytes)))) return;
+  if (count <= MAX_ITEMS && (fits(bytes) || (collectAll(), fits(bytes)))) return checkHostRoom(bytes);
   throw new OutOfMemoryError(
     `${count.toLocaleString('en-US')} items are too many for JavaScript's heap; keep the data in one array, or take a part of it`,
   );

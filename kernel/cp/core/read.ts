@@ -1,4 +1,5 @@
 /** Reads an array's values into JavaScript. This waits for its device. */
+import { newBuffer } from '../backend/work-area.js';
 import { OverflowError, ValueError } from '../ir/errors.js';
 import { type Scalar, readScalars } from '../ir/scalar.js';
 import { formatShape } from '../ir/shape.js';
@@ -10,15 +11,16 @@ import { closeScope, openScope } from './scope.js';
 
 /** The elements' bytes, in row-major order. */
 export function readBytes(a: NDArray, isCheck = false): ArrayBuffer {
-  const buffer = new ArrayBuffer(a.nbytes);
-  if (a.size === 0) return buffer;
+  if (a.size === 0) return new ArrayBuffer(0);
   const scope = openScope();
   try {
-    dispatch(a.backend, 'read', { source: packed(a).node, data: new a.dtype.Typed(buffer), isCheck });
+    const source = packed(a).node;
+    const buffer = newBuffer(a.nbytes);
+    dispatch(a.backend, 'read', { source, data: new a.dtype.Typed(buffer), isCheck });
+    return buffer;
   } finally {
     closeScope(scope, []);
   }
-  return buffer;
 }
 
 /** The elements in row-major order, with 64-bit integers as `bigint`. */

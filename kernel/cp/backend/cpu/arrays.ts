@@ -6,6 +6,7 @@ import type { ArrayPrimitives, Backend, Implementations } from '../backend.js';
 import { gatherAsMap, offsetRange } from '../gather.js';
 import { matrixLayout } from '../matrix.js';
 import { command, finish, native } from '../native.js';
+import { withWorkArea } from '../work-area.js';
 import { openBlas } from './blas.js';
 import { encode, loopNumber } from './encode.js';
 
@@ -112,11 +113,14 @@ export const arrays: Implementations<ArrayPrimitives, Backend> = {
 
   sort(_device, { source, out, positions, ranks = [] }) {
     const [rows, length] = source.shape;
-    finish(native.sort(source.dtype.name, source.address, out.address, rows, length, positions, ranks));
+    const call = () => native.sort(source.dtype.name, source.address, out.address, rows, length, positions, ranks);
+    finish(withWorkArea(out.size * out.dtype.itemsize, call));
   },
 
   tally(_device, { values, edges, out }) {
-    finish(native.tally(values.dtype.name, values.address, values.size, edges?.address ?? 0, out.address, out.size));
+    const call = () =>
+      native.tally(values.dtype.name, values.address, values.size, edges?.address ?? 0, out.address, out.size);
+    finish(withWorkArea(out.size * out.dtype.itemsize, call));
   },
 
   compact(_device, { mask, chunk, ends, out }) {

@@ -5,6 +5,7 @@ import type { Shape } from '../../ir/shape.js';
 import type { Backend, Implementations } from '../backend.js';
 import { finish, native } from '../native.js';
 import { type FftPrimitives, transformBetween } from '../primitives/fft.js';
+import { withWorkArea } from '../work-area.js';
 
 type Packed = [address: number, shape: Shape];
 /** The strides count elements. */
@@ -25,7 +26,9 @@ const strided = (view: View): Strided => [...packed(view), view.strides.map((str
 export const fft: Implementations<FftPrimitives, Backend> = {
   fft(_device, { a, out, axes, isInverse, scale }) {
     const isDouble = realOf(a.dtype) === dtypes.float64;
-    native.fft(transformBetween(a, out), isDouble, isInverse, scale, axes, ...strided(a), ...strided(out));
+    withWorkArea(out.size * out.dtype.itemsize, () =>
+      native.fft(transformBetween(a, out), isDouble, isInverse, scale, axes, ...strided(a), ...strided(out)),
+    );
   },
 
   correlate(_device, { a, weights, out, origin }) {

@@ -13,6 +13,7 @@ import { hostCapacity } from '../host-memory.js';
 import { native } from '../native.js';
 import { Pool, roomOnHost } from '../pool.js';
 import { threadCount } from '../settings.js';
+import { translateBadAlloc } from '../work-area.js';
 import { arrays } from './arrays.js';
 import { fft } from './fft.js';
 import { kernels } from './kernels.js';
@@ -52,7 +53,11 @@ export class CpuBackend implements Backend {
   }
 
   compute<Name extends keyof Primitives>(name: Name, args: Primitives[Name]): void {
-    PRIMITIVES[name](this, args);
+    try {
+      PRIMITIVES[name](this, args);
+    } catch (error) {
+      throw translateBadAlloc(error);
+    }
   }
 
   write(to: number, from: TypedArray): void {

@@ -12,6 +12,7 @@ import { runnerPath } from '../paths.js';
 import type { DeviceFunction, DeviceModule, KernelAttribute, KernelPrimitives } from '../primitives/kernel.js';
 import { threadCount } from '../settings.js';
 import { Storage } from '../storage.js';
+import { withWorkArea } from '../work-area.js';
 import { type Image, buildImage } from './kernel-compiler.js';
 
 /** `Reply` in native/cpu/runner/process/messages.h. */
@@ -219,10 +220,11 @@ export const kernels: Implementations<KernelPrimitives, Backend> = {
         kernel.alignment,
       );
 
-    let outcome = run();
+    const copiedBytes = copies.reduce((total, [, bytes]) => total + bytes, 0);
+    let outcome = withWorkArea(copiedBytes, run);
     if (outcome.fault?.kind === MISALIGNED && kernel.alignment === 1) {
       kernel.alignment = 16;
-      outcome = run();
+      outcome = withWorkArea(copiedBytes, run);
     }
     const { printed, wasStopped, fault } = outcome;
     if (printed) process.stdout.write(printed);

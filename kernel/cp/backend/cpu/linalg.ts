@@ -3,6 +3,7 @@ import type { View } from '../../ir/expression.js';
 import type { Implementations } from '../backend.js';
 import { finish, native } from '../native.js';
 import { type LinalgPrimitives, blasTypeOf, columnsOf, sizesOf } from '../primitives/linalg.js';
+import { checkHostRoom } from '../work-area.js';
 import { openBlas } from './blas.js';
 import type { CpuBackend } from './index.js';
 
@@ -29,6 +30,9 @@ function run<Rest extends unknown[]>(call: Call<Rest>, a: View, ...rest: Rest): 
   finish(call([blasTypeOf(a), ...sizesOf(a), a.address], ...rest));
 }
 
+/** LAPACK takes its own workspace. Only that for vectors by divide and conquer is as large as `count` square matrices. */
+const checkWorkspace = (a: View, count: number): void => checkHostRoom(count * columnsOf(a) ** 2 * a.dtype.itemsize);
+
 export const linalg: Implementations<LinalgPrimitives, CpuBackend> = {
   factorLu: (_, { a, pivots, info }) => run(native.getrf, a, pivots.address, info.address),
   solveLu: (_, { a, pivots, b, transposition }) =>
@@ -38,11 +42,14 @@ export const linalg: Implementations<LinalgPrimitives, CpuBackend> = {
   factorCholesky: (_, { a, info }) => run(native.potrf, a, info.address),
   factorQr: (_, { a, tau }) => run(native.geqrf, a, tau.address),
   formQ: (_, { a, tau }) => run(native.orgqr, a, tau.address, columnsOf(tau)),
-  eigenHermitian: (_, { a, values, withVectors, info }) =>
-    run(native.syevd, a, values.address, withVectors, info.address),
+  eigenHermitian(_, { a, values, withVectors, info }) {
+    if (withVectors) checkWorkspace(a, 2);
+    run(native.syevd, a, values.address, withVectors, info.address);
+  },
   eigenGeneral: (_, { a, values, vectors, info }) =>
     run(native.geev, a, values.address, vectors?.address ?? 0, info.address),
   singularValues(_, { a, values, vectors, info }) {
+    if (vectors) checkWorkspace(a, 4);
     const [u, uColumns, vh] = vectors ? [vectors.u.address, columnsOf(vectors.u), vectors.vh.address] : [0, 0, 0];
     run(native.gesdd, a, values.address, u, uColumns, vh, info.address);
   },

@@ -3,6 +3,7 @@ import type { Implementations } from '../backend.js';
 import { finish, native } from '../native.js';
 import type { SparsePrimitives } from '../primitives/sparse.js';
 import { describeProduct } from '../sparse-product.js';
+import { withWorkArea } from '../work-area.js';
 import type { CpuBackend } from './index.js';
 
 const Outcome = { finished: 0, interrupted: 1, malformed: 2 };
@@ -16,7 +17,9 @@ declare module '../native.js' {
 
 export const sparse: Implementations<SparsePrimitives, CpuBackend> = {
   sparseMatmul(_device, args) {
-    const outcome = native.sparseMatmul(describeProduct(args));
+    const outcome = withWorkArea(args.out.size * args.out.dtype.itemsize, () =>
+      native.sparseMatmul(describeProduct(args)),
+    );
     finish(outcome !== Outcome.interrupted);
     if (outcome === Outcome.malformed)
       throw new ValueError('indices or indptr were overwritten and point outside the matrix; build a new matrix');

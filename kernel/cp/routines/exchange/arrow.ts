@@ -1,5 +1,6 @@
 /** Apache Arrow's numeric columns as arrays, and arrays as columns. */
 import { closest } from 'fastest-levenshtein';
+import { newBuffer } from '../../backend/work-area.js';
 import { isKeywords } from '../../core/arguments.js';
 import { type ArrayLike, type Operand, borrow, force, toReadable } from '../../core/convert.js';
 import { host } from '../../core/devices.js';
@@ -43,7 +44,7 @@ function elementsOf(chunk: ArrowData, count: number): TypedArray {
   if (type.typeId === TYPE.fixedSizeList) return elementsOf(children[0], count * type.listSize!);
   // Slicing a chunk cuts its values, but only moves the offset into its bits.
   if (type.typeId !== TYPE.bool) return (values as TypedArray).subarray(0, count);
-  const bytes = new Uint8Array(count);
+  const bytes = new Uint8Array(newBuffer(count));
   for (let i = 0, at = offset; i < count; i++, at++) bytes[i] = ((values as Uint8Array)[at >>> 3] >> (at & 7)) & 1;
   return bytes;
 }
@@ -81,7 +82,7 @@ function arrayOf(column: ArrowVector | ArrowData, what: string, fill: Operand | 
   if (!obstacle && !copy && parts.length === 1) return shown(parts[0], dtype, shape);
 
   const values = emptyArray(shape, dtype);
-  const mask = new Uint8Array(isGapped ? values.size : 0);
+  const mask = new Uint8Array(newBuffer(isGapped ? values.size : 0));
   let at = 0;
   parts.forEach((data, i) => {
     const out = viewOf(values, [data.length], [dtype.itemsize], at * dtype.itemsize).node;
@@ -147,7 +148,7 @@ export const from_arrow = withForms<{
 );
 
 function packBits(bytes: TypedArray): Uint8Array {
-  const bits = new Uint8Array(Math.ceil(bytes.length / 8));
+  const bits = new Uint8Array(newBuffer(Math.ceil(bytes.length / 8)));
   for (let i = 0; i < bytes.length; i++) if (bytes[i]) bits[i >>> 3] |= 1 << (i & 7);
   return bits;
 }

@@ -1,4 +1,5 @@
 /** Reads numbers from text, and gathers them into an array. */
+import { newBuffer } from '../../backend/work-area.js';
 import { fromBytes } from '../../core/convert.js';
 import type { NDArray } from '../../core/ndarray.js';
 import { type DType, isInteger } from '../../ir/dtype.js';
@@ -57,7 +58,7 @@ export class Elements {
   push(value: Scalar): void {
     const at = this.length++ * this.dtype.itemsize;
     if (at === this.bytes.byteLength) {
-      const larger = new Uint8Array(2 * at);
+      const larger = new Uint8Array(newBuffer(2 * at));
       larger.set(new Uint8Array(this.bytes.buffer));
       this.bytes = new DataView(larger.buffer);
     }

@@ -11,6 +11,8 @@
 #include <csignal>
 #include <cstring>
 
+#include "memory/work_area.h"
+
 namespace runner {
 namespace {
 
@@ -88,13 +90,14 @@ std::string Child::stop() {
 }
 
 void Child::resizeArena(size_t bytes) {
+  memory::claimForWork(double(bytes) - arenaBytes_);
   if (arena_) munmap(arena_, arenaBytes_);
   arena_ = nullptr;
   arenaBytes_ = 0;
   require(ftruncate(file_, bytes) == 0, "make room for a copy of a kernel's arguments");
   if (bytes == 0) return;
   void* mapping = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE, file_, 0);
-  require(mapping != MAP_FAILED, "make room for a copy of a kernel's arguments");
+  if (mapping == MAP_FAILED) throw std::bad_alloc();
   arena_ = static_cast<char*>(mapping);
   arenaBytes_ = bytes;
 }
