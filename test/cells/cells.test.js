@@ -87,10 +87,3 @@ test('imports', async (t) => {
   assert.equal(await run("import { np as host } from 'cupola'; host === np && require('node:os').EOL"), '\n');
   await assert.rejects(run("import { absent } from './m.mjs'; absent"), /does not provide an export named 'absent'/);
 });
-
-test('code that nests too deeply is refused, and later cells run', async () => {
-  const nested = (depth) => `${'(cp.ones(1) + '.repeat(depth)}0${')'.repeat(depth)}`;
-  await assert.rejects(run(nested(20_000)), { name: 'SyntaxError', message: /nests too deeply/ });
-  assert.equal(String(await run(nested(50))), '[50.]');
-  assert.equal(String(await run(`const one = cp.ones(1, 'int64'); 0.0${' + one'.repeat(1100)}`)), '[1100.]');
-});

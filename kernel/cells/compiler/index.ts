@@ -53,13 +53,14 @@ const NOT_PLAIN = ['TypeScript', 'ESNext', 'Decorators', 'ClassFields'].reduce(
 );
 const isPlain = (file: Ts.SourceFile): boolean =>
   !((file as Ts.SourceFile & { transformFlags: number }).transformFlags & NOT_PLAIN);
-const printer = ts.createPrinter({ newLine: ts.NewLineKind.LineFeed });
 
 /** The text that `transpileModule` would give, for a script that is JavaScript already. It needs no program or checker. */
 function printIfPlain(text: string): string | undefined {
   const options = { languageVersion: ts.ScriptTarget.ES2023, jsDocParsingMode: ts.JSDocParsingMode.ParseNone };
   const file = ts.createSourceFile('cell.ts', text, options, true);
-  return isPlain(file) && !ts.isExternalModule(file) ? printer.printFile(file) : undefined;
+  if (!isPlain(file) || ts.isExternalModule(file)) return undefined;
+  // A printer that was cut short would put what it had written before the next cell.
+  return ts.createPrinter({ newLine: ts.NewLineKind.LineFeed }).printFile(file);
 }
 
 function finish(file: Ts.SourceFile, rewritten: Code): Compiled {
@@ -105,6 +106,8 @@ function refusingDeepCode<Args extends unknown[]>(compile: (...args: Args) => Co
       return compile(...args);
     } catch (error) {
       if (!(error instanceof RangeError && error.message.includes('call stack'))) throw error;
+      // TypeScript's one parser and one binder forget a file only when they reach the end of one.
+      ts.transpileModule('', {});
       throw new SyntaxError('the code nests too deeply to compile; split its longest expression into statements', {
         cause: error,
       });
