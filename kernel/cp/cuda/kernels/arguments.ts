@@ -3,7 +3,7 @@ import { isTypedArray } from 'node:util/types';
 import { type Backend, describeDevice } from '../../backend/backend.js';
 import type { Parameter } from '../../backend/kernels/signature.js';
 import type { DeviceFunction } from '../../backend/primitives/kernel.js';
-import { isWeak, valueOfWeak } from '../../core/convert.js';
+import { attached, isWeak, valueOfWeak } from '../../core/convert.js';
 import { host, workingDevice } from '../../core/devices.js';
 import { MemoryPointer } from '../../core/memory-pointer.js';
 import { NDArray } from '../../core/ndarray.js';
@@ -101,7 +101,7 @@ function toStruct(value: unknown, { dtype, bytes }: Parameter): Uint8Array {
   let given: DType | undefined;
   if (isTypedArray(value))
     [data, given] = [
-      new Uint8Array(value.buffer, value.byteOffset, value.byteLength).slice(),
+      new Uint8Array(attached(value).buffer, value.byteOffset, value.byteLength).slice(),
       dtypeOfTypedArray(value),
     ];
   else if (value instanceof NDArray && value.backend === host)

@@ -56,6 +56,11 @@ export class Flat implements Iterable<NDArray> {
     return this.base.flatten();
   }
 
+  /** @internal Without it, an operator would give NaN or text. */
+  valueOf(): never {
+    throw new TypeError('flat is not an array, and takes no operators; use ravel()');
+  }
+
   *[Symbol.iterator](): Iterator<NDArray> {
     yield* this.copy();
   }
