@@ -24,10 +24,14 @@ Pool.prototype.acquire = function (...args) {
 let victims = [];
 let latest;
 
-/** Undoes what the last case may have changed. */
-export function reset(source, memoryLimit) {
+export function forgetArguments() {
   victims = [];
   latest = undefined;
+}
+
+/** Undoes what the last case may have changed. */
+export function reset(source, memoryLimit) {
+  forgetArguments();
   poolLimit = memoryLimit;
   cp.cuda.runtime.setDevice(0);
   cp.cuda.Stream.null.use();

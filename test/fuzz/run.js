@@ -19,7 +19,8 @@ const { sanitize, standin, ...options } = command.opts();
 if (sanitize) buildSanitized();
 const env = { ...(standin && standinEnvironment()), ...(sanitize && sanitizedEnvironment()) };
 
-const causeOf = ({ kind, detail, source }) => kind + (/, at (?!the case).*$/s.exec(detail) ?? source.split('(')[0]);
+const causeOf = ({ kind, detail, source }) =>
+  kind + (/, at (?!the case).*$/s.exec(detail) ?? source.split('(')[0] + detail.slice(0, 30));
 
 for (const target of command.processedArgs[0]) {
   const job = { ...options, target, env };

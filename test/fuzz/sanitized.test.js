@@ -26,6 +26,9 @@ describe('with sanitizers', { concurrency: 2 }, () => {
   test('every function takes odd arguments', () => findsNothing({ target: 'calls', count: 6000 }, 1000));
   test('random layouts agree with NumPy', () => findsNothing({ target: 'layouts', count: 140 }, 140));
   test('the parsers take damaged input', () => findsNothing({ target: 'parsers', count: 2700 }, 500));
+  test('a statement in cell syntax does what its steps do', () => findsNothing({ target: 'cells', count: 300 }, 60));
+  test('launches and streams take odd arguments and orders', () =>
+    findsNothing({ target: 'devices', count: 360 }, 100));
   test('the CUDA addon is called soundly, on the stand-in', () =>
     findsNothing({ target: 'calls', count: 120, match: 'cuda|Stream|Event|Memory|Device' }, 30, standinEnvironment()));
 

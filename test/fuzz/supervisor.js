@@ -9,7 +9,7 @@ import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 import { pythonDir } from '../../dist/cp/backend/paths.js';
 
-export const TARGETS = ['calls', 'parsers', 'layouts'];
+export const TARGETS = ['calls', 'parsers', 'layouts', 'cells', 'devices'];
 
 const WORKER = fileURLToPath(new URL('worker.js', import.meta.url));
 /** A case may use this much processor time, in hundredths of a second, however busy the machine is. */

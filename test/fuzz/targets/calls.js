@@ -10,7 +10,7 @@ const LEFT_OUT = [
   /\.Typed$|Error$|Exception$|Interrupt$/,
   // It opens connections to other processes.
   /^cupyx\.distributed/,
-  // It repeats a call as often as it is told to.
+  // It repeats a call as often as it is told to, so devices.js has it.
   /\.benchmark$/,
   // Devices are never taken away again, so later cases would depend on this one.
   /\.ensure_devices$/,
