@@ -19,6 +19,8 @@ const CELLS = {
   'a promise that never settles': 'await new Promise(() => {})',
   'array operations': 'let x = cp.ones(1e6); while (true) x = cp.sin(x)',
   'one long array operation': 'cp.sum(cp.sin(cp.broadcast_to(cp.ones(1), [2 ** 45])))',
+  "einsum's search for the best order":
+    "cp.einsum(`${Array(30).fill('i')}`, ...Array(30).fill(cp.ones(2)), { optimize: 'optimal' })",
   'a loop that catches everything': 'for (;;) { try { for (;;) {} } catch {} }',
   'an inner counted loop': 'for (;;) for (let i = 0; i < 1e18; i++) {}',
   recursion: 'const fib = (n) => n < 2 ? n : fib(n - 1) + fib(n - 2); fib(200)',

@@ -143,6 +143,13 @@ test('oversized messages are dropped, and an oversized cell is refused', async (
   assert.deepEqual([ofType('error').length, (await kernel.execute('runs')).text], [1, '1']);
 });
 
+test('JSON may nest 500 deep', async () => {
+  const content = (depth) => ({ code: '6 * 7', extra: JSON.parse('['.repeat(depth - 1) + ']'.repeat(depth - 1)) });
+  kernel.send('shell', 'execute_request', { ...content(501), code: 'runs += 10' });
+  assert.equal((await kernel.finish(kernel.send('shell', 'execute_request', content(500)))).text, '42');
+  assert.equal((await kernel.execute('runs')).text, '1');
+});
+
 test('history', async () => {
   const { execution_count: line } = (await kernel.execute('40 + 2')).reply;
   await kernel.execute('40 + 3', { store_history: false });

@@ -28,7 +28,8 @@ export function checkShape(shape: Shape, itemsize: number): void {
     if (length < 0) throw new ValueError(`negative dimensions are not allowed: ${formatShape(shape)}`);
     bytes *= length || 1;
   }
-  if (bytes > Number.MAX_SAFE_INTEGER) throw new ValueError(`an array of shape ${formatShape(shape)} is too big`);
+  if (bytes > Number.MAX_SAFE_INTEGER)
+    throw new ValueError(`an array of shape ${formatShape(shape)} is too big; the limit is 2^53 - 1 bytes`);
 }
 
 /** Row-major strides. */

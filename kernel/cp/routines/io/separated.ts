@@ -16,8 +16,10 @@ function* fieldsOf(texts: Iterable<string>, separator: string): Generator<string
       checkInterrupt();
       const fields = (rest + text.slice(at, at + STEP)).trimStart().split(separator || /\s+/);
       rest = fields.pop()!;
+      // Only an item that began in an earlier step can be too long.
+      if ((fields[0] ?? rest).length > STEP)
+        throw new ValueError(`an item is longer than ${STEP} characters; check sep`);
       yield* fields;
-      if (rest.length > STEP) throw new ValueError(`an item is longer than ${STEP} characters; check sep`);
     }
   }
   if (rest.trim() !== '') yield rest;
