@@ -1,41 +1,18 @@
 import type TypeScript from 'typescript';
+import { isWrapper, loadTypeScript } from '../../cp/cupyx/jit/typescript.js';
 import { requireCached } from './code-cache.js';
 
 const loaded = requireCached('typescript');
 export const ts = loaded.exports as typeof TypeScript;
 export const keepBytecode = loaded.keep;
 export type { TypeScript as Ts };
+export { isAssignment, isIncrement, isWrapper, operatorOf, unwrap } from '../../cp/cupyx/jit/typescript.js';
 
-/** The expression inside parentheses and type-only wrappers. */
-export function unwrap(node: TypeScript.Node): TypeScript.Node {
-  return isWrapper(node) ? unwrap(node.expression) : node;
-}
+loadTypeScript(ts);
 
 /** The expression together with the parentheses and type-only wrappers around it. */
 export const wrapped = (node: TypeScript.Node): TypeScript.Node =>
   isWrapper(node.parent) ? wrapped(node.parent) : node;
-
-export function isWrapper(node: TypeScript.Node): node is TypeScript.ParenthesizedExpression {
-  const isTyping =
-    ts.isAsExpression(node) ||
-    ts.isNonNullExpression(node) ||
-    ts.isSatisfiesExpression(node) ||
-    ts.isTypeAssertionExpression(node);
-  return isTyping || ts.isParenthesizedExpression(node);
-}
-
-export const operatorOf = (node: TypeScript.BinaryExpression): string => ts.tokenToString(node.operatorToken.kind)!;
-
-export function isAssignment(node: TypeScript.Node): node is TypeScript.BinaryExpression & { readonly assigns: true } {
-  if (!ts.isBinaryExpression(node)) return false;
-  const { kind } = node.operatorToken;
-  return kind >= ts.SyntaxKind.FirstAssignment && kind <= ts.SyntaxKind.LastAssignment;
-}
-
-export function isIncrement(node: TypeScript.Node): boolean {
-  if (!ts.isPrefixUnaryExpression(node) && !ts.isPostfixUnaryExpression(node)) return false;
-  return node.operator === ts.SyntaxKind.PlusPlusToken || node.operator === ts.SyntaxKind.MinusMinusToken;
-}
 
 export const isLoop = (node: TypeScript.Node): node is TypeScript.IterationStatement =>
   ts.isIterationStatement(node, false);

@@ -1,7 +1,6 @@
 /** Indexing, and the arrays that a kernel makes for itself. */
 import { type DType, dtypes, isInteger } from '../../../ir/dtype.js';
 import { IndexError } from '../../../ir/errors.js';
-import { type Shape, packedStrides, sizeOf } from '../../../ir/shape.js';
 import { isList, memberOf, tableOf } from './captures.js';
 import type { Frame, Unit } from './context.js';
 import {
@@ -26,6 +25,7 @@ import {
   describe,
   itemTypeOf,
   staticValue,
+  viewOver,
 } from './values.js';
 
 /** An index or a lane. A plain quotient such as `n / 2` may be one, and a virtual device checks that it is whole. */
@@ -144,13 +144,6 @@ export function arrayMember(node: Ts.Node, array: ArrayValue, name: string): Val
 /** The items of what a pattern takes apart. */
 export function itemsOf(unit: Unit, node: Ts.Node, value: Value, count: number): Value[] {
   return Array.from({ length: count }, (_, i) => readItem(unit, node, value, [constantOf(i)]));
-}
-
-/** A packed view of a C array. */
-export function viewOver(memory: string, dtype: DType, shape: Shape): ArrayValue {
-  const ndim = shape.length;
-  const code = `js::Array<${storedName(dtype)}, ${ndim}>{${memory}, {${shape.join(', ')}}, {${packedStrides(shape, 1).join(', ')}}}`;
-  return { kind: 'array', code, dtype, ndim, length: ndim === 1 ? sizeOf(shape) : undefined };
 }
 
 const MAX_LOCAL_ITEMS = 4096;

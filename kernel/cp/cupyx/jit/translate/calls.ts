@@ -7,7 +7,7 @@ import type { Scope } from './context.js';
 import { evaluate, inOrder, memberAt } from './expressions.js';
 import { callHelper } from './functions.js';
 import { builtinOf, cast, libraryFunctionOf, tableFunction } from './mathematics.js';
-import { type Ts, bare, operatorOf, parseFunction, refuse, ts } from './syntax.js';
+import { type Ts, operatorOf, parseFunction, refuse, ts, unwrap } from './syntax.js';
 import { type Intrinsic, intrinsicOf } from './threads.js';
 import { type Value, asNumber, describe } from './values.js';
 
@@ -50,7 +50,7 @@ function callFunction(scope: Scope, node: Ts.CallExpression, subject: (...args: 
   const intrinsic = intrinsicOf(scope, node, subject);
   if (intrinsic) return callIntrinsic(scope, node, intrinsic);
   const builtin = subject instanceof DType ? cast(subject) : (builtinOf(subject) ?? libraryFunctionOf(subject));
-  const quotient = ROUNDINGS.includes(subject) && node.arguments.length === 1 ? bare(node.arguments[0]) : undefined;
+  const quotient = ROUNDINGS.includes(subject) && node.arguments.length === 1 ? unwrap(node.arguments[0]) : undefined;
   if (quotient && ts.isBinaryExpression(quotient) && operatorOf(quotient) === '/') {
     return inOrder(scope, [quotient.left, quotient.right], (values) => {
       const [a, b] = values.map((value) => asNumber(quotient, value));
@@ -83,7 +83,7 @@ function callFunction(scope: Scope, node: Ts.CallExpression, subject: (...args: 
 }
 
 export function call(scope: Scope, node: Ts.CallExpression): Value {
-  const written = bare(node.expression);
+  const written = unwrap(node.expression);
   let callee: Value;
   if (ts.isPropertyAccessExpression(written)) {
     const owner = evaluate(scope, written.expression);

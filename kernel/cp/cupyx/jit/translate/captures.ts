@@ -6,12 +6,12 @@ import { isNamespace } from '../../../core/publish.js';
 import { readScalar } from '../../../core/read.js';
 import { dtypeOfTypedArray, dtypes, type TypedArray } from '../../../ir/dtype.js';
 import { Complex, type Scalar } from '../../../ir/scalar.js';
-import { packedStrides, sizeOf } from '../../../ir/shape.js';
+import { sizeOf } from '../../../ir/shape.js';
 import { scopesOf } from '../closures.js';
 import type { Unit } from './context.js';
 import { codeIn, constantOf, heldAs, joinOf, storedName, typeOf, typedConstant } from './numbers.js';
-import { type Parsed, type Ts, assigns, find, isIncrement, refuse, ts } from './syntax.js';
-import { type ArrayValue, type Value, staticValue } from './values.js';
+import { type Parsed, type Ts, assignsName, find, refuse, ts } from './syntax.js';
+import { type ArrayValue, type Value, staticValue, viewOver } from './values.js';
 
 const isScalar = (value: unknown): value is Scalar =>
   ['number', 'bigint', 'boolean'].includes(typeof value) || value instanceof Complex;
@@ -48,13 +48,11 @@ export function memberOf(unit: Unit, node: Ts.Node, owner: object, key: string |
 /** Whether anything in the file could give the name another value. */
 function mayChange(file: Ts.SourceFile, name: string): boolean {
   const mentions = (node: Ts.Node): boolean => !!find(node, (part) => ts.isIdentifier(part) && part.text === name);
-  const isTarget = (node: Ts.Node): boolean => !ts.isElementAccessExpression(node) && mentions(node);
-  return !!find(file, (node) => {
-    if (ts.isBinaryExpression(node)) return assigns(node) && isTarget(node.left);
-    if (ts.isVariableDeclarationList(node))
-      return !(node.flags & ts.NodeFlags.Const) && node.declarations.some((each) => mentions(each.name));
-    return isIncrement(node) ? isTarget(node.operand) : ts.isImportDeclaration(node) && mentions(node);
-  });
+  const declaresVariable = (node: Ts.Node): boolean =>
+    ts.isVariableDeclarationList(node)
+      ? !(node.flags & ts.NodeFlags.Const) && node.declarations.some((each) => mentions(each.name))
+      : ts.isImportDeclaration(node) && mentions(node);
+  return !!find(file, declaresVariable) || assignsName(file, name);
 }
 
 /** The free names of one function. */
@@ -123,10 +121,7 @@ export function tableOf(unit: Unit, node: Ts.Node, list: List): ArrayValue {
     refuse(node, 'a captured list must hold finite numbers; pass an array as an argument');
   unit.definitions.push(`static __device__ ${storedName(dtype)} ${name}[] = {${codes.join(', ')}};`);
   const table: ArrayValue = {
-    kind: 'array',
-    code: `js::Array<${storedName(dtype)}, ${shape.length}>{${name}, {${shape.join(', ')}}, {${packedStrides(shape, 1).join(', ')}}}`,
-    dtype,
-    ndim: shape.length,
+    ...viewOver(name, dtype, shape),
     readOnly: 'a kernel cannot write to a captured list; pass an array as an argument',
     items: { type },
   };

@@ -6,7 +6,7 @@ import { call } from './calls.js';
 import { known, memberOf } from './captures.js';
 import { type Scope, eitherFlow } from './context.js';
 import { BOOLEAN, type NumberValue, codeIn, constantOf, joinOf, numberValue, truthOf, typeOf } from './numbers.js';
-import { type Ts, assigns, bare, isFunctionNode, isIncrement, operatorOf, refuse, refuseSyntax, ts } from './syntax.js';
+import { type Ts, isAssignment, isFunctionNode, isIncrement, operatorOf, refuse, refuseSyntax, ts, unwrap } from './syntax.js';
 import { threadMember } from './threads.js';
 import { type Value, after, asConstant, asNumber, cTypeOf, describe, staticValue, voidValue } from './values.js';
 import { assignable, readName, store } from './variables.js';
@@ -26,7 +26,7 @@ export function inOrder(scope: Scope, nodes: readonly Ts.Expression[], use: (val
 
 /** `a[i, j]` and `a[(i, j)]` have two indices. */
 function indicesOf(index: Ts.Expression): Ts.Expression[] {
-  const list = bare(index);
+  const list = unwrap(index);
   return ts.isBinaryExpression(list) && operatorOf(list) === ',' ? [...indicesOf(list.left), list.right] : [index];
 }
 
@@ -53,7 +53,7 @@ function assign(
   use: 'new' | 'old' | 'none',
 ): Value {
   const { frame, unit } = scope;
-  const target = bare(written);
+  const target = unwrap(written);
   const steps: string[] = [];
   const before = frame.effects;
   if (!ts.isIdentifier(target) && !ts.isElementAccessExpression(target))
@@ -101,7 +101,7 @@ function assignment(scope: Scope, node: Ts.Expression, isUsed: boolean): Value |
       use,
     );
   }
-  if (!ts.isBinaryExpression(node) || !assigns(node)) return undefined;
+  if (!isAssignment(node)) return undefined;
   if (ts.isArrayLiteralExpression(node.left)) return assignItems(scope, node.left, node.right);
   return assign(scope, node, node.left, operatorOf(node).slice(0, -1), node.right, isUsed ? 'new' : 'none');
 }
@@ -118,7 +118,7 @@ const isLogical = (node: Ts.Node): node is Ts.BinaryExpression & { readonly shor
   ts.isBinaryExpression(node) && ['&&', '||'].includes(operatorOf(node));
 
 export function condition(scope: Scope, written: Ts.Expression): NumberValue {
-  const node = bare(written);
+  const node = unwrap(written);
   if (!isLogical(node)) return truthOf(asNumber(node, evaluate(scope, node)));
   const left = condition(scope, node.left);
   const operator = operatorOf(node);
@@ -205,7 +205,7 @@ function construct(scope: Scope, node: Ts.NewExpression): Value {
 }
 
 export function evaluate(scope: Scope, written: Ts.Expression): Value {
-  const node = bare(written);
+  const node = unwrap(written);
   const { SyntaxKind } = ts;
   const assigned = assignment(scope, node, true);
   if (assigned) return assigned;
@@ -234,7 +234,7 @@ export function evaluate(scope: Scope, written: Ts.Expression): Value {
 
 /** The code of an expression whose value is not used. */
 export function perform(scope: Scope, written: Ts.Expression): string {
-  const node = bare(written);
+  const node = unwrap(written);
   const sometimes = (part: Ts.Expression): string => `void((${perhaps(scope, () => perform(scope, part))}))`;
   if (ts.isBinaryExpression(node) && operatorOf(node) === ',')
     return `${perform(scope, node.left)}, ${perform(scope, node.right)}`;

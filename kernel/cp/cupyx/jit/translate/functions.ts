@@ -9,10 +9,8 @@ import {
   type FunctionNode,
   type Parsed,
   type Ts,
-  assigns,
-  find,
+  assignsName,
   isFunctionNode,
-  isIncrement,
   nameOf,
   pointAt,
   refuse,
@@ -39,17 +37,6 @@ export function arityOf(node: FunctionNode): [least: number, most: number] {
   return [parameters.findLastIndex(({ initializer }) => !initializer) + 1, parameters.length];
 }
 
-/** Whether the function's body may give a parameter another value. */
-function isReassigned(node: FunctionNode, name: string): boolean {
-  const isName = (part: Ts.Node): boolean => ts.isIdentifier(part) && part.text === name;
-  const isRead = ({ parent }: Ts.Node): boolean =>
-    ts.isElementAccessExpression(parent) || ts.isPropertyAccessExpression(parent);
-  const writes = (target: Ts.Node): boolean => !!find(target, (part) => isName(part) && !isRead(part));
-  return !!find(node.body!, (part) =>
-    ts.isBinaryExpression(part) ? assigns(part) && writes(part.left) : isIncrement(part) && writes(part.operand),
-  );
-}
-
 /** The lines of a function's body, in which the parameters have the given values. */
 export function bodyOf(scope: Scope, node: FunctionNode, args: readonly Value[]): string[] {
   const { frame, unit } = scope;
@@ -58,7 +45,7 @@ export function bodyOf(scope: Scope, node: FunctionNode, args: readonly Value[])
   unit.calling.push(node);
   const steps: string[] = [];
   parametersOf(node).forEach(({ name, initializer }, i) => {
-    const isFixed = ts.isIdentifier(name) && !isReassigned(node, name.text);
+    const isFixed = ts.isIdentifier(name) && !assignsName(node.body!, name.text);
     if (isFixed && args[i]) scope.names.set(name.text, args[i]);
     else declare(scope, name, args[i] ?? evaluate(scope, initializer!), isFixed, steps);
   });

@@ -6,7 +6,7 @@ import { asArray, lengthOf, localList, readItem, wholeCode } from './arrays.js';
 import { type Flow, type Scope, UNDECLARED, eitherFlow } from './context.js';
 import { condition, evaluate, perform } from './expressions.js';
 import { COUNT, codeAs, codeIn, constantOf, numberValue } from './numbers.js';
-import { type Ts, bare, refuse, refuseSyntax, ts } from './syntax.js';
+import { type Ts, refuse, refuseSyntax, ts, unwrap } from './syntax.js';
 import { type Value, asConstant, asNumber } from './values.js';
 import { declare, namesIn } from './variables.js';
 
@@ -116,7 +116,7 @@ function doLoop(scope: Scope, node: Ts.DoStatement): string[] {
 /** The head of a C loop over `jit.range(…)` or over an array, and the item of each round. */
 function walk(scope: Scope, written: Ts.Expression, steps: string[]): [head: string, item: Value] {
   const { frame, unit } = scope;
-  const node = bare(written);
+  const node = unwrap(written);
   const at = numberValue(COUNT, frame.temporary('int64'));
   const callee = ts.isCallExpression(node) ? evaluate(scope, node.expression) : undefined;
   if (ts.isCallExpression(node) && callee?.kind === 'static' && callee.value === range) {

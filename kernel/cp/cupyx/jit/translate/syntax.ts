@@ -1,13 +1,11 @@
 /** Finds a function's syntax tree, and points at places in it. */
-import { createRequire } from 'node:module';
 import type TypeScript from 'typescript';
 import { CompileException } from '../../../ir/errors.js';
 import { type Source, originOf } from '../sources.js';
+import { isAssignment, isIncrement, loadTypeScript, ts } from '../typescript.js';
 
 export type { TypeScript as Ts };
-
-/** Loaded by the first `parseFunction`, as it takes a while. */
-export let ts: typeof TypeScript;
+export { isAssignment, isIncrement, operatorOf, ts, unwrap } from '../typescript.js';
 
 export type FunctionNode =
   | TypeScript.FunctionDeclaration
@@ -67,7 +65,7 @@ function parseText(text: string, name: string): Parsed | undefined {
 
 /** Undefined for a class, and for a built-in or bound function. */
 export function parseFunction(subject: { readonly name: string }): Parsed | undefined {
-  ts ??= createRequire(import.meta.url)('typescript') as typeof TypeScript;
+  loadTypeScript();
   if (!functions.has(subject))
     functions.set(subject, parseText(Function.prototype.toString.call(subject), subject.name));
   return functions.get(subject);
@@ -81,22 +79,23 @@ export function nameOf(node: FunctionNode): string | undefined {
   return name && ts.isIdentifier(name) ? name.text : undefined;
 }
 
-/** The expression inside parentheses and type-only wrappers. */
-export function bare(node: TypeScript.Expression): TypeScript.Expression {
-  const isTyping = ts.isAssertionExpression(node) || ts.isNonNullExpression(node) || ts.isSatisfiesExpression(node);
-  return isTyping || ts.isParenthesizedExpression(node) ? bare(node.expression) : node;
-}
-
-export const operatorOf = (node: TypeScript.BinaryExpression): string => node.operatorToken.getText();
-
-export const assigns = ({ operatorToken: { kind } }: TypeScript.BinaryExpression): boolean =>
-  kind >= ts.SyntaxKind.FirstAssignment && kind <= ts.SyntaxKind.LastAssignment;
-
-export function isIncrement(
-  node: TypeScript.Node,
-): node is (TypeScript.PrefixUnaryExpression | TypeScript.PostfixUnaryExpression) & { readonly counts: true } {
-  if (!ts.isPrefixUnaryExpression(node) && !ts.isPostfixUnaryExpression(node)) return false;
-  return node.operator === ts.SyntaxKind.PlusPlusToken || node.operator === ts.SyntaxKind.MinusMinusToken;
+/** Whether an assignment or an increment within `root` may give a name another value. */
+export function assignsName(root: TypeScript.Node, name: string): boolean {
+  const isWritten = (part: TypeScript.Node): boolean =>
+    ts.isIdentifier(part) &&
+    part.text === name &&
+    !ts.isElementAccessExpression(part.parent) &&
+    !ts.isPropertyAccessExpression(part.parent);
+  const targetOf = (node: TypeScript.Node): TypeScript.Node | undefined => {
+    if (isAssignment(node)) return node.left;
+    if (isIncrement(node)) return node.operand;
+    const isWalk = ts.isForOfStatement(node) || ts.isForInStatement(node);
+    return isWalk && !ts.isVariableDeclarationList(node.initializer) ? node.initializer : undefined;
+  };
+  return !!find(root, (node) => {
+    const target = targetOf(node);
+    return !!target && !!find(target, isWritten);
+  });
 }
 
 /** The node's place, and its line with a mark under it. */

@@ -3,12 +3,12 @@ import { type DType, dtypes, toDType } from '../../../ir/dtype.js';
 import { messageOf } from '../../../ir/errors.js';
 import { sizeOf } from '../../../ir/shape.js';
 import * as jit from '../intrinsics.js';
-import { asArray, itemsOf, storable, viewOver, wholeCode, writableElement } from './arrays.js';
+import { asArray, itemsOf, storable, wholeCode, writableElement } from './arrays.js';
 import { isList } from './captures.js';
 import type { Scope } from './context.js';
 import { COUNT, fromStored, numberValue, storedName } from './numbers.js';
 import { type Ts, refuse } from './syntax.js';
-import { type Value, asConstant, asNumber, asReal, describe, lowBits, voidValue } from './values.js';
+import { type Value, asConstant, asNumber, asReal, describe, lowBits, viewOver, voidValue } from './values.js';
 
 export interface Intrinsic {
   readonly parameters: readonly string[];

@@ -1,6 +1,7 @@
 /** What an expression in a kernel can stand for. */
 import { type DType, dtypes } from '../../../ir/dtype.js';
 import { describeValue } from '../../../ir/errors.js';
+import { type Shape, packedStrides, sizeOf } from '../../../ir/shape.js';
 import type { Scope } from './context.js';
 import { type NumberType, type NumberValue, codeAs, fromStored, heldAs, storedName, typeOf } from './numbers.js';
 import { type FunctionNode, type Ts, refuse } from './syntax.js';
@@ -58,6 +59,13 @@ export const voidValue = (code: string): VoidValue => ({ kind: 'void', code });
 
 export const cTypeOf = (value: NumberValue | ArrayValue): string =>
   value.kind === 'number' ? heldAs(value.type).name : `js::Array<${storedName(value.dtype)}, ${value.ndim}>`;
+
+/** A packed view of a C array. */
+export function viewOver(memory: string, dtype: DType, shape: Shape): ArrayValue {
+  const ndim = shape.length;
+  const code = `js::Array<${storedName(dtype)}, ${ndim}>{${memory}, {${shape.join(', ')}}, {${packedStrides(shape, 1).join(', ')}}}`;
+  return { kind: 'array', code, dtype, ndim, length: ndim === 1 ? sizeOf(shape) : undefined };
+}
 
 export function describe(value: Value): string {
   if (value.kind === 'number') return value.type.dtype.kind === 'b' ? 'a boolean' : `a number (${value.type.dtype})`;
