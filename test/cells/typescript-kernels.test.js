@@ -46,33 +46,63 @@ test('a kernel keeps alive only what it captures', async () => {
   assert.equal(await run(cell), 8 << 20);
 });
 
+test('a captured parameter that a loop assigns is watched', async () => {
+  const cell = `
+    function sweep(k) {
+      const f = cp.vectorize((x) => x * k);
+      const results = [];
+      for (k of [2, 3]) results.push(f(cp.array([5])).item());
+      return results;
+    }
+    sweep(1)`;
+  assert.deepEqual(await run(cell), [10, 15]);
+});
+
+test("CuPy's brackets for a launch are refused, with the remedy", async () => {
+  await run('const fill = cupyx.jit.rawkernel((x) => { x[0] = 1 })');
+  for (const brackets of ['[1, 32]', '[[1, 1], [8, 8]]'])
+    await assert.rejects(run(`fill${brackets}(cp.ones(1))`), /fill: .*kernel\(grid, block, /);
+});
+
 test('a literal that is written as a float is one', async () => {
   const cell =
     'const times = cp.vectorize((x, k) => x * k); [times(cp.arange(2), 2.0).dtype, cp.vectorize((x) => x * 2.0)(cp.arange(2) + 1).dtype].join()';
   assert.equal(await run(cell), 'float64,float64');
 });
 
-test('files and their imports keep their source', (t) => {
+/** Writes the files to a new folder, and returns what its main.ts prints. */
+function outputOf(t, files) {
   const folder = mkdtempSync(join(tmpdir(), 'cupola-'));
   t.after(() => rmSync(folder, { recursive: true }));
-  writeFileSync(
-    join(folder, 'helpers.ts'),
-    'const GAIN = 3;\nexport let bias = 0;\nexport const raise = () => { bias++; };\nexport function gain(v: number) { return v * GAIN; }\nexport const noisy = (v: number) =>\n  v + Math.random();',
-  );
-  writeFileSync(
-    join(folder, 'main.ts'),
-    `import { cp } from 'cupola';
+  for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
+  return execFileSync(process.execPath, ['dist/cli/main.js', 'run', join(folder, 'main.ts')], { encoding: 'utf8' });
+}
+
+test('files and their imports keep their source', (t) => {
+  const helpers =
+    'const GAIN = 3;\nexport let bias = 0;\nexport const raise = () => { bias++; };\nexport function gain(v: number) { return v * GAIN; }\nexport const noisy = (v: number) =>\n  v + Math.random();';
+  const main = `import { cp } from 'cupola';
     import { bias, gain, noisy, raise } from './helpers.js';
     const f = cp.vectorize((x: number) => gain(x) + bias);
     console.log(f(cp.arange(3)));
     raise();
     console.log(f(cp.arange(3)));
-    try { cp.vectorize(noisy)(1); } catch (error) { console.log(error.message); }`,
-  );
-  const printed = execFileSync(process.execPath, ['dist/cli/main.js', 'run', join(folder, 'main.ts')], {
-    encoding: 'utf8',
-  });
+    try { cp.vectorize(noisy)(1); } catch (error) { console.log(error.message); }`;
+  const printed = outputOf(t, { 'helpers.ts': helpers, 'main.ts': main });
   assert.match(printed, /^\[0 3 6\]\n\[1 4 7\]\n.*cp.random.*\nin .*helpers.ts:6:7/);
+});
+
+test('a kernel prints', (t) => {
+  const main = `cupyx.jit.rawkernel((x, z) => {
+      let i = cupyx.jit.grid(1);
+      console.log('"thread"', i++, x[0], x[0] > 1, z, x.dtype);
+      print(\`\${i * 50}% of \${cp.uint64(-1)}\`);
+      console.log('%d of %s', i / 3, 'all', 7);
+    })([1], [1], [cp.array([0.1], 'float32'), cp.complex(1, -2.5)]);`;
+  assert.equal(
+    outputOf(t, { 'main.ts': main }),
+    '"thread" 0 0.1 false (1-2.5j) float32\n50% of 18446744073709551615\n0.333333333333333 of all 7\n',
+  );
 });
 
 const REFUSED = [
@@ -86,7 +116,10 @@ const REFUSED = [
   ['x[0] = x + 1', /index it down/],
   ['x[0] = x.sum()', /no 'sum'/],
   ['x[0] = cp.sum(x)', /cp.sum cannot run in a kernel/],
-  ['console.log(x[0])', /console.log cannot run/],
+  ['console.table(x[0])', /console.table cannot run/],
+  ['x[threadIdx.x] = 1', /write cupyx.jit.threadIdx/],
+  ['__syncthreads()', /write cupyx.jit.syncthreads/],
+  ['cupyx.jit.atomicAdd(n, 0, 1)', /does not exist; write cupyx.jit.atomic_add/],
   ['x[0] = outside[0]', /pass it as an argument/],
   ['x[0] = missing', /'missing' is not defined/],
   ['x[0] = Math.sine(1)', /does not exist/],
@@ -101,7 +134,7 @@ const REFUSED = [
     /ends with the loop round/,
   ],
   ['x[0] = cp.random.gamma(2)', /cannot run in a kernel/],
-  ['print(x[0])', /print cannot run/],
+  ['print(x)', /index it down/],
   ['x[0] = noisy()', /cp.random[^]*Math.random[^]*called from/],
   ['for (let s = 16; s > 0; s /= 2) x[0] += s', /s >>= 1/],
   ['return 1', /returns nothing/],

@@ -132,6 +132,27 @@ test('the other atomics and shuffles', () => {
   ]);
 });
 
+test("JavaScript's Atomics give what they give on a typed array", () => {
+  const steps = (a) => {
+    a[1] = Atomics.add(a, 0, 5) + Atomics.sub(a, 0, 1) * Atomics.and(a, 0, 13) - Atomics.or(a, 0, 16);
+    a[2] = Atomics.xor(a, 0, 9) + Atomics.compareExchange(a, 0, Atomics.exchange(a, 0, 3) * 0 + 3, 8);
+  };
+  const expected = Int32Array.of(7, 0, 0);
+  const a = cp.array(expected);
+  jit.rawkernel(steps)(1, 1, [a]);
+  steps(expected);
+  assert.deepEqual(a.tolist(), [...expected]);
+});
+
+test('what prints compiles for the device', () => {
+  const f = cp.vectorize((x) => {
+    if (x < 0) console.log(`${x} is negative:`, x < 0, x / 2, cp.complex(x, 1));
+    return x + 1;
+  });
+  assert.deepEqual(f(cp.arange(2)).tolist(), [1, 2]);
+  assert.match(f.cached_code, /printf\("%lld is negative: %s/);
+});
+
 const WEIGHTS = [
   [1, 2.5],
   [-3, 4],

@@ -52,6 +52,14 @@ function toArgument(name: string, value: unknown, position: number, device: Back
   throw new TypeError(`${subject} must be a device array, a number or a boolean, not ${describeValue(value)}`);
 }
 
+/** In `kernel[grid, block]` JavaScript keeps only the block, which arrives here as a key. */
+const KERNEL_PROTOTYPE = new Proxy(Object.create(Function.prototype) as object, {
+  get(target, key, receiver: JitKernel): unknown {
+    if (typeof key !== 'string' || !/^\d/.test(key)) return Reflect.get(target, key, receiver);
+    throw new TypeError(`${receiver.name}: brackets cannot give the grid; launch with kernel(grid, block, [x, y, …])`);
+  },
+});
+
 function makeKernel(fn: unknown, isDeviceFunction: boolean): JitKernel {
   const versions = new Specialisations('rawkernel', fn, translateKernel);
   const { name } = versions;
@@ -71,6 +79,7 @@ function makeKernel(fn: unknown, isDeviceFunction: boolean): JitKernel {
     const values = given.length === 1 && Array.isArray(given[0]) ? (given[0] as unknown[]) : given;
     return versions.for(toArguments(values, deviceOf(values))).program.code;
   };
+  Object.setPrototypeOf(launch, KERNEL_PROTOTYPE);
   return versions.describe(Object.assign(launch, { source }));
 }
 

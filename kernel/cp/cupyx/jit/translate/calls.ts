@@ -1,4 +1,4 @@
-/** Decides what a call means: a conversion, a function of mathematics, a thread operation, or a helper. */
+/** Decides what a call means: a conversion, a function of mathematics, a thread operation, printing, or a helper. */
 import { isPublished } from '../../../core/publish.js';
 import { DType } from '../../../ir/dtype.js';
 import { functionBehind } from '../wrapped.js';
@@ -7,6 +7,7 @@ import type { Scope } from './context.js';
 import { evaluate, inOrder, memberAt } from './expressions.js';
 import { callHelper } from './functions.js';
 import { builtinOf, cast, libraryFunctionOf, tableFunction } from './mathematics.js';
+import { isPrinter, printLine } from './printing.js';
 import { type Ts, operatorOf, parseFunction, refuse, ts, unwrap } from './syntax.js';
 import { type Intrinsic, intrinsicOf } from './threads.js';
 import { type Value, asNumber, describe } from './values.js';
@@ -49,6 +50,7 @@ const ROUNDINGS: unknown[] = [Math.floor, Math.ceil, Math.trunc];
 function callFunction(scope: Scope, node: Ts.CallExpression, subject: (...args: never[]) => unknown): Value {
   const intrinsic = intrinsicOf(scope, node, subject);
   if (intrinsic) return callIntrinsic(scope, node, intrinsic);
+  if (isPrinter(subject)) return printLine(scope, node);
   const builtin = subject instanceof DType ? cast(subject) : (builtinOf(subject) ?? libraryFunctionOf(subject));
   const quotient = ROUNDINGS.includes(subject) && node.arguments.length === 1 ? unwrap(node.arguments[0]) : undefined;
   if (quotient && ts.isBinaryExpression(quotient) && operatorOf(quotient) === '/') {

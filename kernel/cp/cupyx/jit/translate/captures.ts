@@ -8,6 +8,7 @@ import { dtypeOfTypedArray, dtypes, type TypedArray } from '../../../ir/dtype.js
 import { Complex, type Scalar } from '../../../ir/scalar.js';
 import { sizeOf } from '../../../ir/shape.js';
 import { scopesOf } from '../closures.js';
+import * as jit from '../intrinsics.js';
 import type { Unit } from './context.js';
 import { codeIn, constantOf, heldAs, joinOf, storedName, typeOf, typedConstant } from './numbers.js';
 import { type Parsed, type Ts, assignsName, find, refuse, ts } from './syntax.js';
@@ -35,8 +36,18 @@ function watch(unit: Unit, node: Ts.Node, read: () => unknown): Value {
   return known(unit, node, value);
 }
 
+const lettersOf = (name: string): string => name.replaceAll('_', '').toLowerCase();
+
+/** The remedy for a name that is missing, and that is CUDA C's or CuPy's for a member of `cupyx.jit`. */
+function intrinsicMeant(name: string): string | undefined {
+  if (name === 'jit') return 'write cupyx.jit, or declare const { jit } = cupyx';
+  const meant = Object.keys(jit).find((member) => lettersOf(member) === lettersOf(name));
+  return meant && `write cupyx.jit.${meant}`;
+}
+
 export function memberOf(unit: Unit, node: Ts.Node, owner: object, key: string | number): Value {
-  if (!(key in owner)) refuse(node, `'${node.getText()}' does not exist; check its spelling`);
+  if (!(key in owner))
+    refuse(node, `'${node.getText()}' does not exist; ${intrinsicMeant(String(key)) ?? 'check its spelling'}`);
   const read = (): unknown => Reflect.get(owner, key);
   if (isTypedArray(owner) && typeof key === 'number') {
     watch(unit, node, read);
@@ -77,8 +88,10 @@ export class Captures {
       return known(unit, node, value);
     }
     const key = (): string => source?.globalName(name) ?? name;
-    if (!(key() in globalThis))
-      refuse(node, `'${name}' is not defined; declare it before the launch, or pass it as an argument`);
+    if (!(key() in globalThis)) {
+      const remedy = intrinsicMeant(name) ?? 'declare it before the launch, or pass it as an argument';
+      refuse(node, `'${name}' is not defined; ${remedy}`);
+    }
     return watch(unit, node, () => Reflect.get(globalThis, key()));
   }
 }

@@ -6,7 +6,17 @@ import { call } from './calls.js';
 import { known, memberOf } from './captures.js';
 import { type Scope, eitherFlow } from './context.js';
 import { BOOLEAN, type NumberValue, codeIn, constantOf, joinOf, numberValue, truthOf, typeOf } from './numbers.js';
-import { type Ts, isAssignment, isFunctionNode, isIncrement, operatorOf, refuse, refuseSyntax, ts, unwrap } from './syntax.js';
+import {
+  type Ts,
+  isAssignment,
+  isFunctionNode,
+  isIncrement,
+  operatorOf,
+  refuse,
+  refuseSyntax,
+  ts,
+  unwrap,
+} from './syntax.js';
 import { threadMember } from './threads.js';
 import { type Value, after, asConstant, asNumber, cTypeOf, describe, staticValue, voidValue } from './values.js';
 import { assignable, readName, store } from './variables.js';

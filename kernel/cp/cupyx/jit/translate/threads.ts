@@ -180,9 +180,21 @@ const INTRINSICS: Record<Exclude<keyof typeof jit, (typeof INDICES)[number] | 'w
   atomic_xor: atomic('atomic_xor', WORDS),
 };
 
+/** JavaScript's own atomics take the same arguments. */
+const ALIASES = new Map<unknown, unknown>([
+  [Atomics.add, jit.atomic_add],
+  [Atomics.sub, jit.atomic_sub],
+  [Atomics.and, jit.atomic_and],
+  [Atomics.or, jit.atomic_or],
+  [Atomics.xor, jit.atomic_xor],
+  [Atomics.exchange, jit.atomic_exch],
+  [Atomics.compareExchange, jit.atomic_cas],
+]);
+
 export function intrinsicOf(scope: Scope, node: Ts.Node, subject: unknown): Intrinsic | undefined {
   if (subject === jit.range) refuse(node, 'range stands only in a loop, as in for (const i of jit.range(n))');
-  const name = (Object.keys(INTRINSICS) as (keyof typeof INTRINSICS)[]).find((each) => jit[each] === subject);
+  const member = ALIASES.get(subject) ?? subject;
+  const name = (Object.keys(INTRINSICS) as (keyof typeof INTRINSICS)[]).find((each) => jit[each] === member);
   if (name) needsThreads(scope, node);
   return name && INTRINSICS[name];
 }
