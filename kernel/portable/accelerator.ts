@@ -14,6 +14,7 @@ import type { Mode } from '../cp/routines/fft/convolution.js';
 import type { Norm } from '../cp/routines/fft/named.js';
 import * as all from '../cp/routines/index.js';
 import { mapLeaves } from './arguments.js';
+import { printedAs } from './array-backend.js';
 
 /** Work is counted in arithmetic operations. With less than this, the fixed costs of a GPU outweigh it. */
 const LEAST_WORK = 2 ** 20;
@@ -129,6 +130,7 @@ export const GPUBackend = function GPUBackend(options?: Options): GPUBackend {
     forceCpu ? undefined : [currentDevice(), ...devices()].find((device) => device.kind === 'cuda');
   const instance = publish(operationsOn(findGpu), 'np');
   Object.defineProperty(instance, 'gpu_available', { get: () => findGpu() !== undefined });
+  printedAs(instance, forceCpu ? 'GPUBackend({ force_cpu: true })' : 'GPUBackend()');
   return Object.setPrototypeOf(instance, GPUBackend.prototype as object) as GPUBackend;
 } as Maker<[options?: Options], GPUBackend>;
 

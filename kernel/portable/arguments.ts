@@ -2,7 +2,7 @@
 import { isTypedArray } from 'node:util/types';
 import type { Backend } from '../cp/backend/backend.js';
 import { isKeywords } from '../cp/core/arguments.js';
-import { borrow, fromNested } from '../cp/core/convert.js';
+import { type ArrayLike, borrow, fromNested } from '../cp/core/convert.js';
 import { host } from '../cp/core/devices.js';
 import { dispatch, isRecording } from '../cp/core/dispatch.js';
 import { fusion } from '../cp/core/fusion.js';
@@ -16,6 +16,9 @@ import { type DType, dtypes } from '../cp/ir/dtype.js';
 import { ValueError, describeValue } from '../cp/ir/errors.js';
 import { cast } from '../cp/ir/expression.js';
 import { Complex } from '../cp/ir/scalar.js';
+
+/** What may be passed for a parameter of a recorded function: plain data in place of each array. */
+export type Given<T> = T extends NDArray ? ArrayLike : T extends object ? T | { [Key in keyof T]: Given<T[Key]> } : T;
 
 const MAX_DEPTH = 64;
 
@@ -76,13 +79,16 @@ export function duplicate(a: NDArray, dtype: DType = a.dtype, marks?: object): N
   return isStandIn(a) ? standForNumber(copy) : copy;
 }
 
-/** A result of a recording stands for a number only within an enclosing one. */
-export function release(a: NDArray): NDArray {
+function release(a: NDArray): NDArray {
   if (isRecording() || !isStandIn(a)) return a;
   const plain = wrap(a.node);
   plain.isScalar = true;
   return plain;
 }
+
+/** A result of a recording stands for a number only within an enclosing one. */
+export const releaseAll = (results: unknown): unknown =>
+  mapLeaves(results, (leaf) => (leaf instanceof NDArray ? release(leaf) : leaf));
 
 /** Within `cp.fuse`, work is put off until after a recorder would have had to see it, so these calls suspend that. */
 export function unfused(call: (...args: unknown[]) => unknown): (...args: unknown[]) => unknown {

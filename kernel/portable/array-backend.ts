@@ -1,12 +1,13 @@
 /** The interface for code that leaves the choice of hardware to its user, and its two implementations. */
+import { inspect } from 'node:util';
 import type { Backend } from '../cp/backend/backend.js';
 import { type ShapeLike, optionOf } from '../cp/core/arguments.js';
 import type { ArrayLike, Operand } from '../cp/core/convert.js';
 import { NDArray } from '../cp/core/ndarray.js';
-import { publish, publishRoutine } from '../cp/core/publish.js';
+import { countAsNamespace, publishRoutine } from '../cp/core/publish.js';
 import { routine } from '../cp/core/routine.js';
 import { type ArrayModule, cp, np } from '../cp/index.js';
-import type { DTypeLike } from '../cp/ir/dtype.js';
+import { DType, type DTypeLike } from '../cp/ir/dtype.js';
 import { describeValue } from '../cp/ir/errors.js';
 import { drawScaled } from '../cp/routines/random/draws.js';
 import { type Generator, Source } from '../cp/routines/random/generators.js';
@@ -19,8 +20,7 @@ import { type Jit, compile } from './jit/index.js';
 // prettier-ignore
 const SHARED = [
   'array', 'asarray', 'matmul', 'einsum', 'reshape', 'moveaxis', 'sum', 'mean', 'abs', 'real', 'conj', 'diag', 'zeros',
-  'ones', 'zeros_like', 'ones_like', 'eye', 'kron', 'exp', 'sin', 'cos', 'sqrt', 'square', 'log', 'log2', 'bincount',
-  'nonzero',
+  'ones', 'zeros_like', 'ones_like', 'kron', 'exp', 'sin', 'cos', 'sqrt', 'square', 'log', 'log2', 'nonzero',
 ] as const;
 
 /** A place to compute. The members that it shares with `np` and `cp` take the same arguments. */
@@ -28,6 +28,10 @@ export interface ArrayBackend extends Pick<ArrayModule, (typeof SHARED)[number]>
   readonly name: string;
   /** Whether it can compute here. A virtual device can; `cp.cuda.is_available()` says whether there is a GPU. */
   readonly available: boolean;
+  /** As `np.eye`, or `eye(n, dtype)`. */
+  eye: ArrayModule['eye'] & ((n: number, dtype: DTypeLike) => NDArray);
+  /** As `np.bincount`, or `bincount(x, minlength)`. */
+  bincount: ArrayModule['bincount'] & ((x: ArrayLike, minlength: number) => NDArray);
   /** The value as a host array. */
   to_numpy: ArrayModule['asnumpy'];
   /** `[u, s, vh]`, as `linalg.svd` gives them. */
@@ -64,6 +68,20 @@ const choice = routine(
   (rng: unknown, a: Operand, size: Size = null, p: NDArray | null = null) => sample(streamOf(rng), a, size, true, p),
 );
 
+/** Lets the last of two arguments stand for a later keyword, where `fits` shows that it can mean nothing else. */
+function withShortForm<F>(full: (...args: never[]) => NDArray, keyword: string, fits: (arg: unknown) => boolean): F {
+  const call = full as (...args: unknown[]) => NDArray;
+  const either = (...args: unknown[]): NDArray =>
+    args.length === 2 && fits(args[1]) ? call(args[0], { [keyword]: args[1] }) : call(...args);
+  return Object.defineProperty(either, 'name', { value: full.name }) as F;
+}
+
+/** Not enumerable, so that a copy under another name does not take the text along. */
+export function printedAs<T extends object>(subject: T, text: string): T {
+  const value = (): string => text;
+  return Object.defineProperties(subject, { toString: { value }, [inspect.custom]: { value } });
+}
+
 export function requiresGrad(asarray: (x: ArrayLike) => NDArray, x: ArrayLike, given: unknown): NDArray {
   const flag = optionOf(given, 'flag') ?? true;
   if (typeof flag !== 'boolean')
@@ -78,6 +96,8 @@ export function backendOn(name: string, xp: ArrayModule, home: () => Backend, cu
   const own: Omit<ArrayBackend, (typeof SHARED)[number]> = {
     name,
     available: true,
+    eye: withShortForm(xp.eye, 'dtype', (arg) => typeof arg === 'string' || arg instanceof DType),
+    bincount: withShortForm(xp.bincount, 'minlength', (arg) => typeof arg === 'number'),
     to_numpy: cp.asnumpy,
     svd: xp.linalg.svd as ArrayBackend['svd'],
     rng: xp.random.default_rng,
@@ -86,9 +106,9 @@ export function backendOn(name: string, xp: ArrayModule, home: () => Backend, cu
     requires_grad: (x, flag) => requiresGrad(xp.asarray, x, flag),
     detach,
     jit: ((fn: () => unknown, statics: unknown) => compile({ home, current }, fn, statics)) as Jit,
-    value_and_grad: ((fn: () => unknown, argnums: unknown) => differentiate(home, fn, argnums)) as ValueAndGrad,
+    value_and_grad: ((fn: () => unknown, ...options: unknown[]) => differentiate(home, fn, options)) as ValueAndGrad,
   };
   const shared = Object.fromEntries(SHARED.map((member) => [member, xp[member]]));
-  // As one of the library's namespaces, it gets fusion and float literals in cell syntax.
-  return Object.assign(publish({}, side), shared as Pick<ArrayModule, (typeof SHARED)[number]>, own);
+  const backend = countAsNamespace({ ...(shared as Pick<ArrayModule, (typeof SHARED)[number]>), ...own });
+  return printedAs(backend, `<ArrayBackend '${name}'>`);
 }

@@ -4,6 +4,7 @@ import { checkFunction } from '../cp/core/arguments.js';
 import type { ArrayLike } from '../cp/core/convert.js';
 import { host, workingDevice } from '../cp/core/devices.js';
 import { NDArray } from '../cp/core/ndarray.js';
+import { countAsNamespace } from '../cp/core/publish.js';
 import { ScopedSetting } from '../cp/core/scoped-setting.js';
 import { cp, np } from '../cp/index.js';
 import { RuntimeError, ValueError, describeValue } from '../cp/ir/errors.js';
@@ -29,7 +30,8 @@ function current(): ArrayBackend {
 
 function checked(caller: string, backend: unknown): ArrayBackend {
   const isObject = typeof backend === 'object' && backend !== null && !(backend instanceof NDArray);
-  if (isObject && typeof (backend as ArrayBackend).name === 'string') return backend as ArrayBackend;
+  // What it takes over from a built-in back end must still see a literal such as 1.0 as a float.
+  if (isObject && typeof (backend as ArrayBackend).name === 'string') return countAsNamespace(backend as ArrayBackend);
   throw new TypeError(
     `${caller}: a back end is an ArrayBackend with a name, such as { ...get_backend('numpy'), name: 'mine' }, not ${describeValue(backend)}`,
   );
@@ -84,11 +86,15 @@ export function set_backend(nameOrInstance: string | ArrayBackend): ArrayBackend
  * Makes a back end the current one until the block ends, with `using`, or while `body` runs, until a returned promise settles.
  * @example use_backend('numpy', (xp) => xp.ones(3))
  */
-export function use_backend(nameOrInstance: string | ArrayBackend): Disposable;
+export function use_backend(nameOrInstance: string | ArrayBackend): ArrayBackend & Disposable;
 export function use_backend<R>(nameOrInstance: string | ArrayBackend, body: (backend: ArrayBackend) => R): R;
 export function use_backend<R>(given: string | ArrayBackend, body?: (backend: ArrayBackend) => R): R | Disposable {
   const backend = usable('use_backend', given);
-  if (body === undefined) return setting.use(backend);
+  if (body === undefined) {
+    // The handle has the back end's members, so `using xp = use_backend(…)` names both.
+    const scope = Object.getOwnPropertyDescriptors(setting.use(backend));
+    return countAsNamespace(Object.create(backend, scope) as Disposable);
+  }
   checkFunction('use_backend', body);
   return setting.run(backend, () => body(backend));
 }
@@ -122,11 +128,12 @@ function home(): Backend {
 
 /**
  * A function that gives `[value, grad]`: the real scalar that `fn` returns, and its exact gradient with respect to the
- * argument at `argnums`, which is 0 by default. A list of positions gives a list of gradients.
+ * argument at `argnums`, which is 0 by default. A list of positions gives a list of gradients. With `has_aux`, `fn`
+ * returns `[value, extra]`, and so the result is `[[value, extra], grad]`.
  * @example const [value, grad] = value_and_grad((x) => cp.sum(cp.sin(x)))([0.1, 0.2]);
  */
-export const value_and_grad = ((fn: () => unknown, argnums: unknown) =>
-  differentiate(home, fn, argnums)) as ValueAndGrad;
+export const value_and_grad = ((fn: () => unknown, ...options: unknown[]) =>
+  differentiate(home, fn, options)) as ValueAndGrad;
 
 /**
  * A faster form of `fn`, which runs its JavaScript once for each set of shapes and dtypes and then replays the array

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { test } from 'node:test';
 import { setImmediate as tick } from 'node:timers/promises';
+import { inspect } from 'node:util';
 import {
   GPUBackend,
   cp,
@@ -44,6 +45,22 @@ test('set_backend holds for good, and use_backend for a block or a callback', as
   assert.equal(await run('get_backend().array([1.0, 2.0]).dtype'), cp.float64);
 });
 
+test('the handle of a using block is the back end too', async () => {
+  const cell = `let made; { using xp = use_backend('numpy'); made = [xp.name, xp.array([1.0]), get_backend().name] } made`;
+  const [name, array, current] = await run("import { get_backend, use_backend } from 'cupola'", cell);
+  assert.deepEqual([name, array.dtype, array instanceof np.ndarray, current], ['numpy', np.float64, true, 'numpy']);
+  assert.equal(get_backend().name, 'cupy');
+});
+
+test("a user's own back end sees float literals", async () => {
+  const cell = "use_backend({ ...get_backend('numpy'), name: 'mine' }, (xp) => xp.array([1.0, 2.0]).dtype)";
+  assert.equal(await run("import { get_backend, use_backend } from 'cupola'", cell), np.float64);
+});
+
+test('a back end and an accelerator print briefly', () => {
+  assert.deepEqual([`${get_backend('cpu')}`, inspect(gpu)], ["<ArrayBackend 'numpy'>", 'GPUBackend()']);
+});
+
 test("a user's own back end", () => {
   let made = 0;
   register_backend(
@@ -82,6 +99,15 @@ test('the interface gives what NumPy does', () => {
     assert.deepEqual(b.to_numpy(draw).tolist(), np.random.default_rng(3).standard_normal([2, 2], 'float32').tolist());
     const counts = b.bincount(b.choice(b.rng(3), 3, 50, [0, 0, 1]));
     assert.deepEqual([counts.tolist(), b.nonzero(counts)[0].tolist()], [[0, 0, 50], [2]]);
+    assert.deepEqual([b.eye(2, 'complex64').dtype, b.eye(2, cp.int8).dtype], [cp.complex64, cp.int8]);
+    assert.deepEqual(b.eye(1, 2).tolist(), [[1, 0]]);
+    assert.deepEqual(
+      [b.bincount([1], 3).tolist(), b.bincount([1], [0.5]).tolist()],
+      [
+        [0, 1, 0],
+        [0, 0.5],
+      ],
+    );
     assert.throws(() => b.normal([2]), /normal: the first argument must be a generator/);
   }
 });

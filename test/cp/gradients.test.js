@@ -75,6 +75,19 @@ test('argnums', () => {
   assert.throws(() => value_and_grad(f, { argnum: 0 }), /did you mean 'argnums'/);
 });
 
+test('has_aux passes on what else the function returns', () => {
+  const f = (a, b) => [cp.multiply(a, b), { twice: cp.multiply(a, 2), label: 'same' }];
+  const both = value_and_grad(f, [0, 1], true);
+  const fast = jit(both);
+  for (const g of [both, fast, fast]) {
+    const [[value, { twice, label }], gradients] = g(3, 5);
+    assert.deepEqual([value.item(), twice.item(), label, gradients.map(Number)], [15, 6, 'same', [5, 3]]);
+  }
+  assert.equal(value_and_grad(f, { has_aux: true })(3, 5)[1].item(), 5);
+  assert.throws(() => value_and_grad(f)(3, 5), /one real value.*has_aux/);
+  assert.throws(() => value_and_grad((x) => x, { has_aux: true })(3), /must return \[value, extra\]/);
+});
+
 test('detach stops a gradient, and lets a value be read', () => {
   assert.equal(slope((x) => cp.multiply(x, detach(x)), 3).item(), 3);
   assert.equal(slope((x) => cp.multiply(requires_grad(x), requires_grad(x, false).item()), 3).item(), 3);

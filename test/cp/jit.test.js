@@ -148,6 +148,16 @@ test('writes to arguments and to arrays outside happen at every call', () => {
   assert.throws(() => f(u[0], total), /shares memory/);
 });
 
+test('a method is traced for each object', () => {
+  const scale = jit(function (x) {
+    return cp.multiply(x, this.gain);
+  });
+  const [a, b] = [2, 3].map((gain) => ({ gain: cp.full(1, gain), scale }));
+  thrice((i) => assert.deepEqual([a.scale([i]).item(), b.scale([i]).item()], [2 * i, 3 * i]));
+  const twice = counted((x) => cp.multiply(x, 2));
+  assert.deepEqual([{ twice }.twice(1).item(), { twice }.twice(2).item(), twice.traces], [2, 4, 1]);
+});
+
 test('a value read from outside is checked at each call', () => {
   const mask = cp.array([true, false]);
   const f = counted((x) => x.getitem(mask));

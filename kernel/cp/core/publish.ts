@@ -151,6 +151,12 @@ export const isPublished = (value: unknown): boolean => published.has(value as o
 /** Whether an object is the library's, so that looking into it runs no user code. */
 export const isNamespace = (value: unknown): boolean => namespaces.has(value as object);
 
+/** Lets the library's functions among an object's members be called as they are through `cp`. */
+export function countAsNamespace<T extends object>(owner: T): T {
+  namespaces.add(owner);
+  return owner;
+}
+
 /** Every name under which a routine is published. The cell compiler leaves calls to other names alone. */
 export const publishedNames = new Set<string>();
 

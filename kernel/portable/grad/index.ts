@@ -1,9 +1,9 @@
 /** Reverse-mode differentiation. */
 import type { Backend } from '../../cp/backend/backend.js';
-import { checkFunction, optionOf } from '../../cp/core/arguments.js';
-import type { ArrayLike } from '../../cp/core/convert.js';
+import { checkFunction } from '../../cp/core/arguments.js';
 import { isRecording } from '../../cp/core/dispatch.js';
 import { castTo } from '../../cp/core/elementwise.js';
+import { matchArguments, toFlag } from '../../cp/core/keywords.js';
 import { NDArray } from '../../cp/core/ndarray.js';
 import { on } from '../../cp/core/placement.js';
 import { scoped } from '../../cp/core/routine.js';
@@ -12,6 +12,7 @@ import { dtypes, isInexact } from '../../cp/ir/dtype.js';
 import { ValueError, describeValue } from '../../cp/ir/errors.js';
 import { formatShape } from '../../cp/ir/shape.js';
 import {
+  type Given,
   arraysIn,
   deviceBeside,
   duplicate,
@@ -19,7 +20,7 @@ import {
   isPlainData,
   mapLeaves,
   refusePromise,
-  release,
+  releaseAll,
   toPositions,
   unfused,
 } from '../arguments.js';
@@ -28,26 +29,24 @@ import { RULES } from './rules.js';
 import { Shadows, Step } from './step.js';
 import { Tape } from './tape.js';
 
-/** What may be passed for a parameter of a recorded function: plain data in place of each array. */
-export type Given<T> = T extends NDArray ? ArrayLike : T extends object ? T | { [Key in keyof T]: Given<T[Key]> } : T;
-
 /** A gradient has the structure of its argument, with an array for each array, number or list of numbers. */
 export type Gradient<T> = T extends NDArray | number | readonly number[]
   ? NDArray
   : { [Key in keyof T]: Gradient<T[Key]> };
 
-type Differentiated<P extends unknown[], G> = (...args: { [I in keyof P]: Given<P[I]> }) => [value: NDArray, grad: G];
-type Scalar<P extends unknown[]> = (...args: P) => NDArray | number;
+type Differentiated<P extends unknown[], N, Value> = (
+  ...args: { [I in keyof P]: Given<P[I]> }
+) => [value: Value, grad: N extends number ? Gradient<P[N]> : { -readonly [I in keyof N]: Gradient<P[N[I] & number]> }];
 
 interface DifferentiatorOf<Parameter> {
-  <P extends Parameter[], N extends number = 0>(
-    fn: Scalar<P>,
-    argnums?: N | { argnums?: N },
-  ): Differentiated<P, Gradient<P[N]>>;
-  <P extends Parameter[], const N extends readonly number[]>(
-    fn: Scalar<P>,
-    argnums: N | { argnums: N },
-  ): Differentiated<P, { -readonly [I in keyof N]: Gradient<P[N[I] & number]> }>;
+  <P extends Parameter[], const N extends number | readonly number[] = 0>(
+    fn: (...args: P) => NDArray | number,
+    argnums?: N | { argnums?: N; has_aux?: false },
+  ): Differentiated<P, N, NDArray>;
+  <P extends Parameter[], Extra, const N extends number | readonly number[] = 0>(
+    fn: (...args: P) => readonly [NDArray | number, Extra],
+    ...options: [{ argnums?: N; has_aux: true }] | [argnums: N, has_aux: true | { has_aux: true }]
+  ): Differentiated<P, N, [value: NDArray, extra: Extra]>;
 }
 
 /** The first form makes arrays of the parameters that have no type. */
@@ -66,10 +65,13 @@ function toVariable(leaf: unknown, device: () => Backend): NDArray {
 }
 
 function toValue(result: unknown, device: () => Backend): NDArray {
-  refusePromise('value_and_grad', result);
   if (typeof result === 'number') return fromPlainData(result, device(), true);
-  if (!(result instanceof NDArray))
-    throw new TypeError(`value_and_grad: the function must return one real value, not ${describeValue(result)}`);
+  if (!(result instanceof NDArray)) {
+    const remedy = Array.isArray(result) ? '; with { has_aux: true } it may return [value, extra]' : '';
+    throw new TypeError(
+      `value_and_grad: the function must return one real value, not ${describeValue(result)}${remedy}`,
+    );
+  }
   if (result.ndim > 0) {
     throw new ValueError(
       `value_and_grad: the function must return a scalar, not shape ${formatShape(result.node.shape)}; reduce it with sum() or mean()`,
@@ -79,6 +81,13 @@ function toValue(result: unknown, device: () => Backend): NDArray {
   throw new TypeError(
     `value_and_grad: the function must return a real float, not ${result.dtype}; ` +
       (result.dtype.kind === 'c' ? 'take cp.real or cp.abs of it' : 'a whole number has no gradient'),
+  );
+}
+
+function toPair(returned: unknown): unknown[] {
+  if (Array.isArray(returned) && returned.length === 2) return returned;
+  throw new TypeError(
+    `value_and_grad: with has_aux the function must return [value, extra], not ${describeValue(returned)}`,
   );
 }
 
@@ -100,9 +109,10 @@ function runBackwards({ entries }: Tape, value: NDArray): Shadows {
 }
 
 /** `home` gives the device for plain numbers that have no array beside them. */
-export function differentiate(home: () => Backend, fn: (...args: unknown[]) => unknown, given: unknown): unknown {
+export function differentiate(home: () => Backend, fn: (...args: unknown[]) => unknown, options: unknown[]): unknown {
   checkFunction('value_and_grad', fn);
-  const argnums = optionOf(given, 'argnums') ?? 0;
+  const [given, aux] = matchArguments(['argnums', 'has_aux'], options);
+  const [argnums, hasAux] = [given ?? 0, toFlag(aux, 'has_aux')];
   const positions = toPositions('value_and_grad', 'argnums', argnums);
   return unfused(function (this: unknown, ...args: unknown[]): unknown {
     const arrays = arraysIn(positions.map((position) => args[position]));
@@ -114,10 +124,10 @@ export function differentiate(home: () => Backend, fn: (...args: unknown[]) => u
     });
     for (const variable of arraysIn(variables)) tape.watch(variable.node.memory);
     positions.forEach((position, i) => (args[position] = mapLeaves(variables[i], (leaf) => leaf)));
-    const value = toValue(
-      tape.record(() => fn.apply(this, args)),
-      device,
-    );
+    const returned = tape.record(() => fn.apply(this, args));
+    refusePromise('value_and_grad', returned);
+    const [result, extra] = hasAux ? toPair(returned) : [returned];
+    const value = toValue(result, device);
     const shadows = runBackwards(tape, value);
     const gradients = mapLeaves(variables, (leaf) => {
       const gradient = shadows.of((leaf as NDArray).node);
@@ -125,7 +135,7 @@ export function differentiate(home: () => Backend, fn: (...args: unknown[]) => u
       gradient.isScalar = gradient.ndim === 0;
       return gradient;
     }) as unknown[];
-    return tuple(release(value), Array.isArray(argnums) ? gradients : gradients[0]);
+    return tuple(releaseAll(hasAux ? tuple(value, extra) : value), Array.isArray(argnums) ? gradients : gradients[0]);
   });
 }
 

@@ -2,8 +2,7 @@
 import type { Backend } from '../../cp/backend/backend.js';
 import { checkFunction, optionOf } from '../../cp/core/arguments.js';
 import type { NDArray } from '../../cp/core/ndarray.js';
-import { duplicate, toPositions, unfused } from '../arguments.js';
-import type { Given } from '../grad/index.js';
+import { type Given, duplicate, toPositions, unfused } from '../arguments.js';
 import { carriesGradient } from '../grad/tape.js';
 import { Compiled } from './compiled.js';
 import { Signature, identityOf } from './signature.js';
@@ -33,6 +32,8 @@ export function compile(setting: Setting, fn: (...args: unknown[]) => unknown, g
   checkFunction('jit', fn);
   const statics = toPositions('jit', 'static_argnums', optionOf(given, 'static_argnums') ?? []);
   const traces = new Map<string, Compiled>();
+  // A method reaches the arrays of its object as a closure does, so each object gets traces of its own.
+  const mayBeMethod = /\b(this|super)\b/.test(Function.prototype.toString.call(fn));
 
   function remember(key: string, compiled: Compiled): void {
     traces.delete(key);
@@ -40,11 +41,12 @@ export function compile(setting: Setting, fn: (...args: unknown[]) => unknown, g
     if (traces.size > MAX_TRACES) traces.delete(traces.keys().next().value!);
   }
 
-  return unfused((...given) => {
-    if (isTracing()) return fn(...given);
+  return unfused(function (this: unknown, ...given) {
+    if (isTracing()) return fn.apply(this, given);
     const signature = new Signature(given, statics, setting.home);
     const { arrays } = signature;
-    const key = `${identityOf(setting.current())} ${signature.key}`;
+    const owner = mayBeMethod && this instanceof Object ? identityOf(this) : '';
+    const key = `${identityOf(setting.current())} ${owner} ${signature.key}`;
     const known = traces.get(key);
     const replayed = known?.call(arrays, signature.streams);
     if (replayed) {
@@ -54,7 +56,7 @@ export function compile(setting: Setting, fn: (...args: unknown[]) => unknown, g
 
     const copies = arrays.map((a) => duplicate(a));
     const [args, streams] = signature.forTracing(copies);
-    const [value, trace] = new Tracer(copies, streams).run(() => fn(...args));
+    const [value, trace] = new Tracer(copies, streams).run(() => fn.apply(this, args));
     const compiled = new Compiled(trace);
     compiled.checkSharing(arrays);
     compiled.writeBack(arrays, (i) => copies[i].node.memory);

@@ -9,7 +9,7 @@ import { cp, np } from '../../cp/index.js';
 import { RuntimeError, describeValue } from '../../cp/ir/errors.js';
 import type { Memory, View } from '../../cp/ir/expression.js';
 import { Stream } from '../../cp/routines/random/stream.js';
-import { duplicate, mapLeaves, refusePromise, release } from '../arguments.js';
+import { duplicate, mapLeaves, refusePromise, releaseAll } from '../arguments.js';
 import { type Args, changeViews, coversMemory, fillsNew, inputsOf, onMemory, outputsOf } from '../operations.js';
 import { type Instruction, Result, Slot, type Trace, VARIES } from './plan.js';
 
@@ -56,8 +56,7 @@ export class Tracer {
       );
       const { instructions, outer, results } = this;
       const slots = this.arrays.map(({ node }) => this.slotFor(node));
-      const released = mapLeaves(value, (leaf) => (leaf instanceof NDArray ? release(leaf) : leaf));
-      return [released, { instructions, arguments: slots, outer, results, returned }];
+      return [releaseAll(value), { instructions, arguments: slots, outer, results, returned }];
     } finally {
       isOpen = false;
     }
