@@ -88,3 +88,8 @@ test(
     assert.ok(np.to_arrow({ a: [1] }) instanceof arrow.Table);
   },
 );
+
+test('a column that is given where an array belongs is refused, with the remedy', () => {
+  for (const given of [cp.to_arrow(cp.ones(2)), cp.to_arrow({ x: cp.ones(2) })])
+    assert.throws(() => cp.asarray(given), { name: 'TypeError', message: /from_arrow/ });
+});

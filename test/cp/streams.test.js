@@ -235,6 +235,14 @@ test('benchmark gives the times of the host and of each device', () => {
   assert.throws(() => cupyx.profiler.benchmark(step, [], { repeat: 1 }), /did you mean 'n_repeat'/);
 });
 
+test('using takes a stream, a device or a range without use()', async () => {
+  const cell = `const seen = [];
+    { using device = cp.cuda.Device(1), stream = cp.cuda.Stream(), range = cupyx.profiler.time_range('inside');
+      seen.push(cp.ones(1).device.id, cp.cuda.get_current_stream() === stream); }
+    [...seen, cp.ones(1).device.id, cp.cuda.get_current_stream(1) === cp.cuda.Stream.null]`;
+  assert.deepEqual(await run(cell), [1, true, 0, true]);
+});
+
 test('ranges pass results and errors through', async () => {
   const { time_range } = cupyx.profiler;
   assert.equal(time_range({ sync: true })((a, b) => a + b)(1, 2), 3);

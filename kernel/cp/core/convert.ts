@@ -61,7 +61,9 @@ export function fromBytes(data: TypedArray, dtype: DType, shape: Shape): NDArray
 }
 
 function refuseValue(value: unknown): never {
-  throw new TypeError(`expected an array, a number or a list of them, not ${describeValue(value)}`);
+  const isArrow = value instanceof Object && 'nullCount' in value;
+  const remedy = isArrow ? '; from_arrow converts the columns of Apache Arrow' : '';
+  throw new TypeError(`expected an array, a number or a list of them, not ${describeValue(value)}${remedy}`);
 }
 
 export function refuseNesting(): never {

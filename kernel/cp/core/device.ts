@@ -51,6 +51,11 @@ export class Device {
     return currentDeviceId.use(deviceById(this.id).id);
   }
 
+  /** A `using` declaration looks this up as it starts, so it works without `use()` too. */
+  get [Symbol.dispose](): () => void {
+    return this.use()[Symbol.dispose];
+  }
+
   /**
    * Calls `body` with this as the current device, which holds until a returned promise settles.
    * @example const a = cp.cuda.Device(0).run(() => cp.zeros(3));

@@ -114,6 +114,11 @@ export class Stream {
     return choices.use(this.chosenOn(currentDevice()));
   }
 
+  /** A `using` declaration looks this up as it starts, so it works without `use()` too. */
+  get [Symbol.dispose](): () => void {
+    return this.use()[Symbol.dispose];
+  }
+
   /**
    * Calls `body` with this as the current stream, which holds until a returned promise settles.
    * @example const a = new cp.cuda.Stream().run(() => cp.arange(3));

@@ -4,7 +4,7 @@ import { currentDevice } from '../../core/devices.js';
 import { type WithKeywords, matchArguments, toFlag } from '../../core/keywords.js';
 import { ValueError } from '../../ir/errors.js';
 
-export interface TimeRange {
+export interface TimeRange extends Disposable {
   /** Wraps a function, so that each call is a range. The message defaults to the function's name. */
   <Body extends (...args: never[]) => unknown>(body: Body): Body;
   /** Opens the range until the `using` block ends. */
@@ -63,8 +63,10 @@ export function time_range(...args: Arguments): TimeRange {
     } as Body;
   }
 
-  return Object.assign(wrap, {
+  const range = Object.assign(wrap, {
     use: () => ({ [Symbol.dispose]: open(message) }),
     run: <R>(body: () => R) => run(body),
   });
+  // A `using` declaration looks this up as it starts, so it works without `use()` too.
+  return Object.defineProperty(range, Symbol.dispose, { get: () => open(message) }) as TimeRange;
 }
