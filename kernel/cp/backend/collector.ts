@@ -24,18 +24,17 @@ export function releaseOnCollection(hook: () => boolean): void {
   release = hook;
 }
 
-function collect(isFull: boolean): void {
+function collect(isFull: boolean): number {
   gc ??= exposeGc();
   do {
     if (isFull) gc();
     else gc({ type: 'minor' });
   } while (release());
-  native.sweep(isFull);
+  return native.sweep(isFull);
 }
 
-export function collectYoung(): void {
-  collect(false);
-}
+/** Returns how many bytes were allocated during the life of the oldest large array that was young and has survived. */
+export const collectYoung = (): number => collect(false);
 
 export function collectAll(): void {
   const start = performance.now();

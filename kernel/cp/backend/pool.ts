@@ -1,18 +1,15 @@
-/** One device's memory pool. The books are native; this decides when to look for garbage. */
+/** One device's memory pool. The books are native; this collects garbage and makes room. */
 import { OutOfMemoryError } from '../ir/errors.js';
-import { canAffordFullCollection, collectAll, collectYoung } from './collector.js';
+import { collectAll, collectYoung } from './collector.js';
 import { COUNTER, createCounters } from './counters.js';
 import { translate } from './cuda/addon.js';
 import { hostRoom } from './host-memory.js';
 import { native } from './native.js';
+import { Pacing } from './pacing.js';
 import { exactPool } from './settings.js';
 
-const MIB = 2 ** 20;
-/** What a block counts for beyond its bytes, so that many tiny ones also lead to a collection. */
-const BLOCK_WEIGHT = 16384;
-
 /** The pools in host memory look at the machine again after growing by this much. */
-const HOST_ALLOWANCE = 64 * MIB;
+const HOST_ALLOWANCE = 64 * 2 ** 20;
 
 export interface PoolTraits {
   isOnGpu?: boolean;
@@ -59,10 +56,7 @@ export class Pool {
   readonly counters = createCounters();
   readonly isPinned: boolean;
   private readonly handle: number;
-  /** How many new bytes may pile up before a collection. */
-  private readonly budget: number;
-  private allocatedSinceCollection = 0;
-  private liveAfterFullCollection = 0;
+  private readonly pacing: Pacing;
   /** The queue that the native pool serves, or -1 if it must be told again. */
   private queue = 0;
 
@@ -74,8 +68,7 @@ export class Pool {
     readonly traits: PoolTraits = {},
   ) {
     this.isPinned = traits.isPinned ?? false;
-    // A GPU goes through 64 MiB faster than V8 collects, so its budget grows with its memory.
-    this.budget = Math.max(64 * MIB, traits.isOnGpu ? capacity / 128 : 0);
+    this.pacing = new Pacing(capacity, traits.isOnGpu ?? false);
     this.handle = native.createPool(allocator, this.counters, exactPool(), !traits.isOnGpu);
     pools.push(this);
   }
@@ -100,7 +93,7 @@ export class Pool {
       native.serve(this.handle, queue, !isCapturing);
       this.queue = isCapturing ? -1 : queue;
     }
-    if (this.isDue(bytes) && !isCapturing) this.collect();
+    if (this.pacing.isDue(bytes) && !isCapturing) this.collect();
     let lease = this.tryAcquire(bytes, holder);
     if (lease < 0 && !isCapturing) {
       collectYoung();
@@ -112,21 +105,18 @@ export class Pool {
       lease = this.tryAcquire(bytes, holder);
     }
     if (lease < 0) throw this.outOfMemory(bytes);
-    this.allocatedSinceCollection += bytes + BLOCK_WEIGHT;
+    this.pacing.acquired(bytes);
     return lease;
   }
 
   release(lease: number, bytes: number): void {
     native.release(lease);
-    this.allocatedSinceCollection = Math.max(0, this.allocatedSinceCollection - bytes - BLOCK_WEIGHT);
+    this.pacing.released(bytes);
   }
 
   collectFully(): void {
     collectAll();
-    for (const pool of pools) {
-      pool.liveAfterFullCollection = pool.used;
-      pool.allocatedSinceCollection = 0;
-    }
+    for (const pool of pools) pool.pacing.collectedAll(pool.used);
   }
 
   /** Takes back every block that no reachable array holds, waiting for the streams that still use one. */
@@ -162,19 +152,10 @@ export class Pool {
     }
   }
 
-  /** A collection comes before the block that would pass the budget, unless too little would be gained. */
-  private isDue(bytes: number): boolean {
-    return this.allocatedSinceCollection + Math.min(bytes, this.budget / 2) > this.budget;
-  }
-
-  /** Arrays that lived for a few steps are promoted, and only a full collection finds them dead. */
   private collect(): void {
     this.traits.reclaim?.(false);
-    collectYoung();
-    this.allocatedSinceCollection = 0;
-    const excess = this.used - 1.25 * this.liveAfterFullCollection;
-    const isShort = excess > 4 * this.budget + this.liveAfterFullCollection || this.used > this.capacity / 2;
-    if (excess > this.budget / 2 && (isShort || canAffordFullCollection())) this.collectFully();
+    this.pacing.collectedYoung(collectYoung());
+    if (this.pacing.wantsFullCollection(this.used)) this.collectFully();
   }
 
   private outOfMemory(bytes: number): OutOfMemoryError {
