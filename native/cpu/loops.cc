@@ -4,6 +4,7 @@
 #include "cpu/loops.h"
 
 #include "cpu/libm.h"
+#include "cpu/wide_math.h"
 
 namespace {
 
@@ -90,6 +91,12 @@ void padded(Index n, void* out, const void* a, const void* b, const void*) {
   }
   loop(lanes, z, x, y, nullptr);
   for (Index i = whole; i < n; i++) store<Out>(out, i, z[i - whole]);
+}
+
+// Runs a real loop over the parts of complex numbers.
+template <cpu::MapLoop loop>
+void byParts(Index n, void* out, const void* a, const void* b, const void* c) {
+  loop(2 * n, out, a, b, c);
 }
 
 template <class F, class T, Index Lanes>
@@ -213,14 +220,19 @@ __attribute__((flatten)) void arg(Index rows, Index cols, const void* in, Index 
 
 template <class T>
 void blend(Index n, void* out, const void* condition, const void* x, const void* y) {
+  using Bits = BitsOf<T>;
+  if constexpr (sizeof(T) == sizeof(Bits)) {
 #pragma GCC ivdep
-  for (Index i = 0; i < n; i++) {
-    const bool isTrue = load<bool>(condition, i);
-    if constexpr (sizeof(T) <= 8) {
-      store(out, i, choose(isTrue, load<BitsOf<T>>(x, i), load<BitsOf<T>>(y, i)));
-    } else {
-      const uint64 from = choose(isTrue, reinterpret_cast<uint64>(x), reinterpret_cast<uint64>(y));
-      __builtin_memmove(static_cast<T*>(out) + i, reinterpret_cast<const T*>(from) + i, sizeof(T));
+    for (Index i = 0; i < n; i++) store(out, i, choose(load<bool>(condition, i), load<Bits>(x, i), load<Bits>(y, i)));
+  } else {
+    // Each half of an element gets a condition of its own.
+    constexpr Index block = 256;
+    uint16 doubled[block];
+    for (Index first = 0; first < n; first += block) {
+      const Index count = n - first < block ? n - first : block;
+      for (Index i = 0; i < count; i++) doubled[i] = load<uint8>(condition, first + i) * 0x101;
+      blend<Bits>(2 * count, static_cast<T*>(out) + first, doubled, static_cast<const T*>(x) + first,
+                  static_cast<const T*>(y) + first);
     }
   }
 }
@@ -279,6 +291,24 @@ struct Cast {
 
 // Both files are generated from the table in kernel/cp/ir/elementwise.ts.
 #include "functions.inc"
+
+#ifdef CUPOLA_WIDE_MATH
+#define WIDE_UNARY(name)                                                                            \
+  template <>                                                                                       \
+  void map<F_##name, double, double>(Index n, void* out, const void* x, const void*, const void*) { \
+    cpu::wide::name(n, static_cast<double*>(out), static_cast<const double*>(x));                   \
+  }
+#define WIDE_POWER(T)                                                                              \
+  template <>                                                                                      \
+  void map<F_power, T, T, T>(Index n, void* out, const void* x, const void* y, const void*) {      \
+    cpu::wide::power(n, static_cast<T*>(out), static_cast<const T*>(x), static_cast<const T*>(y)); \
+  }
+WIDE_UNARY(exp)
+WIDE_UNARY(tanh)
+WIDE_UNARY(log)
+WIDE_POWER(double)
+WIDE_POWER(float)
+#endif
 
 }  // namespace
 

@@ -141,3 +141,20 @@ test('an unknown keyword suggests the nearest', () => {
   assert.throws(() => cp.ones(3).sum({ axsi: 0 }), /sum: unknown keyword 'axsi'; did you mean 'axis'/);
   assert.throws(() => cp.add(cp.ones(3), undefined), /add: the argument 'x2' is missing/);
 });
+
+test('exponentials, logarithms and powers over their whole range', () => {
+  const between = (xp, low, high, seed) => sample(xp, 'float64', 5000, { low, high, seed });
+  const wide = (xp) => xp.ldexp(between(xp, 1, 2), between(xp, -1070, 1023, 2).astype('int32'));
+  const close = { ulps: 4 };
+  for (const limit of [0.05, 3, 750]) {
+    for (const name of ['exp', 'tanh']) check(name, (xp) => xp[name](between(xp, -limit, limit)), close);
+  }
+  check('log near one', (xp) => xp.log(between(xp, 0.9, 1.1)), close);
+  check('log', (xp) => xp.log(wide(xp)), close);
+  check('huge exponents', (xp) => xp.power(between(xp, 0.96, 1.04), between(xp, -2e4, 2e4, 2)), close);
+  check('any base', (xp) => xp.power(wide(xp), between(xp, -1, 1, 3)), close);
+  for (const dtype of thinned(['float32', 'float64'], ['float64'])) {
+    const whole = (xp) => xp.rint(between(xp, -50, 50, 2)).astype(dtype);
+    check('negative bases', (xp) => xp.power(between(xp, -9, 9).astype(dtype), whole(xp)), close);
+  }
+});
