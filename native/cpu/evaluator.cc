@@ -32,7 +32,7 @@ Evaluator::Evaluator(const Tiling& tiling, int spareSlots) : tiling_(tiling), pr
   // Over data that comes from memory, short strips let the processor fetch all operands at once.
   // Within the caches they would only add calls, and costly steps hide the fetches anyway.
   const Index stripBytes = program_.cost > 8 + 4 * program_.stepCount ? 1024 : 512;
-  const bool isStreaming = program_.exceedsCaches() && !program_.gathers;
+  const bool isStreaming = program_.exceedsCaches() && !program_.gathers && program_.stepCount > 0;
   strip_ = isStreaming ? std::max<Index>(64, stripBytes / program_.widestItemsize) : program_.tileCapacity();
   slotBytes_ = linesPerSlot * 64;
   scratch_ = lines.data()->bytes;
@@ -70,7 +70,8 @@ void Evaluator::run(const Tile& tile, Cursor result, bool bypassCache) {
     const Index itemsize = operand.itemsize ? operand.itemsize : 8, rowStride = operand.strides[tiling_.rowAxis];
     if (isInPlace(i, tile)) {
       cursors[i] = {pointerTo(tile.address[i]), itemsize, rowStride};
-      if (program_.exceedsCaches() && (rowStride || tiling_.rowAxis < 2)) fetched[fetchedCount++] = cursors[i];
+      if (program_.exceedsCaches() && program_.stepCount > 0 && (rowStride || tiling_.rowAxis < 2))
+        fetched[fetchedCount++] = cursors[i];
     } else if (!operand.strides[tiling_.colAxis] && (tiling_.byRows || !rowStride)) {
       cursors[i] = {slot(i), 0, 0};
       uniform[uniformCount++] = i;

@@ -22,6 +22,8 @@ struct Loop {
   FoldLoop fold;
   ArgLoop arg;
   ScanLoop scan = nullptr;
+  // Whether it loads from computed addresses.
+  bool gathers = false;
 };
 
 // The same loops in the same order, compiled for one instruction set each. A null name ends a table.

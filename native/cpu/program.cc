@@ -1,6 +1,5 @@
 #include "cpu/program.h"
 
-#include <cstring>
 #include <stdexcept>
 
 namespace cpu {
@@ -30,7 +29,7 @@ Program::Program(Reader& read) {
   const Loop* table = loops();
   for (int i = 0; i < stepCount; i++) {
     const Loop& loop = table[read()];
-    gathers |= std::strncmp(loop.name, "load", 4) == 0;
+    gathers |= loop.gathers;
     steps[i] = {loop.map, int(read()), {int(read()), int(read()), int(read())}};
   }
 }

@@ -1,15 +1,16 @@
 /** A gather is a map whose last step loads from a computed address, so its offsets need no memory. */
 import { type DType, dtypes } from '../ir/dtype.js';
-import { type Loop, loopOf } from '../ir/elementwise.js';
+import { type Loop, loopOf, makeLoop } from '../ir/elementwise.js';
 import { Apply, Constant, type View } from '../ir/expression.js';
 import type { Primitives } from './backend.js';
 
 const { int64 } = dtypes;
 
+const loadLoops: Loop[] = [];
+
 /** Takes an address, and the lowest and highest that it is held to. */
-export function loadLoop(output: DType): Loop {
-  return { name: 'load', inputs: [int64, int64, int64], output, cost: 3, key: `load>${output}` };
-}
+export const loadLoop = (output: DType): Loop =>
+  (loadLoops[output.id] ??= makeLoop('load', [int64, int64, int64], output, 3));
 
 /** The offsets of a view's lowest and highest elements, from its first. */
 export function offsetRange(view: View): [low: number, high: number] {

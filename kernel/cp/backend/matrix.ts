@@ -12,9 +12,12 @@ export const MAX_BLAS_INT = 2 ** 31 - 1;
 /** Describes a (batch, rows, cols) view to BLAS, unless that would take a copy. */
 export function matrixLayout({ shape, strides, offset, dtype }: View): MatrixLayout | undefined {
   const [batch, rows, cols] = shape;
-  const [batchStride, rowStride, colStride] = strides.map((stride) => stride / dtype.itemsize);
-  const isWhole = [batchStride, rowStride, colStride, offset / dtype.itemsize].every(Number.isInteger);
-  if (!isWhole || (batch > 1 && batchStride < 0)) return undefined;
+  const { itemsize } = dtype;
+  if (offset % itemsize || strides[0] % itemsize || strides[1] % itemsize || strides[2] % itemsize) return undefined;
+  const batchStride = strides[0] / itemsize;
+  const rowStride = strides[1] / itemsize;
+  const colStride = strides[2] / itemsize;
+  if (batch > 1 && batchStride < 0) return undefined;
   const describe = (transposed: boolean, lines: number, lineStride: number, length: number, step: number) => {
     const leading = lines === 1 ? length : lineStride;
     const fits = (step === 1 || length === 1) && leading >= length && leading <= MAX_BLAS_INT;

@@ -69,7 +69,19 @@ function commonShape(pickers: Picker[]): Shape {
   }
 }
 
+/** The commonest case, in which one mask or index array stands for all axes, has no axes to place. */
+function selectElements(array: NDArray, item: NDArray): Selection {
+  const { shape, strides } = array.node;
+  const isUnique = item.dtype === dtypes.bool;
+  if (isUnique) checkMask(item, array, 0);
+  const positions = isUnique ? truePositions(item) : normalizeIndices(item, shape[0], 'raise', 0);
+  checkShape(positions.node.shape, array.itemsize);
+  return { array, offsets: offsetsOfPositions(positions, shape, strides), shape: positions.node.shape, isUnique };
+}
+
 export function select(a: NDArray, items: readonly Item[]): Selection {
+  if (items.length === 1 && items[0] instanceof NDArray && axesTaken(items[0]) === a.ndim)
+    return selectElements(a, items[0]);
   const skipped = a.ndim - items.reduce((sum: number, item) => sum + axesTaken(item), 0);
   const array = basicView(
     a,

@@ -64,9 +64,12 @@ export const toShape = (value: unknown): Shape => toIntegers(value, 'a size in a
 
 export const toAxis = (value: unknown, ndim: number): number => normalizeAxis(toInteger(value, 'axis'), ndim);
 
+const ALL_AXES = Array.from({ length: MAX_DIMS }, (_, axis) => axis);
+
 /** Distinct axes, counted from the front. Null means all. */
 export function toAxes(value: unknown, ndim: number): number[] {
-  if (value === null || value === undefined) return Array.from({ length: ndim }, (_, axis) => axis);
+  if (value === null || value === undefined) return ALL_AXES.slice(0, ndim);
+  if (typeof value === 'number') return [toAxis(value, ndim)];
   const axes = toIntegers(value, 'axis').map((axis) => normalizeAxis(axis, ndim));
   if (new Set(axes).size < axes.length) throw new ValueError(`an axis is repeated in (${axes.join(', ')})`);
   return axes;

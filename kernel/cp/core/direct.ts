@@ -1,6 +1,6 @@
 /** A short cut for the commonest operators: floats of one type and shape need no conversion, device choice or scope. */
 import { type DType, dtypes } from '../ir/dtype.js';
-import { type FunctionName, loopOf } from '../ir/elementwise.js';
+import { type FunctionName, type Loop, loopOf } from '../ir/elementwise.js';
 import { Apply, Constant, type Expression } from '../ir/expression.js';
 import { FloatLiteral } from '../ir/scalar.js';
 import { sameShape } from '../ir/shape.js';
@@ -28,13 +28,24 @@ function takeOver(result: Pending, operand: unknown): void {
   if (operand.owned.length > 0) result.owned = result.owned.concat(operand.owned);
 }
 
-/** What `invoke` would give for a row of the table that needs no further checks, or undefined if that has to be asked. */
-export function applyDirectly(name: FunctionName, left: unknown, right: unknown, mayDefer: boolean): Lazy | undefined {
+/** The loops of a row of the table that needs no further checks. */
+export interface DirectRow {
+  readonly single: Loop;
+  readonly double: Loop;
+}
+
+export const directRow = (name: FunctionName): DirectRow => ({
+  single: loopOf(name, float32)!,
+  double: loopOf(name, float64)!,
+});
+
+/** What `invoke` would give, or undefined if that has to be asked. */
+export function applyDirectly(row: DirectRow, left: unknown, right: unknown, mayDefer: boolean): Lazy | undefined {
   const model = isLazy(left) ? left : isLazy(right) ? right : undefined;
   if (model === undefined || isRecording()) return undefined;
   const { dtype, shape } = model.node;
   if (dtype !== float64 && dtype !== float32) return undefined;
-  const loop = loopOf(name, dtype)!;
+  const loop = dtype === float64 ? row.double : row.single;
   const a = expressionBeside(left, model, dtype);
   const b = expressionBeside(right, model, dtype);
   if (a === undefined || b === undefined || (loop.output !== dtype && shape.length === 0)) return undefined;
@@ -43,6 +54,6 @@ export function applyDirectly(name: FunctionName, left: unknown, right: unknown,
   takeOver(result, right);
   if (mayDefer) return hold(result);
   const array = result.force();
-  for (const storage of result.owned) discard(storage);
+  if (result.owned.length > 0) result.owned.forEach(discard);
   return array;
 }

@@ -3,19 +3,26 @@ import { newBuffer } from '../backend/work-area.js';
 import { OverflowError, ValueError } from '../ir/errors.js';
 import { type Scalar, readScalars } from '../ir/scalar.js';
 import { formatShape } from '../ir/shape.js';
-import { dispatch } from './dispatch.js';
+import { dispatch, isRecording } from './dispatch.js';
 import { checkHeap } from './heap.js';
 import type { NDArray } from './ndarray.js';
 import { packed } from './placement.js';
 import { closeScope, openScope } from './scope.js';
 
+/** By size. A new buffer would cost more than the read of a single value. */
+const spareBuffers: ArrayBuffer[] = [];
+
+/** For bytes that are used at once. A recorder may keep the buffer of a read. */
+const passingBuffer = (bytes: number): ArrayBuffer =>
+  bytes <= 16 && !isRecording() ? (spareBuffers[bytes] ??= newBuffer(bytes)) : newBuffer(bytes);
+
 /** The elements' bytes, in row-major order. */
-export function readBytes(a: NDArray, isCheck = false): ArrayBuffer {
+export function readBytes(a: NDArray, isCheck = false, bufferOf = newBuffer): ArrayBuffer {
   if (a.size === 0) return new ArrayBuffer(0);
   const scope = openScope();
   try {
     const source = packed(a).node;
-    const buffer = newBuffer(a.nbytes);
+    const buffer = bufferOf(a.nbytes);
     dispatch(a.backend, 'read', { source, data: new a.dtype.Typed(buffer), isCheck });
     return buffer;
   } finally {
@@ -26,7 +33,7 @@ export function readBytes(a: NDArray, isCheck = false): ArrayBuffer {
 /** The elements in row-major order, with 64-bit integers as `bigint`. */
 export function readValues(a: NDArray): Scalar[] {
   checkHeap(a.size, a.dtype.kind === 'c' || (a.itemsize === 8 && a.dtype.kind !== 'f') ? 'objects' : 'numbers');
-  return readScalars(readBytes(a), a.dtype);
+  return readScalars(readBytes(a, false, passingBuffer), a.dtype);
 }
 
 /** Turns a `bigint` into a number, if that loses nothing. */
@@ -47,7 +54,7 @@ export function readScalar(a: NDArray): Scalar {
 }
 
 /** Whether a test of a routine's input or status, of one element, has found a fault. Under `jit` it is run at each call. */
-export const isFaulty = (test: NDArray): boolean => new Uint8Array(readBytes(test, true)).some(Boolean);
+export const isFaulty = (test: NDArray): boolean => new Uint8Array(readBytes(test, true, passingBuffer)).some(Boolean);
 
 /** An array's meaning as a condition. */
 export function truthOf(a: NDArray): boolean {

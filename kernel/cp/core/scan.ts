@@ -31,17 +31,16 @@ export function scan(name: FunctionName, a: Lazy, axis: number, dtype: DType): L
 /** A mask is counted, and then listed, in chunks of this many elements. */
 const CHUNK = 2048;
 
-/** How many elements of each chunk of a packed vector are true. */
+/** How many elements of a packed vector are true, up to the end of each chunk. */
 function countChunks(mask: NDArray): Lazy {
+  if (mask.size <= CHUNK) return reduce('add', mask, [0], dtypes.int64, true);
   const count = (chunks: number, length: number, first: number): Lazy =>
     reduce('add', viewOf(mask, [chunks, length], [length, 1], mask.node.offset + first), [1], dtypes.int32, false);
-  if (mask.size <= CHUNK || mask.size % CHUNK === 0)
-    return count(Math.ceil(mask.size / CHUNK), Math.min(mask.size, CHUNK), 0);
   const whole = Math.floor(mask.size / CHUNK);
-  const counts = emptyArray([whole + 1], dtypes.int64);
+  const counts = emptyArray([Math.ceil(mask.size / CHUNK)], dtypes.int64);
   assign(viewOf(counts, [whole], [8]), count(whole, CHUNK, 0));
-  assign(viewOf(counts, [1], [8], 8 * whole), count(1, mask.size % CHUNK, whole * CHUNK));
-  return counts;
+  if (counts.size > whole) assign(viewOf(counts, [1], [8], 8 * whole), count(1, mask.size % CHUNK, whole * CHUNK));
+  return scan('add', counts, 0, dtypes.int64);
 }
 
 /** The row-major positions of the elements that are not zero. Their count is read back. */
@@ -50,7 +49,7 @@ export function truePositions(a: Lazy): NDArray {
     const size = sizeOf(a.node.shape);
     if (size === 0) return emptyArray([0], dtypes.int64);
     const mask = repacked(packed(force(castTo(a, dtypes.bool))), [size]);
-    const ends = force(scan('add', countChunks(mask), 0, dtypes.int64));
+    const ends = force(countChunks(mask));
     const result = emptyArray([Number(readScalar(viewOf(ends, [], [], 8 * (ends.size - 1))))], dtypes.int64);
     if (result.size > 0)
       dispatch(here(), 'compact', { mask: mask.node, chunk: CHUNK, ends: ends.node, out: result.node });

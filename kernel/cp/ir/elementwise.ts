@@ -131,12 +131,18 @@ export interface Loop {
   readonly cost: number;
   /** Names the loop in the native table and in kernel caches. */
   readonly key: string;
+  /** Loops count up from 0, as they are first needed. */
+  readonly id: number;
 }
 
 export const isAssociative = ({ name }: Loop): boolean => (ELEMENTWISE as Record<string, Row>)[name]?.folds === true;
 
-function makeLoop(name: Loop['name'], inputs: DType[], output: DType, cost: number): Loop {
-  return { name, inputs, output, cost, key: `${name}:${inputs.join()}>${output}` };
+const loopsByKey = new Map<string, Loop>();
+
+export function makeLoop(name: Loop['name'], inputs: DType[], output: DType, cost: number): Loop {
+  const key = `${name}:${inputs.join()}>${output}`;
+  if (!loopsByKey.has(key)) loopsByKey.set(key, { name, inputs, output, cost, key, id: loopsByKey.size });
+  return loopsByKey.get(key)!;
 }
 
 /** What a letter of a signature stands for when the common type is `common`. */

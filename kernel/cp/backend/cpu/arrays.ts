@@ -8,7 +8,7 @@ import { matrixLayout } from '../matrix.js';
 import { command, finish, native } from '../native.js';
 import { withWorkArea } from '../work-area.js';
 import { openBlas } from './blas.js';
-import { encode, loopNumber } from './encode.js';
+import { encode, loopNumber, numberOfKey } from './encode.js';
 
 declare module '../native.js' {
   interface CoreAddon {
@@ -57,9 +57,12 @@ declare module '../native.js' {
   }
 }
 
-function describeMatrices(view: View): number[] {
+function describeMatrices(view: View, at: number): void {
   const { transposed, leading, batchStride } = matrixLayout(view)!;
-  return [view.address, Number(transposed), leading, batchStride * view.dtype.itemsize];
+  command[at] = view.address;
+  command[at + 1] = Number(transposed);
+  command[at + 2] = leading;
+  command[at + 3] = batchStride * view.dtype.itemsize;
 }
 
 export const arrays: Implementations<ArrayPrimitives, Backend> = {
@@ -70,19 +73,19 @@ export const arrays: Implementations<ArrayPrimitives, Backend> = {
 
   reduce(_device, { source, out, combine }) {
     encode(source, out, source.shape);
-    finish(native.reduce(loopNumber(combine.key)));
+    finish(native.reduce(loopNumber(combine)));
   },
 
   argReduce(_device, { source, out, largest }) {
     encode(source, out, source.shape);
-    finish(native.reduce(loopNumber(`${largest ? 'argmax' : 'argmin'}:${source.dtype}`)));
+    finish(native.reduce(numberOfKey(`${largest ? 'argmax' : 'argmin'}:${source.dtype}`)));
   },
 
   scan(_device, { source, out, combine }) {
     const [outer, length, inner] = out.shape;
     finish(
       native.scan(
-        loopNumber(combine.key),
+        loopNumber(combine),
         out.dtype.itemsize,
         source.address,
         out.address,
@@ -97,7 +100,7 @@ export const arrays: Implementations<ArrayPrimitives, Backend> = {
   gather: (device, args) => device.compute('map', gatherAsMap(args)),
 
   scatter(_device, { out, offsets, values, combine, unique }) {
-    const loop = combine ? loopNumber(combine.key) : -1;
+    const loop = combine ? loopNumber(combine) : -1;
     native.scatter(
       loop,
       out.dtype.itemsize,
@@ -133,8 +136,13 @@ export const arrays: Implementations<ArrayPrimitives, Backend> = {
 
   matmul(_device, { a, b, out }) {
     openBlas();
-    const type = [Number(out.dtype.kind === 'c'), Number(realOf(out.dtype).itemsize === 8)];
-    command.set([...type, ...out.shape, a.shape[2], ...[a, b, out].flatMap(describeMatrices)]);
+    command[0] = Number(out.dtype.kind === 'c');
+    command[1] = Number(realOf(out.dtype).itemsize === 8);
+    for (let axis = 0; axis < 3; axis++) command[2 + axis] = out.shape[axis];
+    command[5] = a.shape[2];
+    describeMatrices(a, 6);
+    describeMatrices(b, 10);
+    describeMatrices(out, 14);
     finish(native.matmul());
   },
 };

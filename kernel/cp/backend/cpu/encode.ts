@@ -11,14 +11,18 @@ const constants = new Float64Array((CONSTANT_BYTES / 8) * (MAX_LEAVES + 1));
 const constantBytes = new DataView(constants.buffer);
 const constantsAddress = native.addressOf(constants);
 
-let loopNumbers: Map<string, number> | undefined;
+let numbersByKey: Map<string, number> | undefined;
+const numbersById: number[] = [];
 
-export function loopNumber(key: Loop['key']): number {
-  loopNumbers ??= new Map(native.loopNames().map((name, i) => [name, i]));
-  const number = loopNumbers.get(key);
+/** The place in the native table. */
+export function numberOfKey(key: string): number {
+  numbersByKey ??= new Map(native.loopNames().map((name, i) => [name, i]));
+  const number = numbersByKey.get(key);
   if (number === undefined) throw new Error(`the CPU addon has no loop ${key}; run \`cupola setup\` to rebuild it`);
   return number;
 }
+
+export const loopNumber = (loop: Loop): number => (numbersById[loop.id] ??= numberOfKey(loop.key));
 
 const HEADER_WORDS = 8;
 
@@ -72,7 +76,7 @@ function encodeProgram({ shape, reduced, leaves, strides, steps, result }: Progr
   let slotCount = first;
   steps.forEach(({ loop, args }, i) => {
     slotOfStep[i] = vacant.pop() ?? slotCount++;
-    command[at++] = loopNumber(loop.key);
+    command[at++] = loopNumber(loop);
     command[at++] = slotOfStep[i];
     for (let k = 0; k < 3; k++) command[at++] = slotOf(args[k < args.length ? k : 0]);
     args.forEach((arg, k) => {
@@ -103,7 +107,7 @@ function emitFlat(node: Expression): number {
     const c = args.length > 2 ? emitFlat(args[2]) : a;
     if (a < 0 || b < 0 || c < 0) return -1;
     const at = HEADER_WORDS + 2 + FLAT_LEAF_WORDS * flat.firstStepSlot + STEP_WORDS * flat.steps;
-    command[at] = loopNumber(node.loop.key);
+    command[at] = loopNumber(node.loop);
     command[at + 2] = a;
     command[at + 3] = b;
     command[at + 4] = c;

@@ -1,5 +1,5 @@
 /** Generates the two files through which native/cpu/loops.cc instantiates the elementwise table. */
-import { ALL_DTYPES, dtypes } from '../../ir/dtype.js';
+import { ALL_DTYPES, dtypes, realOf } from '../../ir/dtype.js';
 import {
   ELEMENTWISE,
   type FunctionName,
@@ -11,15 +11,19 @@ import {
 } from '../../ir/elementwise.js';
 import { loadLoop } from '../gather.js';
 
+const BY_PARTS: Loop['name'][] = ['add', 'subtract', 'negative'];
+
 function entry(loop: Loop, row?: Row): string {
   const [first] = loop.inputs;
-  if (loop.name === 'load' || loop.name === 'where')
-    return `{"${loop.key}", ${loop.name === 'load' ? 'gather' : 'blend'}<${loop.output}>, nullptr, nullptr},`;
+  if (loop.name === 'load') return `{"${loop.key}", gather<${loop.output}>, nullptr, nullptr, nullptr, true},`;
+  if (loop.name === 'where') return `{"${loop.key}", blend<${loop.output}>, nullptr, nullptr},`;
   const functor = loop.name === 'cast' ? `Cast<${loop.output}>` : `F_${loop.name}`;
-  const plain = `map<${functor}, ${loop.output}, ${loop.inputs.join(', ')}>`;
-  const isComplexFunction = row && first.kind === 'c' && !row.compares && loop.name !== 'add';
-  const map =
-    isComplexFunction || (row?.libm && first.kind === 'f') ? `padded<${plain}, ${loop.output}, ${first}>` : plain;
+  const isComplex = row !== undefined && first.kind === 'c';
+  let map = `map<${functor}, ${loop.output}, ${loop.inputs.join(', ')}>`;
+  if (isComplex && BY_PARTS.includes(loop.name))
+    map = `byParts<map<${functor}, ${[loop.output, ...loop.inputs].map(realOf).join(', ')}>>`;
+  else if (isComplex ? !row.compares : row?.libm && first.kind === 'f')
+    map = `padded<${map}, ${loop.output}, ${first}>`;
   return `{"${loop.key}", ${map}, ${row?.folds ? `fold<${functor}, ${first}, ${loop.cost === 1}>, nullptr, scan<${functor}, ${first}>` : 'nullptr, nullptr'}},`;
 }
 

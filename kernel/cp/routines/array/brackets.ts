@@ -34,6 +34,8 @@ const INDEX = /^[\s\d+\-.:,]|^(None|null|undefined|NaN|Infinity)\b|:/;
 
 /** What a property key means as an index, or undefined if it is an ordinary name. */
 function indexOfKey(key: string): unknown[] | undefined {
+  const position = Number(key);
+  if (Number.isInteger(position) && String(position) === key) return [position];
   if (key.startsWith('[') || LIST.test(key) || ['true', 'false'].includes(key)) {
     throw new TypeError(
       'outside cell syntax, an array, a list or a boolean cannot stand in brackets; use a.getitem(index) or ' +
@@ -42,7 +44,7 @@ function indexOfKey(key: string): unknown[] | undefined {
   }
   if (!INDEX.test(key)) return undefined;
   if (key === 'undefined') return [undefined];
-  return [Number.isNaN(Number(key)) || key.trim() === '' ? key : Number(key)];
+  return [Number.isNaN(position) || key.trim() === '' ? key : position];
 }
 
 const INDEXED = Symbol('index');

@@ -2,7 +2,7 @@
 import { isTypedArray } from 'node:util/types';
 import { Composite, isComposite } from '../../core/composite.js';
 import { isLazy, isWeak } from '../../core/convert.js';
-import { applyDirectly } from '../../core/direct.js';
+import { applyDirectly, directRow } from '../../core/direct.js';
 import { isRecording } from '../../core/dispatch.js';
 import { NDArray } from '../../core/ndarray.js';
 import { Pending, letGo } from '../../core/pending.js';
@@ -87,7 +87,7 @@ function applyToStandIns(operator: Operator, operands: unknown[], mayDefer: bool
 
 /** The operators whose functions are plain rows of the table for floats. */
 const DIRECT = new Map(
-  (['+', '-', '*', '/', '<', '<=', '>', '>='] as const).map((sign) => [sign as Operator, FUNCTIONS[sign]]),
+  (['+', '-', '*', '/', '<', '<=', '>', '>='] as const).map((sign) => [sign as Operator, directRow(FUNCTIONS[sign])]),
 );
 
 export function applyOperator(operator: Operator, operands: unknown[], mayDefer: boolean): unknown {

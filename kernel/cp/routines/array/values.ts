@@ -32,9 +32,10 @@ function unravel(flat: number, a: NDArray): number[] {
 export const item = routine(
   ['@a', '...index', 'bigint'],
   (a: NDArray, index: NumberLike[], bigint: boolean = false): Scalar => {
+    if (index.length === 0 && a.size === 1) return valuesOf(a, bigint)[0];
     const given = index.flat().map((each) => toInteger(each, 'an index'));
     const element = basicView(a, given.length === 1 ? unravel(given[0], a) : given);
-    if (element.size !== 1 || (given.length > 1 && element.ndim > 0)) {
+    if (given.length === 0 || element.ndim > 0) {
       throw new ValueError(
         `an array of shape ${formatShape(a.node.shape)} is not one value; give an index, or use tolist()`,
       );

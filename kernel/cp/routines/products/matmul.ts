@@ -5,7 +5,7 @@ import { type ArrayLike, type Lazy, force } from '../../core/convert.js';
 import { dispatch } from '../../core/dispatch.js';
 import { applyAs, castTo, copyOf } from '../../core/elementwise.js';
 import { emptyArray } from '../../core/layout.js';
-import type { NDArray } from '../../core/ndarray.js';
+import { type NDArray, viewOf } from '../../core/ndarray.js';
 import { here } from '../../core/placement.js';
 import { reduce } from '../../core/reduce.js';
 import { routine, withForms } from '../../core/routine.js';
@@ -18,8 +18,12 @@ import { reshape } from '../manipulation/shape.js';
 
 /** A (batch, rows, cols) array that BLAS can read, copied only if its strides demand that. */
 function forBlas(a: NDArray, batch: Shape, dtype: DType): NDArray {
-  const matrix = a.node.shape.slice(-2);
-  const stack = (of: NDArray): NDArray => reshape(broadcast_to(of, [...batch, ...matrix]), [sizeOf(batch), ...matrix]);
+  const stack = (of: NDArray): NDArray => {
+    const { shape, strides } = of.node;
+    if (shape.length === 2) return viewOf(of, [sizeOf(batch), shape[0], shape[1]], [0, strides[0], strides[1]]);
+    const matrix = shape.slice(-2);
+    return reshape(broadcast_to(of, [...batch, ...matrix]), [sizeOf(batch), ...matrix]);
+  };
   const converted = force(castTo(a, dtype));
   const direct = stack(converted);
   return matrixLayout(direct.node) ? direct : stack(force(copyOf(converted)));

@@ -47,7 +47,9 @@ function asResult(product: NDArray): NDArray {
 
 /** Pairs the last axis of `a` with one of `b`. A 0-d operand only scales the other. */
 function contractLast(a: NDArray, b: NDArray, axisB: number): Lazy {
-  return a.ndim === 0 || b.ndim === 0 ? multiply(a, b) : asResult(contract(a, b, [a.ndim - 1], [axisB]));
+  if (a.ndim === 0 || b.ndim === 0) return multiply(a, b);
+  if (axisB === 0 && a.ndim <= 2 && b.ndim <= 2 && a.node.shape.at(-1) === b.node.shape[0]) return matmul(a, b);
+  return asResult(contract(a, b, [a.ndim - 1], [axisB]));
 }
 
 /**
