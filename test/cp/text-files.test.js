@@ -31,6 +31,10 @@ test('savetxt writes what NumPy writes, and loadtxt reads it back', () => {
   writesAlike(a, { fmt: ['%d', '%.2f'] });
   writesAlike(a, { fmt: 'x=%5.1f y=%s' });
   assert.throws(() => cp.savetxt(at('ours'), a, '%d %d %d'), /3 fields for 2 values/);
+  for (const name of ['delimiter', 'newline'])
+    assert.throws(() => cp.savetxt(at('ours'), a, { [name]: null }), new RegExp(`${name} must be a string`));
+  cp.savetxt(at('ours'), [1], { fmt: '%d', header: 'n', comments: null, footer: null });
+  assert.equal(readFileSync(at('ours'), 'utf8'), 'n\n1\n');
   check('three dimensions', (xp) => xp.savetxt(at('ours'), xp.zeros([1, 1, 1])));
   cp.savetxt(at('ours.gz'), a, { header: 'h' });
   check('gzip', (xp) => xp.loadtxt(at('ours.gz')));

@@ -63,13 +63,15 @@ export const savetxt = routine(
     fmt: string | readonly string[] = '%.18e',
     delimiter: string = ' ',
     newline: string = '\n',
-    header: string = '',
-    footer: string = '',
-    comments: string = '# ',
+    header: string | null = '',
+    footer: string | null = '',
+    comments: string | null = '# ',
     encoding: string | null = null,
   ): void => {
-    for (const [name, text] of Object.entries({ delimiter, newline, header, footer, comments }))
-      toText(text ?? '', name);
+    for (const [name, text] of Object.entries({ delimiter, newline })) toText(text, name);
+    const [above, below, mark] = Object.entries({ header, footer, comments }).map(([name, text]) =>
+      toText(text ?? '', name),
+    );
     const a = toReadable(X);
     const path = toPath(fname);
     if (a.ndim !== 1 && a.ndim !== 2)
@@ -79,11 +81,11 @@ export const savetxt = routine(
     checkHeap(width, 'arrays');
     const print = rowPrinter(fmt, delimiter, a.dtype, width);
     const encode = encoder(encoding ?? 'utf-8');
-    const remark = (text: string): string => text && comments + text.replaceAll('\n', () => `\n${comments}`) + newline;
+    const remark = (text: string): string => text && mark + text.replaceAll('\n', () => `\n${mark}`) + newline;
 
     writing(path, (write) => {
       const put = (text: string): void => write(path.endsWith('.gz') ? gzipSync(encode(text)) : encode(text));
-      put(remark(header));
+      put(remark(above));
       if (width === 0) {
         checkHeap(a.length, 'lists');
         put(newline.repeat(a.length));
@@ -94,7 +96,7 @@ export const savetxt = routine(
         for (let at = 0; at < values.length; at += width) text += print(values.slice(at, at + width)) + newline;
         put(text);
       }
-      if (footer) put(remark(footer));
+      if (below) put(remark(below));
     });
   },
 );
