@@ -1,13 +1,9 @@
 /** A polynomial as NumPy prints it: its terms on one line, and their exponents on the line above. */
+import { dtypes } from '../../ir/dtype.js';
 import type { Scalar } from '../../ir/scalar.js';
+import { compileFormat } from '../printing/percent.js';
 
-/** C's `%.4g`. */
-function formatReal(value: number): string {
-  if (!Number.isFinite(value)) return Number.isNaN(value) ? 'nan' : value > 0 ? 'inf' : '-inf';
-  const [digits, exponent] = value.toExponential(3).split('e').map(Number);
-  if (exponent >= -4 && exponent < 4) return String(Number(value.toPrecision(4)));
-  return `${digits}e${exponent < 0 ? '-' : '+'}${String(Math.abs(exponent)).padStart(2, '0')}`;
-}
+const formatReal = (value: number): string => compileFormat('%.4g', dtypes.float64, 1)([value]);
 
 function formatCoefficient(value: Scalar): string {
   if (typeof value !== 'object') return formatReal(Number(value));
