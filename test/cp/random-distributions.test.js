@@ -54,7 +54,7 @@ for (const [name, list] of Object.entries(LAWS)) {
       const label = `${name}(${args})`;
       const sample = cp.random.default_rng(seed)[name](...args, SIZE);
       assertFollows(label, sample, python('scipy.stats')[law](...lawArgs));
-      const numpy = python('numpy.random').default_rng();
+      const numpy = python('numpy.random').default_rng(seed);
       assert.equal(sample.dtype.name, numpy[name](...args, 1).dtype.name);
       // CUDA's math functions round differently from the host's.
       const onDevice = valuesOf(sample);
