@@ -15,7 +15,7 @@ import { type Stream, toStream } from '../../core/streams/stream.js';
 import { copyOnStream, emptyPinned } from '../../core/transfer.js';
 import { type DType, type DTypeLike, toDType } from '../../ir/dtype.js';
 import { ValueError } from '../../ir/errors.js';
-import { TRANSFER } from './traits.js';
+import { TRANSFER } from '../traits.js';
 
 /** `copy` is true for always, false for never and null for only if needed. */
 function convert(value: unknown, dtype: DType | undefined, order: Order | null, copy: boolean | null): NDArray {

@@ -4,18 +4,17 @@ import { type ArrayLike, type Lazy, type Operand, force, isLazy } from '../../co
 import { broadcastAll, castTo } from '../../core/elementwise.js';
 import { isFortran, stridesInOrder } from '../../core/layout.js';
 import type { NDArray } from '../../core/ndarray.js';
-import { truthOf } from '../../core/read.js';
 import { routine } from '../../core/routine.js';
 import { tuple } from '../../core/tuple.js';
 import { dtypes, isInexact } from '../../ir/dtype.js';
 import { ValueError, checkFunction } from '../../ir/errors.js';
-import { type Shape, checkShape, formatShape, packedStrides, sizeOf } from '../../ir/shape.js';
+import { type Shape, checkShape, formatShape, indexAt, sizeOf } from '../../ir/shape.js';
+import { failsAnywhere } from '../conditions.js';
 import { nonzero } from '../indexing/nonzero.js';
 import { requireDimensions } from '../manipulation/views.js';
 import { add, floor_divide, maximum, minimum, multiply, remainder } from '../math/arithmetic.js';
 import { logical_not, logical_or } from '../math/bits.js';
 import { greater_equal, less } from '../math/comparison.js';
-import { any } from '../statistics/reductions.js';
 import { ones } from './from-shape.js';
 import { tri } from './matrices.js';
 import { arange } from './ranges.js';
@@ -98,11 +97,8 @@ export const mask_indices = routine(
 export const ndindex = routine(['...shape'], (lengths: ShapeLike[]): Generator<number[]> => {
   const shape = toShape(lengths.length === 1 ? lengths[0] : lengths);
   checkShape(shape, 1);
-  const steps = packedStrides(shape, 1);
   return (function* () {
-    for (let i = 0, size = sizeOf(shape); i < size; i++) {
-      yield tuple(...shape.map((length, axis) => Math.floor(i / steps[axis]) % length));
-    }
+    for (let i = 0, size = sizeOf(shape); i < size; i++) yield tuple(...indexAt(shape, i));
   })();
 });
 
@@ -119,7 +115,7 @@ function asPositions(a: Operand): Lazy {
 }
 
 const isOutside = (positions: Lazy, length: number): boolean =>
-  truthOf(force(any(logical_or(less(positions, 0), greater_equal(positions, length)))));
+  failsAnywhere(logical_or(less(positions, 0), greater_equal(positions, length)));
 
 const MODES = ['raise', 'wrap', 'clip'] as const;
 type Mode = (typeof MODES)[number];

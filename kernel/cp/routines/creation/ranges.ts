@@ -1,5 +1,5 @@
 /** Evenly spaced values. */
-import { type NumberLike, toInteger, toNumber } from '../../core/arguments.js';
+import { type NumberLike, toCount, toNumber } from '../../core/arguments.js';
 import { type Lazy, type Operand, force, isLazy, valueOfWeak } from '../../core/convert.js';
 import { applyAs, broadcastAll, castTo, counter, resultType } from '../../core/elementwise.js';
 import type { NDArray } from '../../core/ndarray.js';
@@ -15,6 +15,7 @@ import { reshape } from '../manipulation/shape.js';
 import { add, divide, multiply, power, subtract } from '../math/arithmetic.js';
 import { equal } from '../math/comparison.js';
 import { floor } from '../math/rounding.js';
+import { orFloat64 } from '../types/inexact.js';
 
 function realValue(operand: Operand, name: string): number | bigint {
   const value = isLazy(operand) ? readScalar(force(operand)) : valueOfWeak(operand);
@@ -68,10 +69,8 @@ export const linspace = routine(
     dtype: DTypeLike | null = null,
     axis: number = 0,
   ) => {
-    const count = toInteger(num, 'num');
-    if (count < 0) throw new ValueError(`num must not be negative, and is ${count}`);
-    const common = resultType([start, stop]);
-    const work = isInexact(common) ? common : dtypes.float64;
+    const count = toCount(num, 'num');
+    const work = orFloat64(resultType([start, stop]));
     const ones = broadcastAll('linspace', [start, stop]).map(() => 1);
     const position = counter([count, ...ones], [1, ...ones.map(() => 0)]);
     const intervals = endpoint ? count - 1 : count;

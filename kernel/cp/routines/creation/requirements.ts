@@ -1,17 +1,14 @@
 /** `asarray`, with demands on the result. */
-import type { Order } from '../../core/arguments.js';
-import { isIterable } from '../../core/arguments.js';
-import { type Input, force, isLazy } from '../../core/convert.js';
+import { type Order, isIterable } from '../../core/arguments.js';
+import { type Input, isLazy } from '../../core/convert.js';
 import type { NDArray } from '../../core/ndarray.js';
-import { truthOf } from '../../core/read.js';
 import { routine } from '../../core/routine.js';
-import { type DTypeLike, isInexact } from '../../ir/dtype.js';
+import type { DTypeLike } from '../../ir/dtype.js';
 import { ValueError, describeValue } from '../../ir/errors.js';
+import { hasNonFinite } from '../conditions.js';
 import { withLeadingAxes } from '../manipulation/views.js';
-import { isfinite } from '../math/comparison.js';
-import { all } from '../statistics/reductions.js';
+import { TRANSFER } from '../traits.js';
 import { array, asarray } from './from-data.js';
-import { TRANSFER } from './traits.js';
 
 const contiguous = (order: Order) =>
   routine(
@@ -40,7 +37,7 @@ export const asarray_chkfinite = routine(
   ['?a', 'dtype', 'order'],
   (a: Input, dtype: DTypeLike | null = null, order: Order | null = null): NDArray => {
     const result = asarray(a, dtype, order);
-    if (!isInexact(result.dtype) || truthOf(force(all(isfinite(result))))) return result;
+    if (!hasNonFinite(result)) return result;
     throw new ValueError('the array holds a NaN or an infinity; isfinite finds them, and nan_to_num replaces them');
   },
   TRANSFER,

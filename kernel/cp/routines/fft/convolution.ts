@@ -1,14 +1,14 @@
 /** The ways to compute a box of the full convolution of two arrays with the same number of axes, and the choice. */
 import { type Lazy, force } from '../../core/convert.js';
 import { dispatch } from '../../core/dispatch.js';
-import { applyAs, castTo } from '../../core/elementwise.js';
+import { castTo } from '../../core/elementwise.js';
 import { emptyArray, permute } from '../../core/layout.js';
 import { type NDArray, viewOf } from '../../core/ndarray.js';
 import { here, packed } from '../../core/placement.js';
-import { truthOf } from '../../core/read.js';
 import { reduce } from '../../core/reduce.js';
 import { type DType, dtypes, isInexact, promote } from '../../ir/dtype.js';
 import { type Shape, sizeOf } from '../../ir/shape.js';
+import { hasNonFinite } from '../conditions.js';
 import { flip } from '../manipulation/rearranging.js';
 import { reshape } from '../manipulation/shape.js';
 import { add, multiply } from '../math/arithmetic.js';
@@ -125,7 +125,7 @@ function prefersTransforms(a: NDArray, b: NDArray, box: Box): boolean {
 /** Waits for the device. A sum that overflows counts as not finite, as the transform would overflow too. */
 function areFinite(a: NDArray, b: NDArray, dtype: DType): boolean {
   const [x, y] = [a, b].map((array) => reduce('add', array, [...array.shape.keys()], dtype, false));
-  return truthOf(force(applyAs('isfinite', dtype, [add(x, y)])));
+  return !hasNonFinite(add(x, y));
 }
 
 /** By the cheaper way that gives the direct result, up to rounding. */

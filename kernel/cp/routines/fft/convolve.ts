@@ -1,13 +1,13 @@
 /** NumPy's convolution and correlation of vectors. */
 import { oneOf } from '../../core/arguments.js';
 import { type Lazy, force } from '../../core/convert.js';
-import { type NDArray } from '../../core/ndarray.js';
+import type { NDArray } from '../../core/ndarray.js';
 import { routine } from '../../core/routine.js';
 import { ValueError } from '../../ir/errors.js';
 import { formatShape } from '../../ir/shape.js';
 import { flip } from '../manipulation/rearranging.js';
 import { reshape } from '../manipulation/shape.js';
-import { conjugate } from '../math/complex.js';
+import { conjugated } from '../math/parts.js';
 import type { Box } from './boxes.js';
 import { MODES, type Mode, boxOf, convolveCheaply } from './convolution.js';
 
@@ -25,7 +25,7 @@ function boxOfVectors(mode: Mode, a: NDArray, v: NDArray): Box {
 }
 
 /** The filter with which a convolution is a correlation. */
-export const mirrored = (v: NDArray): NDArray => force(v.dtype.kind === 'c' ? conjugate(flip(v)) : flip(v));
+export const mirrored = (v: NDArray): NDArray => force(conjugated(flip(v)));
 
 /**
  * The convolution of two vectors: all of it, the middle as long as the longer (`'same'`), or where they overlap wholly.

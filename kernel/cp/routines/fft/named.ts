@@ -6,6 +6,7 @@ import { routine } from '../../core/routine.js';
 import { dtypes } from '../../ir/dtype.js';
 import { ValueError } from '../../ir/errors.js';
 import { conjugate } from '../math/complex.js';
+import { conjugated } from '../math/parts.js';
 import { transform } from './transform.js';
 
 const NORMS = ['backward', 'ortho', 'forward'] as const;
@@ -167,7 +168,7 @@ export const irfftn = overAxes(TO_REAL, null);
 export const hfft = routine(
   ['~a', 'n', 'axis', 'norm'],
   (a: Lazy, n: NumberLike | null = null, axis: number = -1, norm: Norm = null): Lazy =>
-    alongAxis(a.dtype.kind === 'c' ? conjugate(a) : a, TO_REAL, n, axis, powerOf(norm, false)),
+    alongAxis(conjugated(a), TO_REAL, n, axis, powerOf(norm, false)),
 );
 
 /**

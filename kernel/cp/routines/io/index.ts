@@ -1,5 +1,3 @@
-export * from '../printing/index.js';
-export * from '../testing/index.js';
 export { fromfile, load, save, savez, savez_compressed } from './binary.js';
 export * from './savetxt.js';
 export * from './text.js';

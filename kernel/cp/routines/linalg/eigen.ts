@@ -9,6 +9,7 @@ import { here } from '../../core/placement.js';
 import { routine } from '../../core/routine.js';
 import { tuple } from '../../core/tuple.js';
 import { dtypes, promote, realOf } from '../../ir/dtype.js';
+import { holdsAnywhere } from '../conditions.js';
 import { tril } from '../creation/matrices.js';
 import { where } from '../indexing/where.js';
 import { expand_dims } from '../manipulation/axes.js';
@@ -21,7 +22,6 @@ import {
   checkInfo,
   emptyStack,
   factorType,
-  holdsAnywhere,
   newInfo,
   requireFinite,
   rowMajor,

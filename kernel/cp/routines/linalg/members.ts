@@ -5,11 +5,10 @@ import type { NDArray } from '../../core/ndarray.js';
 import { routine } from '../../core/routine.js';
 import { ValueError } from '../../ir/errors.js';
 import { formatShape } from '../../ir/shape.js';
-import { requireDimensions } from '../manipulation/views.js';
 import { cross as crossOfAnyLength } from '../products/products.js';
-import { transposed } from './stacks.js';
 
 export { LinAlgError } from '../../ir/errors.js';
+export { matrix_transpose } from '../manipulation/axes.js';
 export { matmul } from '../products/matmul.js';
 export { cholesky, qr, svd } from './decompositions.js';
 export * from './eigen.js';
@@ -24,13 +23,4 @@ export const cross = routine(['@x1', '@x2', 'axis'], (x1: NDArray, x2: NDArray, 
   const other = [x1, x2].find((x) => x.shape[toAxis(axis, x.ndim)] !== 3);
   if (other) throw new ValueError(`shape ${formatShape(other.shape)} must have three components along axis ${axis}`);
   return crossOfAnyLength(x1, x2, { axis });
-});
-
-/**
- * A view with the last two axes exchanged.
- * @example cp.linalg.matrix_transpose(cp.ones([5, 2, 3]))
- */
-export const matrix_transpose = routine(['@a'], (a: NDArray): NDArray => {
-  requireDimensions(a.shape, 2);
-  return transposed(a);
 });

@@ -1,22 +1,24 @@
 /** Norms, determinants, ranks and condition numbers. */
 import { type Axes, type NumberLike, toAxes, toNumber } from '../../core/arguments.js';
 import { type Lazy, type Operand, force, isLazy } from '../../core/convert.js';
-import { applyAs, castTo, counter } from '../../core/elementwise.js';
+import { castTo, counter } from '../../core/elementwise.js';
 import type { NDArray } from '../../core/ndarray.js';
 import { reduce } from '../../core/reduce.js';
 import { routine } from '../../core/routine.js';
 import { tuple } from '../../core/tuple.js';
-import { dtypes, isInexact, promote, realOf } from '../../ir/dtype.js';
+import { dtypes, promote, realOf } from '../../ir/dtype.js';
 import { LinAlgError, ValueError, describeValue } from '../../ir/errors.js';
 import { formatShape } from '../../ir/shape.js';
 import { eye } from '../creation/from-shape.js';
 import { diagonal } from '../creation/matrices.js';
 import { where } from '../indexing/where.js';
 import { expand_dims, moveaxis } from '../manipulation/axes.js';
-import { absolute, add, divide, multiply, negative, power, sign, sqrt, square } from '../math/arithmetic.js';
+import { absolute, divide, multiply, negative, power, sign, sqrt } from '../math/arithmetic.js';
 import { greater, isnan, not_equal } from '../math/comparison.js';
 import { exp, log } from '../math/exponents.js';
+import { squaredMagnitude } from '../math/parts.js';
 import { any, max, min, prod, sum } from '../statistics/reductions.js';
+import { asInexact } from '../types/inexact.js';
 import { singularValues } from './decompositions.js';
 import { factorLu, solveLu } from './lu.js';
 import { epsilonOf, factorType, splitShape, splitSquare } from './stacks.js';
@@ -30,10 +32,8 @@ const toOrder = (ord: NormOrder): number | string | null =>
 const largest = (x: Lazy, axis: number, keepdims: boolean): Lazy =>
   reduce(x.node.shape.at(axis) ? 'maximum' : 'add', x, toAxes(axis, x.node.shape.length), x.dtype, keepdims);
 
-function euclidean(x: Lazy, axes: number[], keepdims: boolean): Lazy {
-  const part = (name: 'real' | 'imag'): Lazy => square(applyAs(name, x.dtype, [x]));
-  return sqrt(sum(x.dtype.kind === 'c' ? add(part('real'), part('imag')) : square(x), { axis: axes, keepdims }));
-}
+const euclidean = (x: Lazy, axes: number[], keepdims: boolean): Lazy =>
+  sqrt(sum(squaredMagnitude(x), { axis: axes, keepdims }));
 
 function vectorNorm(x: Lazy, order: number | string, axis: number, keepdims: boolean): Lazy {
   if (typeof order === 'string')
@@ -64,7 +64,7 @@ export const norm = routine(
   ['~x', 'ord', 'axis', 'keepdims'],
   (x: Lazy, ord: NormOrder = null, axis: Axes = null, keepdims: boolean = false): Lazy => {
     const { shape } = x.node;
-    const values = isInexact(x.dtype) ? x : castTo(x, dtypes.float64);
+    const values = asInexact(x);
     const axes = toAxes(axis, shape.length);
     const order = toOrder(ord);
     if (order === null && (axis === null || axes.length === 1 || axes.length === 2))

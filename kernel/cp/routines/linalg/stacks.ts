@@ -5,23 +5,23 @@ import { type Lazy, force } from '../../core/convert.js';
 import { copyOf } from '../../core/elementwise.js';
 import { emptyArray } from '../../core/layout.js';
 import type { NDArray } from '../../core/ndarray.js';
-import { isFaulty, readValues, truthOf } from '../../core/read.js';
-import { type DType, dtypes, isInexact, promote, realOf } from '../../ir/dtype.js';
+import { isFaulty, readValues } from '../../core/read.js';
+import { type DType, dtypes, promote, realOf } from '../../ir/dtype.js';
 import { LinAlgError, ValueError } from '../../ir/errors.js';
 import { formatOf } from '../../ir/limits.js';
 import { type Shape, formatShape, indexAt } from '../../ir/shape.js';
+import { hasNonFinite } from '../conditions.js';
 import { zeros } from '../creation/from-shape.js';
 import { swapaxes } from '../manipulation/axes.js';
-import { logical_not } from '../math/bits.js';
-import { isfinite } from '../math/comparison.js';
-import { conjugate } from '../math/complex.js';
-import { all, any } from '../statistics/reductions.js';
+import { conjugated } from '../math/parts.js';
+import { any } from '../statistics/reductions.js';
+import { orFloat64 } from '../types/inexact.js';
 
 /** The type in which arrays are factorised. Integers count as float64. */
 export function factorType(...arrays: Lazy[]): DType {
   if (arrays.some((a) => a.dtype === dtypes.float16))
     throw new TypeError('float16 cannot be factorised; convert the array with astype(cp.float32)');
-  return arrays.map((a) => (isInexact(a.dtype) ? a.dtype : dtypes.float64)).reduce(promote);
+  return arrays.map((a) => orFloat64(a.dtype)).reduce(promote);
 }
 
 /** The distance from 1 to the next number. */
@@ -41,7 +41,7 @@ export function splitSquare(a: Lazy): [batch: Shape, side: number] {
 
 export const transposed = (a: Lazy): NDArray => swapaxes(a, -1, -2);
 
-export const adjoint = (a: Lazy): Lazy => (a.dtype.kind === 'c' ? conjugate(transposed(a)) : transposed(a));
+export const adjoint = (a: Lazy): Lazy => conjugated(transposed(a));
 
 /** A row-major array of the caller's own, for a result. */
 export const rowMajor = (a: Lazy, dtype = a.dtype): NDArray => force(copyOf(a, dtype));
@@ -64,10 +64,6 @@ export function toStack(a: Lazy, dtype: DType, batch?: Shape): NDArray {
 /** The status of each matrix, which starts as success. */
 export const newInfo = (batch: Shape): NDArray => force(zeros(batch, dtypes.int32));
 
-/** These two wait for the device. */
-export const holdsAnywhere = (a: Lazy): boolean => truthOf(force(any(a)));
-export const isAllFinite = (a: Lazy): boolean => truthOf(force(all(isfinite(a))));
-
 /** Throws for the first matrix whose status is not zero. `describe` gets words for that matrix. */
 export function checkInfo(info: NDArray, describe: (matrix: string) => string): void {
   if (!isFaulty(info.size === 1 ? info : force(any(info)))) return;
@@ -77,8 +73,7 @@ export function checkInfo(info: NDArray, describe: (matrix: string) => string): 
 
 /** The iterative routines may never end on such values. */
 export function requireFinite(a: Lazy): void {
-  if (isFaulty(force(any(logical_not(isfinite(a))))))
-    throw new LinAlgError('the array holds NaN or infinity; find them with cp.isfinite');
+  if (hasNonFinite(a)) throw new LinAlgError('the array holds NaN or infinity; find them with cp.isfinite');
 }
 
 export const unconverged = (matrix: string): string =>

@@ -9,9 +9,8 @@ import { countOver } from '../../core/reduce.js';
 import { routine } from '../../core/routine.js';
 import { tuple, withNegativeIndices } from '../../core/tuple.js';
 import { type Shape, broadcastShapes, broadcastStrides, checkShape, sameShape, sizeOf } from '../../ir/shape.js';
+import { ANYWHERE } from '../traits.js';
 import { withLeadingAxes } from './views.js';
-
-const ANYWHERE = { followsOperands: true } as const;
 
 /**
  * The length of each axis of an array, a number or nested lists.

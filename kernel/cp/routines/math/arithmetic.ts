@@ -1,12 +1,12 @@
 /** Arithmetic. */
-import { type Lazy, type Operand, force, isLazy, valueOfWeak } from '../../core/convert.js';
+import { type Lazy, type Operand, isLazy, valueOfWeak } from '../../core/convert.js';
 import { applyAs, castTo, copyOf, resultType } from '../../core/elementwise.js';
-import { isFaulty } from '../../core/read.js';
-import { reduce } from '../../core/reduce.js';
 import { type Kernel, binary, binaryPair, tableKernel, unary } from '../../core/ufunc.js';
 import { type DType, dtypes, isInexact, promote } from '../../ir/dtype.js';
 import type { FunctionName } from '../../ir/elementwise.js';
 import { ValueError } from '../../ir/errors.js';
+import { failsAnywhere } from '../conditions.js';
+import { orFloat64 } from '../types/inexact.js';
 
 function refusingBooleans(kernel: Kernel, instead: string): Kernel {
   const resolve = (operands: readonly Operand[]): DType => {
@@ -18,8 +18,7 @@ function refusingBooleans(kernel: Kernel, instead: string): Kernel {
 
 function hasNegative(exponent: Operand): boolean {
   if (!isLazy(exponent)) return Number(valueOfWeak(exponent)) < 0;
-  const signs = applyAs('less', exponent.dtype, [exponent, 0]);
-  return isFaulty(force(reduce('logical_or', signs, [...signs.shape.keys()], dtypes.bool, false)));
+  return failsAnywhere(applyAs('less', exponent.dtype, [exponent, 0]));
 }
 
 /** The commonest exponents have exact forms that cost far less than `pow`. */
@@ -64,10 +63,7 @@ export const multiply = binary('multiply');
  */
 export const divide = binary({
   ...tableKernel('divide'),
-  resolve(operands) {
-    const common = resultType(operands);
-    return isInexact(common) ? common : dtypes.float64;
-  },
+  resolve: (operands) => orFloat64(resultType(operands)),
 });
 
 /**

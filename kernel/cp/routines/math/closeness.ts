@@ -1,15 +1,12 @@
 /** Comparisons of whole arrays, and comparisons within a tolerance. */
-import { type Lazy, type Operand, force, isLazy } from '../../core/convert.js';
+import { type Lazy, type Operand, isLazy } from '../../core/convert.js';
 import { castTo, resultType } from '../../core/elementwise.js';
-import { truthOf } from '../../core/read.js';
 import { routine } from '../../core/routine.js';
 import { sameShape } from '../../ir/shape.js';
-import { all } from '../statistics/reductions.js';
+import { holdsEverywhere } from '../conditions.js';
 import { absolute, add, multiply, subtract } from './arithmetic.js';
 import { logical_and, logical_or } from './bits.js';
 import { equal, isfinite, isnan, less_equal } from './comparison.js';
-
-const holdsEverywhere = (mask: Lazy): boolean => truthOf(force(all(mask)));
 
 function same(a: Operand, b: Operand, equalNaN: boolean): Lazy {
   return equalNaN ? logical_or(equal(a, b), logical_and(isnan(a), isnan(b))) : equal(a, b);

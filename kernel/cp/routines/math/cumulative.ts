@@ -3,7 +3,7 @@ import { toAxis } from '../../core/arguments.js';
 import { assign } from '../../core/assign.js';
 import type { Lazy } from '../../core/convert.js';
 import { applyAs } from '../../core/elementwise.js';
-import { getItem } from '../../core/indexing.js';
+import { sliceAxis } from '../../core/indexing.js';
 import { emptyArray } from '../../core/layout.js';
 import type { NDArray } from '../../core/ndarray.js';
 import { totalType } from '../../core/reduce.js';
@@ -55,9 +55,8 @@ const standard = (name: Name) =>
       const { shape } = totals.node;
       const along = toAxis(axis ?? 0, shape.length);
       const result = emptyArray(shape.with(along, shape[along] + 1), totals.dtype);
-      const part = (slice: string): NDArray => getItem(result, [':,'.repeat(along) + slice]) as NDArray;
-      assign(part(':1'), IDENTITY[name]);
-      assign(part('1:'), totals);
+      assign(sliceAxis(result, along, 0, 1), IDENTITY[name]);
+      assign(sliceAxis(result, along, 1, null), totals);
       return storeIn(out, result);
     },
   );

@@ -1,5 +1,5 @@
 /** Differences, derivatives and integrals of samples. */
-import { type Axes, type NumberLike, toAxes, toAxis, toInteger } from '../../core/arguments.js';
+import { type Axes, type NumberLike, toAxes, toAxis, toCount } from '../../core/arguments.js';
 import { assign } from '../../core/assign.js';
 import { type Lazy, type Operand, force, isLazy } from '../../core/convert.js';
 import { applyAs, castTo, copyOf, resultType, shapeOf } from '../../core/elementwise.js';
@@ -12,12 +12,13 @@ import { scan } from '../../core/scan.js';
 import { alignedWith } from '../../core/segments.js';
 import { checkCast } from '../../core/ufunc.js';
 import { tuple } from '../../core/tuple.js';
-import { dtypes, isInexact, isInteger } from '../../ir/dtype.js';
+import { dtypes, isInteger } from '../../ir/dtype.js';
 import { ValueError, describeValue } from '../../ir/errors.js';
 import { formatShape } from '../../ir/shape.js';
 import { broadcast_to } from '../manipulation/axes.js';
 import { concatenate } from '../manipulation/joining.js';
 import { ravel } from '../manipulation/shape.js';
+import { asInexact } from '../types/inexact.js';
 import { absolute, add, divide, floor_divide, multiply, negative, remainder, subtract } from './arithmetic.js';
 import { logical_and } from './bits.js';
 import { equal, greater, less, not_equal } from './comparison.js';
@@ -43,9 +44,8 @@ export const diff = routine(
     prepend: NDArray | null = null,
     append: NDArray | null = null,
   ): NDArray => {
-    const order = toInteger(n, 'n');
+    const order = toCount(n, 'n');
     if (order === 0) return a;
-    if (order < 0) throw new ValueError(`n must not be negative, and is ${order}`);
     if (a.ndim === 0) throw new ValueError('a 0-d array has no neighbours; give an array with an axis');
     const along = toAxis(axis, a.ndim);
     const pieces = [prepend, a, append]
@@ -119,7 +119,7 @@ function derivative(f: NDArray, axis: number, spacing: Operand, order: number): 
     if (shape.length > 1 || shape[0] !== length) {
       throw new ValueError(`the coordinates of axis ${axis} must have shape (${length},), not ${formatShape(shape)}`);
     }
-    const coordinates = force(isInexact(spacing.dtype) ? spacing : castTo(spacing, dtypes.float64));
+    const coordinates = force(asInexact(spacing));
     const gaps = alignedWith(force(steps(coordinates, 0)), f.ndim, axis);
     pieces = unevenDerivative(samples, (start, stop) => sliceAxis(gaps, axis, start, stop), order === 2);
   }

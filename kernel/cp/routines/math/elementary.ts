@@ -4,13 +4,13 @@ import { assign } from '../../core/assign.js';
 import { type Lazy, type Operand, force } from '../../core/convert.js';
 import { applyAs, castTo, copyOf, dtypeOf, resultType } from '../../core/elementwise.js';
 import type { NDArray } from '../../core/ndarray.js';
-import { truthOf } from '../../core/read.js';
 import { routine } from '../../core/routine.js';
 import { storeIn, tableKernel, unary } from '../../core/ufunc.js';
 import { type DType, dtypes, integerRange, isInexact, isInteger, realOf } from '../../ir/dtype.js';
 import { ValueError } from '../../ir/errors.js';
 import { formatOf } from '../../ir/limits.js';
-import { all } from '../statistics/reductions.js';
+import { holdsEverywhere } from '../conditions.js';
+import { orFloat64 } from '../types/inexact.js';
 import { absolute, add, divide, multiply, negative } from './arithmetic.js';
 import { equal, isnan, less, less_equal } from './comparison.js';
 import { real } from './complex.js';
@@ -99,7 +99,7 @@ export const sinc = routine(['~x'], (x: Lazy): Lazy => {
  * The modified Bessel function of the first kind and order zero.
  * @example cp.i0(cp.array([0.0, 1.0]))
  */
-export const i0 = routine(['~x'], (x: Lazy): Lazy => applyAs('i0', isInexact(x.dtype) ? x.dtype : dtypes.float64, [x]));
+export const i0 = routine(['~x'], (x: Lazy): Lazy => applyAs('i0', orFloat64(x.dtype), [x]));
 
 /**
  * Replaces NaN with zero and infinities with the largest finite values, or with the values given.
@@ -135,7 +135,7 @@ export const real_if_close = routine(['@a', 'tol'], (a: NDArray, tol: NumberLike
   if (a.dtype.kind !== 'c') return a;
   const given = toNumber(tol, 'tol');
   const bound = given > 1 ? given * formatOf(a.dtype).eps : given;
-  return truthOf(force(all(less(absolute(partsOf(a)[1]), bound)))) ? real(a) : a;
+  return holdsEverywhere(less(absolute(partsOf(a)[1]), bound)) ? real(a) : a;
 });
 
 /** Dividing through by the larger part avoids needless overflow. */

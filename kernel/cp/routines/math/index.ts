@@ -3,6 +3,7 @@ export * from './bits.js';
 export * from './closeness.js';
 export * from './comparison.js';
 export * from './complex.js';
+export * from './cumulative.js';
 export * from './differences.js';
 export * from './elementary.js';
 export * from './exponents.js';

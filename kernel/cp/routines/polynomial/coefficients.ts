@@ -1,17 +1,16 @@
 /** Arithmetic on vectors of coefficients, highest power first. */
 import { type Lazy, type Operand, force } from '../../core/convert.js';
-import { castTo } from '../../core/elementwise.js';
 import { basicView, sliceAxis } from '../../core/indexing.js';
 import type { NDArray } from '../../core/ndarray.js';
 import { scoped } from '../../core/routine.js';
 import { discard } from '../../core/scope.js';
-import { dtypes, isInexact } from '../../ir/dtype.js';
+import { dtypes } from '../../ir/dtype.js';
 import { ValueError } from '../../ir/errors.js';
 import { formatShape } from '../../ir/shape.js';
+import { holdsAnywhere } from '../conditions.js';
 import { eye, zeros } from '../creation/from-shape.js';
 import { convolve } from '../fft/convolve.js';
 import { eigvals } from '../linalg/eigen.js';
-import { holdsAnywhere } from '../linalg/stacks.js';
 import { concatenate } from '../manipulation/joining.js';
 import { roll } from '../manipulation/rearranging.js';
 import { trim_zeros } from '../manipulation/resizing.js';
@@ -20,8 +19,9 @@ import { add, divide, multiply, negative, subtract } from '../math/arithmetic.js
 import { not_equal } from '../math/comparison.js';
 import { conjugate, real } from '../math/complex.js';
 import { sort } from '../sorting/sort.js';
+import { asInexact } from '../types/inexact.js';
 
-export const toInexact = (a: NDArray): NDArray => force(isInexact(a.dtype) ? a : castTo(a, dtypes.float64));
+export const toInexact = (a: NDArray): NDArray => force(asInexact(a));
 
 export function toVector(a: NDArray): NDArray {
   if (a.ndim <= 1) return withLeadingAxes(a, 1);

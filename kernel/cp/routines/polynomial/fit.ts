@@ -1,5 +1,5 @@
 /** Polynomial least squares. */
-import { type NumberLike, toInteger, toNumber } from '../../core/arguments.js';
+import { type NumberLike, toCount, toNumber } from '../../core/arguments.js';
 import { type Lazy, force, fromNested } from '../../core/convert.js';
 import type { NDArray } from '../../core/ndarray.js';
 import { routine } from '../../core/routine.js';
@@ -7,12 +7,14 @@ import { tuple } from '../../core/tuple.js';
 import { realOf } from '../../ir/dtype.js';
 import { ValueError } from '../../ir/errors.js';
 import { formatShape, sameShape } from '../../ir/shape.js';
+import { failsAnywhere } from '../conditions.js';
 import { vander } from '../creation/matrices.js';
 import { norm } from '../linalg/norms.js';
 import { inv, lstsq } from '../linalg/solving.js';
 import { adjoint, epsilonOf, factorType } from '../linalg/stacks.js';
 import { expand_dims, squeeze } from '../manipulation/axes.js';
 import { divide, multiply } from '../math/arithmetic.js';
+import { less } from '../math/comparison.js';
 import { matmul } from '../products/matmul.js';
 import { toInexact } from './coefficients.js';
 
@@ -41,8 +43,7 @@ export const polyfit = routine(
     w: NDArray | null = null,
     cov: boolean | 'unscaled' = false,
   ): NDArray | NDArray[] => {
-    const terms = toInteger(deg, 'deg') + 1;
-    if (terms < 1) throw new ValueError(`deg cannot be negative, and is ${terms - 1}`);
+    const terms = toCount(deg, 'deg') + 1;
     checkSamples(x, y, w);
     const cutoff = rcond === null ? x.length * epsilonOf(factorType(x)) : toNumber(rcond, 'rcond');
     const weighted = (a: Lazy): NDArray => force(w ? multiply(a, expand_dims(w, 1)) : a);
@@ -54,7 +55,7 @@ export const polyfit = routine(
     const shapedAsY = (a: Lazy): NDArray => (y.ndim === 1 ? squeeze(a, -1) : force(a));
     const p = shapedAsY(divide(scaled, expand_dims(scale, 1)));
     if (full) return tuple(p, residuals, rank, s, fromNested(cutoff, realOf(factorType(x))));
-    const isDeficient = toInteger(rank, 'the rank') < terms;
+    const isDeficient = failsAnywhere(less(rank, terms));
     if (isDeficient) console.warn('polyfit: the fit may be poorly conditioned; lower deg, or centre and scale x');
     if (!cov) return p;
     const unscaled = divide(inv(matmul(adjoint(design), design)), multiply(expand_dims(scale, 1), scale));

@@ -1,6 +1,6 @@
 /** The class behind `cp.poly1d`. */
 import type { Backend } from '../../backend/backend.js';
-import { type NumberLike, toInteger } from '../../core/arguments.js';
+import { type NumberLike, toCount, toInteger } from '../../core/arguments.js';
 import { Composite } from '../../core/composite.js';
 import { type ArrayLike, type Lazy, force, isWeak, toArray, toOperand } from '../../core/convert.js';
 import { host } from '../../core/devices.js';
@@ -11,9 +11,8 @@ import { moveTo } from '../../core/placement.js';
 import { invoke } from '../../core/publish.js';
 import { readValues } from '../../core/read.js';
 import { definitionOf, keep, routine } from '../../core/routine.js';
-import { ValueError } from '../../ir/errors.js';
+import { holdsAnywhere } from '../conditions.js';
 import { ones, zeros, zeros_like } from '../creation/from-shape.js';
-import { holdsAnywhere } from '../linalg/stacks.js';
 import { add, divide, multiply, negative, subtract } from '../math/arithmetic.js';
 import { not_equal } from '../math/comparison.js';
 import { combine, evaluate, normalized, padded, product, rootsOf } from './coefficients.js';
@@ -36,7 +35,6 @@ export function valueAt(p: NDArray, x: unknown): Lazy | Poly1d {
 }
 
 function raise(p: NDArray, exponent: number): NDArray {
-  if (exponent < 0) throw new ValueError(`a polynomial's exponent cannot be negative, and is ${exponent}`);
   if (exponent === 0) return force(ones(1, 'int64'));
   const half = raise(p, Math.floor(exponent / 2));
   return exponent % 2 ? product(product(half, half), p) : product(half, half);
@@ -53,7 +51,7 @@ function applyOperator(operator: string, left: unknown, right: unknown): Lazy {
   if (operator === '*' && [left, right].some(isNumber)) return multiply(operand(left), operand(right));
   if (operator === '*') return product(coefficientsOf(left), coefficientsOf(right));
   if (operator === '/' && isNumber(right)) return divide(operand(left), operand(right));
-  if (operator === '**' && isNumber(right)) return raise(coefficientsOf(left), toInteger(right, 'the exponent'));
+  if (operator === '**' && isNumber(right)) return raise(coefficientsOf(left), toCount(right, 'the exponent'));
   throw new TypeError(
     `a poly1d takes +, -, *, == and !=, and / and ** with a number on the right, not this '${operator}'`,
   );
@@ -150,8 +148,7 @@ export class Poly1d extends Callable {
    */
   override setitem(index: NumberLike | readonly unknown[], value: unknown): void {
     run([this], () => {
-      const k = toInteger(Array.isArray(index) ? index[0] : index, 'a power');
-      if (k < 0) throw new ValueError(`a power cannot be negative, and is ${k}`);
+      const k = toCount(Array.isArray(index) ? index[0] : index, 'a power');
       const grown = padded(this.coeffs, k + 1);
       setItem(grown, [-1 - k], value);
       this.#coefficients = keep(grown);

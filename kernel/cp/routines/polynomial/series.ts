@@ -1,5 +1,5 @@
 /** `cp.polynomial.polynomial`: power series, whose coefficients start at the constant. */
-import { type NumberLike, toInteger } from '../../core/arguments.js';
+import { type NumberLike, toCount } from '../../core/arguments.js';
 import { assign } from '../../core/assign.js';
 import { type Lazy, type Operand, force, isLazy } from '../../core/convert.js';
 import { counter, resultType, shapeOf } from '../../core/elementwise.js';
@@ -53,8 +53,7 @@ export const polyvalfromroots = routine(
  * @example cp.polynomial.polynomial.polyvander(cp.array([1, 2, 3]), 3)
  */
 export const polyvander = routine(['@x', 'deg'], (x: NDArray, deg: NumberLike): Lazy => {
-  const degree = toInteger(deg, 'deg');
-  if (degree < 0) throw new ValueError(`deg cannot be negative, and is ${degree}`);
+  const degree = toCount(deg, 'deg');
   const bases = expand_dims(toInexact(withLeadingAxes(x, 1)), -1);
   return scan('multiply', where(counter([degree + 1], [1]), bases, 1), bases.ndim - 1, bases.dtype);
 });

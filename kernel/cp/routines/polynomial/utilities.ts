@@ -5,11 +5,12 @@ import { copyOf } from '../../core/elementwise.js';
 import { sliceAxis } from '../../core/indexing.js';
 import type { NDArray } from '../../core/ndarray.js';
 import { routine } from '../../core/routine.js';
-import { dtypes, isInexact, promote } from '../../ir/dtype.js';
+import { dtypes, promote } from '../../ir/dtype.js';
 import { ValueError } from '../../ir/errors.js';
 import { zeros } from '../creation/from-shape.js';
 import { absolute } from '../math/arithmetic.js';
 import { greater } from '../math/comparison.js';
+import { orFloat64 } from '../types/inexact.js';
 import { lengthInUse, toVector } from './coefficients.js';
 
 /**
@@ -29,7 +30,7 @@ export const as_series = routine(['*alist', 'trim'], (alist: NDArray[], trim: bo
   if (alist.some((a) => a.size === 0)) throw new ValueError('a series must hold at least one coefficient');
   if (alist.some((a) => a.dtype.kind === 'b'))
     throw new ValueError('coefficients cannot be boolean; convert them with astype');
-  const dtype = alist.map((a) => (isInexact(a.dtype) ? a.dtype : dtypes.float64)).reduce(promote, dtypes.float16);
+  const dtype = alist.map((a) => orFloat64(a.dtype)).reduce(promote, dtypes.float16);
   return alist.map((a) => force(copyOf(trim ? trimseq(a) : toVector(a), dtype)));
 });
 

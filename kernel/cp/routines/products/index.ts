@@ -1,2 +1,3 @@
+export * from './einsum.js';
 export * from './matmul.js';
 export * from './products.js';

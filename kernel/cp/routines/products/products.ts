@@ -17,7 +17,7 @@ import { moveaxis } from '../manipulation/axes.js';
 import { reshape } from '../manipulation/shape.js';
 import { withLeadingAxes } from '../manipulation/views.js';
 import { multiply, negative, subtract } from '../math/arithmetic.js';
-import { conjugate } from '../math/complex.js';
+import { conjugated } from '../math/parts.js';
 import { matmul } from './matmul.js';
 
 const lengthsOf = (a: NDArray, axes: readonly number[]): number[] => axes.map((axis) => a.node.shape[axis]);
@@ -74,7 +74,7 @@ export const inner = routine(['@a', '@b'], (a: NDArray, b: NDArray): Lazy => con
  */
 export const vdot = routine(['@a', '@b'], (a: NDArray, b: NDArray): Lazy => {
   if (a.size !== b.size) throw new ValueError(`the sizes ${a.size} and ${b.size} must match`);
-  return inner(reshape(a.dtype.kind === 'c' ? conjugate(a) : a, -1), reshape(b, -1));
+  return inner(reshape(conjugated(a), -1), reshape(b, -1));
 });
 
 /**

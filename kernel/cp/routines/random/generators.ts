@@ -1,14 +1,14 @@
 /** `Generator` and `RandomState`: a stream, and the namespace whose arrays it makes. */
 import { inspect } from 'node:util';
-import { optionOf, toInteger } from '../../core/arguments.js';
+import { optionOf, toCount } from '../../core/arguments.js';
 import { checkHeap } from '../../core/heap.js';
 import { type Side, invoke } from '../../core/publish.js';
 import type { Method } from '../../core/routine-types.js';
 import { definitionOf } from '../../core/routine.js';
-import { ValueError, describeValue } from '../../ir/errors.js';
+import { describeValue } from '../../ir/errors.js';
+import type { Seed, Stream } from './stream.js';
 import * as legacy from './legacy.js';
 import * as modern from './modern.js';
-import type { Seed, Stream } from './stream.js';
 
 export type Methods<Routines> = { [Name in keyof Routines]: Method<Routines[Name]> };
 
@@ -70,8 +70,7 @@ export class Generator extends sourceWith(modern) {
    * @example const [a, b] = cp.random.default_rng(1).spawn(2);
    */
   spawn(n_children: number): Generator[] {
-    const length = toInteger(n_children, 'spawn: n_children');
-    if (length < 0) throw new ValueError(`spawn: n_children must not be negative, and it is ${length}`);
+    const length = toCount(n_children, 'spawn: n_children');
     checkHeap(length, 'arrays');
     return Array.from({ length }, () => new Generator(this.stream.spawn(), this.side));
   }

@@ -1,21 +1,22 @@
 /** Uniform integers and bytes. */
-import { type NumberLike, toInteger } from '../../core/arguments.js';
+import { type NumberLike, toCount } from '../../core/arguments.js';
 import { type Lazy, type Operand, force, isLazy, valueOfWeak } from '../../core/convert.js';
 import { applyAs, castTo } from '../../core/elementwise.js';
 import type { NDArray } from '../../core/ndarray.js';
-import { readBytes, readScalar, truthOf } from '../../core/read.js';
+import { readBytes } from '../../core/read.js';
 import { routine } from '../../core/routine.js';
 import { type DType, type DTypeLike, dtypes, integerRange, isInexact, toDType } from '../../ir/dtype.js';
 import { ValueError, describeValue } from '../../ir/errors.js';
 import { sizeOf } from '../../ir/shape.js';
-import { greater } from '../math/comparison.js';
-import { any, max, min } from '../statistics/reductions.js';
+import { failsAnywhere } from '../conditions.js';
+import { logical_or } from '../math/bits.js';
+import { greater, less } from '../math/comparison.js';
 import { type Size, shapeOfDraw } from './parameters.js';
 import type { Stream } from './stream.js';
 
 function toWhole(name: string, bound: Operand): bigint | NDArray {
   if (isLazy(bound)) {
-    if (!isInexact(bound.dtype)) return force(bound);
+    if (!isInexact(bound.dtype)) return force(bound.dtype.kind === 'b' ? castTo(bound, dtypes.uint8) : bound);
     throw new TypeError(`${name} must hold integers, not ${bound.dtype}; convert it with astype`);
   }
   const value = valueOfWeak(bound);
@@ -27,13 +28,18 @@ function toWhole(name: string, bound: Operand): bigint | NDArray {
 function toBound(name: string, given: Operand, step: bigint, dtype: DType): bigint | NDArray {
   const bound = toWhole(name, given);
   const [least, most] = dtype.kind === 'b' ? [0n, 1n] : integerRange(dtype);
-  const ends =
+  const [first, last] = [least + step, most + step];
+  const isOutside =
     typeof bound === 'bigint'
-      ? [bound]
-      : [min(bound), max(bound)].map((end) => BigInt(readScalar(force(end)) as number | bigint | boolean));
-  for (const end of ends) {
-    if (end - step < least || end - step > most)
-      throw new ValueError(`${name} must be from ${least + step} to ${most + step} for ${dtype}, not ${end}`);
+      ? bound < first || bound > last
+      : failsAnywhere(logical_or(less(bound, first), greater(bound, last)));
+  if (isOutside) {
+    const range = `from ${first} to ${last} for ${dtype}`;
+    throw new ValueError(
+      typeof bound === 'bigint'
+        ? `${name} must be ${range}, not ${bound}`
+        : `every element of ${name} must be ${range}`,
+    );
   }
   if (typeof bound === 'bigint') return bound - step;
   return force(applyAs('subtract', wideType(dtype), [bound, step]));
@@ -56,7 +62,7 @@ function drawIntegers(
   if (sizeOf(shape) === 0) return stream.draw('integers', type, shape);
   const [first, last] = [toBound('low', low, 0n, type), toBound('high', high, endpoint ? 0n : 1n, type)];
   const isEmpty =
-    typeof first === 'bigint' && typeof last === 'bigint' ? first > last : truthOf(force(any(greater(first, last))));
+    typeof first === 'bigint' && typeof last === 'bigint' ? first > last : failsAnywhere(greater(first, last));
   if (isEmpty) throw new ValueError(`the range is empty: low must be ${endpoint ? 'at most' : 'below'} high`);
   return castTo(stream.draw('integers', wideType(type), shape, [first, last]), type);
 }
@@ -97,7 +103,6 @@ export const randint = routine(
  * @example cp.random.bytes(8)
  */
 export const bytes = routine(['self', 'length'], (stream: Stream, length: NumberLike): Uint8Array => {
-  const count = toInteger(length, 'length');
-  if (count < 0) throw new ValueError(`length must not be negative, and it is ${count}`);
+  const count = toCount(length, 'length');
   return new Uint8Array(readBytes(stream.draw('bits', dtypes.uint32, [Math.ceil(count / 4)])).slice(0, count));
 });

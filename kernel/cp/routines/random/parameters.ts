@@ -5,15 +5,14 @@ import { host } from '../../core/devices.js';
 import { broadcastAll, castTo, dtypeOf } from '../../core/elementwise.js';
 import type { NDArray } from '../../core/ndarray.js';
 import { here, on } from '../../core/placement.js';
-import { isFaulty } from '../../core/read.js';
 import { type DType, type DTypeLike, dtypes, toDType } from '../../ir/dtype.js';
 import { ValueError } from '../../ir/errors.js';
 import { FloatLiteral } from '../../ir/scalar.js';
 import { type Shape, broadcastsTo, formatShape } from '../../ir/shape.js';
+import { failsAnywhere } from '../conditions.js';
 import { logical_and, logical_not } from '../math/bits.js';
 import { equal, greater, greater_equal, less, less_equal } from '../math/comparison.js';
 import { floor } from '../math/rounding.js';
-import { any } from '../statistics/reductions.js';
 
 /** The shape of a draw. With null it is that of the parameters. */
 export type Size = ShapeLike | null;
@@ -27,10 +26,7 @@ export type Parameter = number | NDArray;
  */
 export function anywhere(parameters: readonly Parameter[], condition: (...values: Operand[]) => Lazy): boolean {
   const values = parameters.map((value) => (typeof value === 'number' ? new FloatLiteral(value) : value));
-  return on(parameters.some(isLazy) ? here() : host, () => {
-    const found = condition(...values);
-    return isFaulty(force(found.node.shape.length === 0 ? found : any(found)));
-  });
+  return on(parameters.some(isLazy) ? here() : host, () => failsAnywhere(condition(...values)));
 }
 
 export interface Domain {

@@ -1,25 +1,28 @@
 /** Shuffles, and samples of an array's items. */
-import { toAxis, toInteger } from '../../core/arguments.js';
+import { toAxis, toCount } from '../../core/arguments.js';
 import { assign } from '../../core/assign.js';
 import { type Lazy, type Operand, force, isLazy } from '../../core/convert.js';
 import { copyOf } from '../../core/elementwise.js';
 import { getItem, setItem } from '../../core/indexing.js';
 import type { NDArray } from '../../core/ndarray.js';
-import { isFaulty, readScalar } from '../../core/read.js';
+import { readScalar } from '../../core/read.js';
 import { routine } from '../../core/routine.js';
 import { scan } from '../../core/scan.js';
 import { storeIn } from '../../core/ufunc.js';
 import { dtypes } from '../../ir/dtype.js';
 import { ValueError } from '../../ir/errors.js';
+import { formatOf } from '../../ir/limits.js';
 import { type Shape, formatShape, sameShape, sizeOf } from '../../ir/shape.js';
+import { failsAnywhere } from '../conditions.js';
 import { ones } from '../creation/from-shape.js';
 import { take, take_along_axis } from '../indexing/take.js';
 import { reshape } from '../manipulation/shape.js';
 import { absolute, divide, subtract } from '../math/arithmetic.js';
-import { greater, not_equal } from '../math/comparison.js';
+import { greater, less, not_equal } from '../math/comparison.js';
 import { log } from '../math/exponents.js';
 import { argsort, searchsorted } from '../sorting/sort.js';
 import { sum } from '../statistics/reductions.js';
+import { orFloat64 } from '../types/inexact.js';
 import { PROBABILITY, type Size, parameter, shapeOfDraw } from './parameters.js';
 import type { Stream } from './stream.js';
 
@@ -60,8 +63,8 @@ function toWeights(p: NDArray, population: number): NDArray {
     );
   const weights = parameter('p', p, PROBABILITY) as NDArray;
   const total = force(sum(weights));
-  const epsilon = p.dtype === dtypes.float16 ? 2 ** -10 : p.dtype === dtypes.float32 ? 2 ** -23 : Number.EPSILON;
-  if (!isFaulty(force(greater(absolute(subtract(total, 1)), Math.sqrt(epsilon))))) return weights;
+  const { eps } = formatOf(orFloat64(p.dtype));
+  if (!failsAnywhere(greater(absolute(subtract(total, 1)), Math.sqrt(eps)))) return weights;
   throw new ValueError(`p must sum to 1, not ${read(total)}; divide it by its sum`);
 }
 
@@ -71,8 +74,9 @@ function weightedIndices(stream: Stream, weights: NDArray, count: number, replac
     const draws = stream.draw('uniform64', dtypes.float64, [count]);
     return searchsorted(divide(totals, getItem(totals, [-1])), draws, 'right');
   }
-  const possible = read(sum(greater(weights, 0)));
-  if (possible < count) throw new ValueError(`p is non-zero for ${possible} items, too few for ${count} distinct ones`);
+  const possible = force(sum(greater(weights, 0)));
+  if (failsAnywhere(less(possible, count)))
+    throw new ValueError(`p is non-zero for ${read(possible)} items, too few for ${count} distinct ones`);
   // Items finish an exponential race in the order in which successive draws would choose them.
   const times = subtract(log(stream.draw('exponential64', dtypes.float64, weights.node.shape)), log(weights));
   return firstOf(argsort(times), count);
@@ -86,11 +90,7 @@ function chooseIndices(stream: Stream, population: number, count: number, replac
   return replace ? uniformIndices(stream, population, [count]) : distinctIndices(stream, population, count);
 }
 
-function toPopulation(a: Operand): number {
-  const count = toInteger(a, 'a single value');
-  if (count < 0) throw new ValueError(`the number of items must not be negative, and it is ${count}`);
-  return count;
-}
+const toPopulation = (a: Operand): number => toCount(a, 'the number of items');
 
 const hasItems = (a: Operand): a is Lazy => isLazy(a) && a.node.shape.length > 0;
 

@@ -1,25 +1,27 @@
 /** Covariance and correlation matrices. */
 import { type NumberLike, toNumber } from '../../core/arguments.js';
 import { type Lazy, type Operand, force } from '../../core/convert.js';
-import { applyAs, castTo, resultType } from '../../core/elementwise.js';
+import { castTo, resultType } from '../../core/elementwise.js';
 import { reverseAxes } from '../../core/layout.js';
-import { type NDArray, viewOf } from '../../core/ndarray.js';
-import { truthOf } from '../../core/read.js';
+import type { NDArray } from '../../core/ndarray.js';
 import { routine } from '../../core/routine.js';
-import { type DTypeLike, dtypes, isInexact, promote, realOf, toDType } from '../../ir/dtype.js';
+import { type DTypeLike, dtypes, isInexact, promote, toDType } from '../../ir/dtype.js';
 import { RuntimeError, ValueError } from '../../ir/errors.js';
 import { formatShape } from '../../ir/shape.js';
+import { failsAnywhere } from '../conditions.js';
 import { zeros } from '../creation/from-shape.js';
 import { expand_dims, squeeze } from '../manipulation/axes.js';
 import { concatenate } from '../manipulation/joining.js';
 import { reshape } from '../manipulation/shape.js';
+import { diagonalView } from '../manipulation/views.js';
 import { divide, maximum, minimum, multiply, sqrt, subtract } from '../math/arithmetic.js';
 import { less, not_equal } from '../math/comparison.js';
-import { conjugate, imag, real } from '../math/complex.js';
+import { real } from '../math/complex.js';
+import { byParts, conjugated } from '../math/parts.js';
 import { rint } from '../math/rounding.js';
 import { matmul } from '../products/matmul.js';
 import { average } from './moments.js';
-import { any, sum } from './reductions.js';
+import { sum } from './reductions.js';
 
 /** One row for each variable. */
 function asRows(a: NDArray, name: string, isTransposed: boolean): NDArray {
@@ -32,7 +34,7 @@ function toWeights(given: NDArray | null, name: 'fweights' | 'aweights', count: 
   if (given === null) return null;
   if (given.dtype.kind === 'c') throw new TypeError(`${name} must be real`);
   const weights = force(castTo(given, dtypes.float64));
-  if (name === 'fweights' && truthOf(force(any(not_equal(weights, rint(weights)))))) {
+  if (name === 'fweights' && failsAnywhere(not_equal(weights, rint(weights)))) {
     throw new TypeError('fweights must be whole numbers; give fractions as aweights');
   }
   if (weights.ndim !== 1 || weights.size !== count) {
@@ -40,7 +42,7 @@ function toWeights(given: NDArray | null, name: 'fweights' | 'aweights', count: 
       `${name} has shape ${formatShape(weights.shape)}; it needs one for each of ${count} samples`,
     );
   }
-  if (truthOf(force(any(less(weights, 0))))) throw new ValueError(`${name} cannot be negative`);
+  if (failsAnywhere(less(weights, 0))) throw new ValueError(`${name} cannot be negative`);
   return weights;
 }
 
@@ -83,7 +85,7 @@ export const cov = routine(
     const weights = repeats && importance ? force(multiply(repeats, importance)) : (repeats ?? importance);
     const centred = force(castTo(subtract(rows, average(rows, 1, weights, { keepdims: true })), type));
     const weighted = weights === null ? centred : multiply(centred, weights);
-    const products = matmul(centred, reverseAxes(force(type.kind === 'c' ? conjugate(weighted) : weighted)));
+    const products = matmul(centred, reverseAxes(force(conjugated(weighted))));
     const scale = divide(1, degreesOfFreedom(count, lost, weights, importance));
     return squeeze(castTo(multiply(products, scale), products.dtype));
   },
@@ -101,10 +103,7 @@ export const corrcoef = routine(
   (a: NDArray, y: NDArray | null = null, rowvar: boolean = true, dtype: DTypeLike | null = null): Lazy => {
     const c = cov(a, y, rowvar, { dtype });
     if (c.ndim === 0) return divide(c, c);
-    const deviations = force(sqrt(real(viewOf(c, [c.length], [c.strides[0] + c.strides[1]]))));
-    const r = divide(divide(c, expand_dims(deviations, 1)), deviations);
-    if (r.dtype.kind !== 'c') return withinOne(r);
-    const z = force(r);
-    return applyAs('make_complex', realOf(z.dtype), [withinOne(real(z)), withinOne(imag(z))]);
+    const deviations = force(sqrt(real(diagonalView(c, 0))));
+    return byParts(divide(divide(c, expand_dims(deviations, 1)), deviations), withinOne);
   },
 );

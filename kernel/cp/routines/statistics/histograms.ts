@@ -1,5 +1,5 @@
 /** Counting values into bins. */
-import { type NumberLike, toInteger, toNumber } from '../../core/arguments.js';
+import { type NumberLike, toCount, toInteger, toNumber } from '../../core/arguments.js';
 import { type Input, type Lazy, type Operand, force, isLazy, toArray, toOperand } from '../../core/convert.js';
 import { dispatch } from '../../core/dispatch.js';
 import { castTo, copyOf, resultType, shapeOf } from '../../core/elementwise.js';
@@ -74,8 +74,7 @@ export const bincount = routine(
   ['@x', '@weights', 'minlength'],
   (x: NDArray, weights: NDArray | null = null, minlength: NumberLike | null = null): NDArray => {
     checkVector(x, 'x');
-    const least = toInteger(minlength ?? 0, 'minlength');
-    if (least < 0) throw new ValueError(`minlength must not be negative, and is ${least}`);
+    const least = toCount(minlength ?? 0, 'minlength');
     checkWeights(weights, x.shape);
     if (x.size === 0) return zeros(least, dtypes.int64);
     if (isInexact(x.dtype)) throw new TypeError(`x must hold integers, not ${x.dtype}; use astype, or cp.histogram`);

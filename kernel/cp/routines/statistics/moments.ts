@@ -3,7 +3,6 @@ import { type Axes, type NumberLike, toAxes, toNumber } from '../../core/argumen
 import { type Lazy, force } from '../../core/convert.js';
 import { applyAs, castTo, copyOf } from '../../core/elementwise.js';
 import { type NDArray, viewOf } from '../../core/ndarray.js';
-import { isFaulty } from '../../core/read.js';
 import { countOver, reduce } from '../../core/reduce.js';
 import { routine } from '../../core/routine.js';
 import { tuple } from '../../core/tuple.js';
@@ -11,22 +10,18 @@ import { storeIn } from '../../core/ufunc.js';
 import { type DType, type DTypeLike, dtypes, isInexact, promote, realOf, toDType } from '../../ir/dtype.js';
 import { ValueError, ZeroDivisionError } from '../../ir/errors.js';
 import { formatShape, sameShape } from '../../ir/shape.js';
+import { failsAnywhere } from '../conditions.js';
 import { broadcast_to } from '../manipulation/axes.js';
-import { add, divide, multiply, sqrt, square, subtract } from '../math/arithmetic.js';
-import { all } from './reductions.js';
+import { divide, multiply, sqrt, subtract } from '../math/arithmetic.js';
+import { squaredMagnitude } from '../math/parts.js';
+import { orFloat64 } from '../types/inexact.js';
 
-const meanType = (a: Lazy, dtype: DTypeLike | null): DType =>
-  toDType(dtype ?? (isInexact(a.dtype) ? a.dtype : dtypes.float64));
+const meanType = (a: Lazy, dtype: DTypeLike | null): DType => toDType(dtype ?? orFloat64(a.dtype));
 
 /** float16 could not hold the total on the way. */
 function meanOver(a: Lazy, axes: number[], dtype: DType, keepdims: boolean, lost = 0): Lazy {
   const total = reduce('add', a, axes, isInexact(dtype) ? promote(dtype, dtypes.float32) : dtype, keepdims);
   return castTo(divide(total, Math.max(0, countOver(a.node.shape, axes) - lost)), dtype);
-}
-
-export function squaredMagnitude(z: Lazy): Lazy {
-  if (z.dtype.kind !== 'c') return square(z);
-  return add(square(applyAs('real', z.dtype, [z])), square(applyAs('imag', z.dtype, [z])));
 }
 
 const spread = (finish: (variance: Lazy) => Lazy) =>
@@ -78,7 +73,7 @@ function alignWeights(weights: NDArray, a: NDArray, axes: number[] | null): NDAr
 function weightedMean(a: NDArray, weights: NDArray, axes: number[], keepdims: boolean): [mean: Lazy, total: Lazy] {
   const type = promote(meanType(a, null), weights.dtype);
   const total = force(reduce('add', weights, axes, type, keepdims));
-  if (isFaulty(force(applyAs('logical_not', dtypes.bool, [all(total)]))))
+  if (failsAnywhere(applyAs('equal', type, [total, 0])))
     throw new ZeroDivisionError('the weights sum to zero, so they cannot be normalized');
   return [divide(reduce('add', multiply(a, weights, { dtype: type }), axes, type, keepdims), total), total];
 }

@@ -3,19 +3,20 @@ import { type Axes, type NumberLike, toAxes, toNumber } from '../../core/argumen
 import { type Lazy, type Weak, force } from '../../core/convert.js';
 import { castTo } from '../../core/elementwise.js';
 import type { NDArray } from '../../core/ndarray.js';
-import { truthOf } from '../../core/read.js';
 import { reduce } from '../../core/reduce.js';
 import { routine } from '../../core/routine.js';
 import { storeIn } from '../../core/ufunc.js';
 import { type DType, type DTypeLike, dtypes, isInexact, promote, realOf, toDType } from '../../ir/dtype.js';
 import { ValueError } from '../../ir/errors.js';
+import { failsAnywhere } from '../conditions.js';
 import { where } from '../indexing/where.js';
 import { squeeze } from '../manipulation/axes.js';
 import { divide, sqrt, subtract } from '../math/arithmetic.js';
 import { logical_not } from '../math/bits.js';
 import { greater, isnan } from '../math/comparison.js';
-import { mean, squaredMagnitude, std, var as variance } from './moments.js';
-import { all, any, argmax, argmin, prod, sum } from './reductions.js';
+import { squaredMagnitude } from '../math/parts.js';
+import { mean, std, var as variance } from './moments.js';
+import { all, argmax, argmin, prod, sum } from './reductions.js';
 
 const replacingNan = (a: NDArray, value: Weak): Lazy => (isInexact(a.dtype) ? where(isnan(a), value, a) : a);
 
@@ -42,7 +43,7 @@ const locating = (locate: typeof argmax, loser: number) =>
   routine(
     ['@a', 'axis', '>out', 'keepdims'],
     (a: NDArray, axis: number | null = null, out: NDArray | null = null, keepdims: boolean = false): Lazy => {
-      if (isInexact(a.dtype) && a.size > 0 && truthOf(force(any(all(isnan(a), a.ndim > 0 ? axis : null))))) {
+      if (isInexact(a.dtype) && a.size > 0 && failsAnywhere(all(isnan(a), a.ndim > 0 ? axis : null))) {
         throw new ValueError('a slice holds only NaN and has no such position; drop it, or use nan_to_num');
       }
       return locate(replacingNan(a, loser), axis, out, keepdims);

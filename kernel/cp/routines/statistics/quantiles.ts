@@ -7,13 +7,14 @@ import { ELLIPSIS, Slice } from '../../core/index-syntax.js';
 import { basicView } from '../../core/indexing.js';
 import { permute } from '../../core/layout.js';
 import type { NDArray } from '../../core/ndarray.js';
-import { readValues, truthOf } from '../../core/read.js';
+import { readValues } from '../../core/read.js';
 import { countOver } from '../../core/reduce.js';
 import { routine } from '../../core/routine.js';
 import { storeIn } from '../../core/ufunc.js';
 import { type DType, dtypes, isInexact, promote } from '../../ir/dtype.js';
 import { IndexError, ValueError } from '../../ir/errors.js';
 import { type Shape, packedStrides, sizeOf } from '../../ir/shape.js';
+import { failsAnywhere } from '../conditions.js';
 import { take } from '../indexing/take.js';
 import { where } from '../indexing/where.js';
 import { moveaxis } from '../manipulation/axes.js';
@@ -24,7 +25,7 @@ import { greater_equal, isnan, less_equal } from '../math/comparison.js';
 import { ceil, floor, rint } from '../math/rounding.js';
 import { arrange } from '../sorting/arrange.js';
 import { mean } from './moments.js';
-import { all, sum } from './reductions.js';
+import { sum } from './reductions.js';
 
 /** Every method's position for a quantile lies this close to its share of the count, apart from rounding. */
 const NEAR = [-2, -1, 0, 1, 2];
@@ -166,7 +167,7 @@ function interpolate(sorted: NDArray, position: NDArray, type: DType): Lazy {
 function checkLevels(q: Operand, whole: number): void {
   if (dtypeOf(q).kind === 'c') throw new TypeError('q must be real');
   const isValid = isLazy(q)
-    ? truthOf(force(all(logical_and(greater_equal(q, 0), less_equal(q, whole)))))
+    ? !failsAnywhere(logical_not(logical_and(greater_equal(q, 0), less_equal(q, whole))))
     : toNumber(q, 'q') >= 0 && toNumber(q, 'q') <= whole;
   if (!isValid) throw new ValueError(`q must be in the range [0, ${whole}]`);
 }

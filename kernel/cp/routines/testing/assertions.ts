@@ -5,7 +5,7 @@ import { castTo } from '../../core/elementwise.js';
 import type { NDArray } from '../../core/ndarray.js';
 import { here, moveTo } from '../../core/placement.js';
 import { routine } from '../../core/routine.js';
-import { type DTypeLike, dtypes, isInexact, promote, toDType } from '../../ir/dtype.js';
+import { type DTypeLike, promote, toDType } from '../../ir/dtype.js';
 import { ValueError, describeValue } from '../../ir/errors.js';
 import { formatShape, sameShape } from '../../ir/shape.js';
 import { where } from '../indexing/where.js';
@@ -13,6 +13,7 @@ import { absolute, maximum, multiply, subtract } from '../math/arithmetic.js';
 import { logical_and, logical_or } from '../math/bits.js';
 import { isclose } from '../math/closeness.js';
 import { equal, isnan, less, less_equal } from '../math/comparison.js';
+import { orFloat64 } from '../types/inexact.js';
 import { assertThat, fail } from './compare.js';
 import { gapAbove, ulpsBetween } from './ulps.js';
 
@@ -21,8 +22,7 @@ const same = (x: NDArray, y: NDArray): Lazy => logical_or(equal(x, y), bothNaN(x
 
 /** Both arrays in one inexact dtype, in which a difference cannot wrap round. */
 function inexact(x: NDArray, y: NDArray): [NDArray, NDArray] {
-  const common = promote(x.dtype, y.dtype);
-  const dtype = isInexact(common) ? common : dtypes.float64;
+  const dtype = orFloat64(promote(x.dtype, y.dtype));
   return [force(castTo(x, dtype)), force(castTo(y, dtype))];
 }
 

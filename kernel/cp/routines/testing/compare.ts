@@ -7,7 +7,7 @@ import type { NDArray } from '../../core/ndarray.js';
 import { on } from '../../core/placement.js';
 import { readScalar } from '../../core/read.js';
 import { dtypes, promote } from '../../ir/dtype.js';
-import { formatShape, sameShape } from '../../ir/shape.js';
+import { formatShape, indexAt, sameShape } from '../../ir/shape.js';
 import { asnumpy } from '../creation/from-data.js';
 import { where } from '../indexing/where.js';
 import { absolute, divide, subtract } from '../math/arithmetic.js';
@@ -32,10 +32,6 @@ export function fail(message: string): never {
 
 const numberOf = (value: Lazy): number => Number(readScalar(force(value)));
 
-function positionOf(flat: number, shape: readonly number[]): number[] {
-  return shape.map((length, axis) => Math.floor(flat / shape.slice(axis + 1).reduce((a, b) => a * b, 1)) % length);
-}
-
 function describeMismatch(actual: NDArray, desired: NDArray, wrong: NDArray): string | undefined {
   const count = numberOf(sum(wrong));
   if (count === 0) return undefined;
@@ -49,7 +45,7 @@ function describeMismatch(actual: NDArray, desired: NDArray, wrong: NDArray): st
   return [
     `Mismatched elements: ${count} / ${wrong.size} (${Number(((100 * count) / wrong.size).toPrecision(3))}%)`,
     ...(wrong.ndim > 0
-      ? [`First mismatch at index: [${positionOf(numberOf(argmax(wrong)), wrong.node.shape).join(', ')}]`]
+      ? [`First mismatch at index: [${indexAt(wrong.node.shape, numberOf(argmax(wrong))).join(', ')}]`]
       : []),
     ...Object.entries(errors).flatMap(([kind, size]) =>
       size > 0 ? `Max ${kind} difference among violations: ${size}` : [],

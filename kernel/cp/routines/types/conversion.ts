@@ -6,6 +6,7 @@ import { invoke } from '../../core/publish.js';
 import { definitionOf, routine } from '../../core/routine.js';
 import { type DType, type DTypeLike, dtypeCall, toDType } from '../../ir/dtype.js';
 import { array } from '../creation/from-data.js';
+import { ANYWHERE } from '../traits.js';
 
 declare module '../../ir/dtype.js' {
   interface DType {
@@ -32,8 +33,6 @@ dtypeCall.convert = (type, value = 0) => invoke(type.name, definitionOf(construc
 export function dtype(name: DTypeLike): DType {
   return toDType(name);
 }
-
-const ANYWHERE = { followsOperands: true } as const;
 
 /**
  * Whether the value's type is complex, whatever its imaginary parts are.

@@ -16,8 +16,8 @@ import {
 } from '../../ir/dtype.js';
 import { OverflowError, ValueError } from '../../ir/errors.js';
 import { fitsInteger } from '../../ir/scalar.js';
-
-const ANYWHERE = { followsOperands: true } as const;
+import { ANYWHERE } from '../traits.js';
+import { orFloat64 } from './inexact.js';
 
 /** A dtype stands in for an array of that type. */
 function asOperand(value: Operand | DTypeLike): Operand {
@@ -73,7 +73,7 @@ export const common_type = routine(
   (arrays: Operand[]): DType =>
     arrays.map(dtypeOf).reduce((common, dtype) => {
       if (dtype === dtypes.bool) throw new TypeError('booleans are not numeric; convert the array with astype');
-      return promote(common, isInexact(dtype) ? dtype : dtypes.float64);
+      return promote(common, orFloat64(dtype));
     }, dtypes.float16),
   ANYWHERE,
 );

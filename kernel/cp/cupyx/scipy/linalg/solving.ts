@@ -9,16 +9,10 @@ import { tuple } from '../../../core/tuple.js';
 import { type DType, dtypes, isInteger, promote } from '../../../ir/dtype.js';
 import { ValueError, describeValue } from '../../../ir/errors.js';
 import { formatShape, sameShape } from '../../../ir/shape.js';
+import { failsAnywhere, hasNonFinite } from '../../../routines/conditions.js';
 import { diagonal } from '../../../routines/creation/matrices.js';
 import { factorLu, singular, solveInPlace, solveLu } from '../../../routines/linalg/lu.js';
-import {
-  checkInfo,
-  holdsAnywhere,
-  isAllFinite,
-  rowMajor,
-  splitSquare,
-  toStack,
-} from '../../../routines/linalg/stacks.js';
+import { checkInfo, rowMajor, splitSquare, toStack } from '../../../routines/linalg/stacks.js';
 import { add, subtract } from '../../../routines/math/arithmetic.js';
 import { logical_or } from '../../../routines/math/bits.js';
 import { equal, greater_equal, less } from '../../../routines/math/comparison.js';
@@ -36,7 +30,7 @@ function toTransposition(trans: Trans): Transposition {
 const narrowestType = (...arrays: Lazy[]): DType => arrays.map((a) => a.dtype).reduce(promote, dtypes.float32);
 
 function checkFinite(...arrays: NDArray[]): void {
-  if (!arrays.every(isAllFinite))
+  if (arrays.some(hasNonFinite))
     throw new ValueError('an array holds NaN or infinity; find them with cp.isfinite, or set check_finite to false');
 }
 
@@ -76,7 +70,7 @@ export const lu_factor = routine(
   (a: NDArray, _overwrite_a: boolean = false, check_finite: boolean = true): [NDArray, Lazy] => {
     if (check_finite) checkFinite(a);
     const { lu, pivots, info } = factorLu(a, narrowestType(a));
-    if (holdsAnywhere(info)) console.warn('lu_factor: a matrix is singular, so lu_solve will refuse these factors');
+    if (failsAnywhere(info)) console.warn('lu_factor: a matrix is singular, so lu_solve will refuse these factors');
     return tuple(lu, subtract(pivots, 1));
   },
 );
@@ -101,7 +95,7 @@ export const lu_solve = routine(
     if (
       !isInteger(piv.dtype) ||
       !sameShape(piv.shape, [...batch, n]) ||
-      holdsAnywhere(logical_or(less(piv, 0), greater_equal(piv, n)))
+      failsAnywhere(logical_or(less(piv, 0), greater_equal(piv, n)))
     )
       throw new ValueError(
         `piv must have shape ${formatShape([...batch, n])} and hold rows below ${n}, as from lu_factor`,

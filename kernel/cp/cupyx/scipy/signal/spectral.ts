@@ -8,11 +8,11 @@ import { tuple } from '../../../core/tuple.js';
 import { dtypes } from '../../../ir/dtype.js';
 import { where } from '../../../routines/indexing/where.js';
 import { moveaxis } from '../../../routines/manipulation/axes.js';
-import { absolute, add, divide, multiply, remainder, square } from '../../../routines/math/arithmetic.js';
+import { absolute, divide, multiply, remainder } from '../../../routines/math/arithmetic.js';
 import { equal } from '../../../routines/math/comparison.js';
-import { imag, real } from '../../../routines/math/complex.js';
 import { unwrap } from '../../../routines/math/differences.js';
 import { angle } from '../../../routines/math/elementary.js';
+import { squaredMagnitude } from '../../../routines/math/parts.js';
 import { mean } from '../../../routines/statistics/moments.js';
 import { median } from '../../../routines/statistics/quantiles.js';
 import { sum } from '../../../routines/statistics/reductions.js';
@@ -21,7 +21,7 @@ import { type Detrend, type Scaling, type Segments, type WindowLike, transformSe
 /** In a one-sided spectrum each bin also stands for its negative, apart from the lowest and the Nyquist frequency. */
 function powerOf({ spectra, points, isOneSided }: Segments): Lazy {
   const z = force(spectra);
-  const power = add(square(real(z)), square(imag(z)));
+  const power = squaredMagnitude(z);
   if (!isOneSided) return power;
   const isOwnNegative = equal(remainder(counter([z.shape[-1]], [2]), points), 0);
   return multiply(power, force(castTo(where(isOwnNegative, 1, 2), power.dtype)));

@@ -5,13 +5,14 @@ import { castTo } from '../../../core/elementwise.js';
 import { itemsOf } from '../../../core/heap.js';
 import type { NDArray } from '../../../core/ndarray.js';
 import { routine } from '../../../core/routine.js';
-import { type DType, type DTypeLike, dtypes, isInexact, promote, toDType } from '../../../ir/dtype.js';
+import { type DType, type DTypeLike, promote, toDType } from '../../../ir/dtype.js';
 import { ValueError, describeValue } from '../../../ir/errors.js';
 import { type Shape, formatShape } from '../../../ir/shape.js';
 import { ones } from '../../../routines/creation/from-shape.js';
 import { broadcast_to } from '../../../routines/manipulation/axes.js';
 import { ravel, reshape } from '../../../routines/manipulation/shape.js';
 import { add, multiply } from '../../../routines/math/arithmetic.js';
+import { orFloat64 } from '../../../routines/types/inexact.js';
 import { type Entries, build, entriesOf, joined, toSparse, withoutZeros } from './entries.js';
 import {
   type Format,
@@ -94,7 +95,7 @@ export const diags = routine(
     if (new Set(ks).size < ks.length) throw new ValueError(`an offset is repeated in ${formatShape(ks)}`);
     const side = lines[0].size + Math.abs(ks[0]);
     const sizes = checkMatrixShape(shape === null ? [side, side] : toShape(shape));
-    const floats = lines.map((line) => (isInexact(line.dtype) ? line.dtype : dtypes.float64));
+    const floats = lines.map((line) => orFloat64(line.dtype));
     const type = toDType(dtype ?? floats.reduce(promote));
     const parts = lines.map((line, i) => {
       const length = diagonalLength(sizes, ks[i]);

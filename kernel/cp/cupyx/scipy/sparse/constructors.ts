@@ -7,16 +7,16 @@ import { basicView } from '../../../core/indexing.js';
 import type { NDArray } from '../../../core/ndarray.js';
 import { here, moveTo, packed } from '../../../core/placement.js';
 import { publishClass } from '../../../core/publish.js';
-import { truthOf } from '../../../core/read.js';
 import { routine } from '../../../core/routine.js';
 import { isTuple } from '../../../core/tuple.js';
 import { type DTypeLike, dtypes, isInteger, toDType } from '../../../ir/dtype.js';
 import { ValueError } from '../../../ir/errors.js';
 import { type Shape, formatShape, sameShape } from '../../../ir/shape.js';
+import { holdsAnywhere, holdsEverywhere } from '../../../routines/conditions.js';
 import { asarray } from '../../../routines/creation/from-data.js';
 import { zeros } from '../../../routines/creation/from-shape.js';
 import { greater, less } from '../../../routines/math/comparison.js';
-import { all, any, max, min } from '../../../routines/statistics/reductions.js';
+import { max, min } from '../../../routines/statistics/reductions.js';
 import { build, entriesOf, entriesOfDense, inFormat, keysOf, withData } from './entries.js';
 import {
   CLASSES,
@@ -69,13 +69,13 @@ function fromCompressed([values, positions, offsets]: unknown[], shape: Shape | 
   const indices = toPositions(positions, 'indices', data.size);
   const indptr = toPositions(offsets, 'indptr', shape && shape[0] + 1);
   const at = (i: number): number => toNumber(basicView(indptr, [i]), 'indptr');
-  const falls = (): boolean => truthOf(force(any(less(part(indptr, 1), part(indptr, null, -1)))));
+  const falls = (): boolean => holdsAnywhere(less(part(indptr, 1), part(indptr, null, -1)));
   if (indptr.size === 0 || at(0) !== 0 || at(-1) !== data.size || falls())
     throw new ValueError(`indptr must rise from 0 to the number of values, ${data.size}`);
   const sizes = [indptr.size - 1, lengthFor(indices, 'indices', shape?.[1])];
   const matrix = new CsrMatrix(sizes, data, asIndices(indptr), asIndices(indices), false);
   const keys = keysOf(entriesOf(matrix));
-  matrix.has_canonical_format = truthOf(force(all(greater(part(keys, 1), part(keys, null, -1)))));
+  matrix.has_canonical_format = holdsEverywhere(greater(part(keys, 1), part(keys, null, -1)));
   return matrix;
 }
 

@@ -17,7 +17,7 @@ import { formatShape, sizeOf } from '../../../ir/shape.js';
 import { flatnonzero } from '../../../routines/indexing/nonzero.js';
 import { absolute, maximum, minimum, power, sign, sqrt } from '../../../routines/math/arithmetic.js';
 import { less_equal } from '../../../routines/math/comparison.js';
-import { conjugate } from '../../../routines/math/complex.js';
+import { conjugated } from '../../../routines/math/parts.js';
 import { type Binary, combine, isNumber, mapValues, multiplied } from './elementwise.js';
 import {
   build,
@@ -75,7 +75,7 @@ const toarray = routine(['?a', 'order', '>out'], (a: Self, order: Order | null =
 
 const conj = routine(['?a'], (given: Self): Self => {
   const a = toSparse(given);
-  return withData(a, a.dtype.kind === 'c' ? conjugate(a.data) : a.data);
+  return withData(a, conjugated(a.data));
 });
 
 function reshaped(a: Self, given: readonly number[], order: 'C' | 'F'): Self {

@@ -3,11 +3,12 @@ import { toAxis } from '../../../core/arguments.js';
 import { type Lazy, force } from '../../../core/convert.js';
 import { castTo } from '../../../core/elementwise.js';
 import { totalType } from '../../../core/reduce.js';
-import { type DType, dtypes, isInexact } from '../../../ir/dtype.js';
+import { type DType, isInexact } from '../../../ir/dtype.js';
 import { reshape } from '../../../routines/manipulation/shape.js';
 import { divide, subtract } from '../../../routines/math/arithmetic.js';
 import { equal } from '../../../routines/math/comparison.js';
 import { sum } from '../../../routines/statistics/reductions.js';
+import { orFloat64 } from '../../../routines/types/inexact.js';
 import { diagonalLength } from './builders.js';
 import { entriesOf, filter } from './entries.js';
 import type { SparseMatrix } from './matrix.js';
@@ -24,7 +25,7 @@ export function total(a: SparseMatrix, axis: number | null, dtype: DType | null)
 }
 
 export function average(a: SparseMatrix, axis: number | null, dtype: DType | null): Lazy {
-  const work = isInexact(a.dtype) ? a.dtype : dtypes.float64;
+  const work = orFloat64(a.dtype);
   const count = axis === null ? a.shape[0] * a.shape[1] : a.shape[toAxis(axis, 2)];
   return castTo(divide(total(a, axis, dtype && isInexact(dtype) ? dtype : work), count), dtype ?? work);
 }

@@ -9,7 +9,7 @@ import { ValueError } from '../../../../ir/errors.js';
 import { formatShape, sameShape } from '../../../../ir/shape.js';
 import { ravel } from '../../../../routines/manipulation/shape.js';
 import { absolute, add, multiply, sqrt, square, subtract } from '../../../../routines/math/arithmetic.js';
-import { conjugate } from '../../../../routines/math/complex.js';
+import { conjugated } from '../../../../routines/math/parts.js';
 import { matmul } from '../../../../routines/products/matmul.js';
 import { sum } from '../../../../routines/statistics/reductions.js';
 import { inFormat, tidy, toSparse } from '../entries.js';
@@ -47,8 +47,6 @@ export function toVector(given: NDArray, name: string, n: number, dtype: DType):
 }
 
 export const at = (a: NDArray, ...index: (number | string)[]): NDArray => force(getItem(a, index));
-
-export const conjugated = (a: Lazy): Lazy => (a.dtype.kind === 'c' ? conjugate(a) : a);
 
 export const inner = (a: NDArray, b: NDArray): NDArray => force(sum(multiply(conjugated(a), b)));
 

@@ -3,7 +3,7 @@ import { type Axes, toAxes } from '../../../../core/arguments.js';
 import type { Lazy } from '../../../../core/convert.js';
 import { castTo } from '../../../../core/elementwise.js';
 import { routine } from '../../../../core/routine.js';
-import { dtypes, isInexact } from '../../../../ir/dtype.js';
+import { dtypes } from '../../../../ir/dtype.js';
 import { ValueError, describeValue } from '../../../../ir/errors.js';
 import { scatterItem } from '../../../../core/indexing.js';
 import { full } from '../../../../routines/creation/from-shape.js';
@@ -11,6 +11,7 @@ import { where } from '../../../../routines/indexing/where.js';
 import { absolute, power, sqrt, square } from '../../../../routines/math/arithmetic.js';
 import { less, not_equal } from '../../../../routines/math/comparison.js';
 import { max, min, sum } from '../../../../routines/statistics/reductions.js';
+import { asInexact } from '../../../../routines/types/inexact.js';
 import { mapValues } from '../elementwise.js';
 import { entriesOf, toSparse } from '../entries.js';
 import { type MatrixLike, type SparseMatrix, issparse } from '../matrix.js';
@@ -43,9 +44,7 @@ export const norm = routine(
   ['?x', 'ord', 'axis'],
   (x: MatrixLike, ord: number | 'fro' | 'f' | null = null, axis: Axes = null): Lazy => {
     if (!issparse(x)) throw new TypeError(`x must be sparse, not ${describeValue(x)}; cp.linalg.norm takes arrays`);
-    const a = mapValues(toSparse(x), (values) =>
-      absolute(isInexact(values.dtype) ? values : castTo(values, dtypes.float64)),
-    );
+    const a = mapValues(toSparse(x), (values) => absolute(asInexact(values)));
     const axes = toAxes(axis, 2);
     if (axes.length === 1) {
       if (typeof (ord ?? 2) === 'number') return vectorNorms(a, (ord ?? 2) as number, axes[0]);

@@ -12,12 +12,12 @@ import { ValueError, checkFunction } from '../../../../ir/errors.js';
 import { formatShape } from '../../../../ir/shape.js';
 import { eye, zeros } from '../../../../routines/creation/from-shape.js';
 import { absolute, add, divide, hypot, multiply, subtract } from '../../../../routines/math/arithmetic.js';
+import { conjugated } from '../../../../routines/math/parts.js';
 import { matmul } from '../../../../routines/products/matmul.js';
 import type { MatrixLike } from '../matrix.js';
 import {
   type Multiplier,
   at,
-  conjugated,
   inner,
   lengthOf,
   multiplierOf,
