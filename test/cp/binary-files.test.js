@@ -102,6 +102,8 @@ test('damaged files say so', () => {
     for (let length = 6; length < bytes.length; length++)
       assert.throws(() => np.load(bytes.subarray(0, length)), /damaged or incomplete/, `${name} cut at ${length}`);
   }
+  const asText = Buffer.from(fs.readFileSync(at('whole.npy'), 'latin1').replaceAll('\n', '\r\n'), 'latin1');
+  assert.throws(() => cp.load(asText), /line endings were converted/);
   const flipped = fs.readFileSync(at('whole.npz'));
   flipped[flipped.indexOf('\n') + 1] ^= 1;
   assert.throws(() => cp.load(flipped), /checksum/);

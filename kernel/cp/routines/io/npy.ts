@@ -43,6 +43,8 @@ export function readNpy(stream: ByteStream): NDArray {
   if (length > MAX_HEADER_BYTES)
     refuseDamaged(name, `its header claims ${length} bytes, and the limit is ${MAX_HEADER_BYTES}`);
   const header = stream.take(length).toString(major === 3 ? 'utf8' : 'latin1');
+  // The header ends in a line feed. A return before it would shift every element by a byte.
+  if (header.endsWith('\r')) refuseDamaged(name, 'its line endings were converted, as if it were text');
   const field = (key: string, value: RegExp): string =>
     new RegExp(`['"]${key}['"]\\s*:\\s*${value.source}`).exec(header)?.[1] ??
     refuseDamaged(name, `its header has no valid '${key}'`);
