@@ -15,6 +15,7 @@ const CASES = {
   asarray_chkfinite: [(x) => cp.asarray_chkfinite(x), [0.5], [1.5], [NaN], /holds a NaN/],
   unravel_index: [(at) => cp.unravel_index(at, [2, 3])[1], [4], [5], [6], /outside shape/],
   ravel_multi_index: [(at) => cp.ravel_multi_index([at, at], [2, 3]), [0], [1], [2], /outside axis 0/],
+  choose: [(at) => cp.choose(at, [5, 6]), [0], [1], [2], /names none/],
   lu_solve: [(d) => lu_solve(lu_factor(cp.diag(d)), vector(1, 1)), [0.5, 2], [4, 0.25], [NaN, 1], /NaN or infinity/],
 };
 

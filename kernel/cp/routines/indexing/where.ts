@@ -8,6 +8,7 @@ import { type IndexMode, normalizeIndices } from '../../core/selection.js';
 import { storeIn } from '../../core/ufunc.js';
 import { dtypes } from '../../ir/dtype.js';
 import { ValueError } from '../../ir/errors.js';
+import { failsAnywhere } from '../conditions.js';
 import { nonzero } from './nonzero.js';
 
 /**
@@ -67,7 +68,7 @@ export const choose = routine(
       oneOf(mode, 'mode', ['raise', 'wrap', 'clip']) === 'wrap' ? 'wrap' : 'clip',
     );
     const index = toArray(clipped);
-    if (mode === 'raise' && toArray(applyAs('not_equal', dtypes.int64, [index, numbers])).any()) {
+    if (mode === 'raise' && failsAnywhere(applyAs('not_equal', dtypes.int64, [index, numbers]))) {
       throw new ValueError(
         `an entry names none of the ${options.length} choices; pass mode 'wrap' or 'clip' to allow that`,
       );
