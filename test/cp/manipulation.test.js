@@ -124,6 +124,29 @@ test('removing and adding elements', () => {
   assert.deepEqual(cp.delete(cp.arange(5), '1::2').tolist(), [0, 2, 4]);
 });
 
+test('insert', () => {
+  const places = [0, 3, -1, -3, [1], [], [3, 0, 0, -1], [true, false, true]];
+  checkAll([
+    (xp) => places.map((obj) => xp.insert(matrix(xp), xp.array(obj, obj.length === 0 ? 'int64' : null), 7, 0)),
+    (xp) => [xp.insert(matrix(xp), 5, [7, 8]), xp.insert(matrix(xp), [], []), xp.insert(hollow(xp), 0, 7)],
+    (xp) => xp.insert(vector(xp), [2, 0, 2, -1], [6, 7, 8, 9]),
+    (xp) => [1, [1]].map((obj) => xp.insert(counting(xp, 3, 2), obj, [7, 8, 9], 1)),
+    (xp) => [1, [1]].map((obj) => xp.insert(counting(xp, 3, 2), obj, [[7], [8], [9]], -1)),
+    (xp) => xp.insert(cube(xp), xp.slice(null, null, -2), 7, { axis: 1 }),
+    (xp) => xp.insert(matrix(xp).T, 1, 7, 0).strides,
+    (xp) => xp.insert(xp.ones(2, 'float32'), 1, 0.1),
+    (xp) => xp.insert(vector(xp), 99, 1),
+    (xp) => xp.insert(vector(xp), [0, 99], 1),
+    (xp) => xp.insert(vector(xp), [[0, 1]], 1),
+    (xp) => xp.insert(vector(xp), [0, 1], [1, 2, 3]),
+    (xp) => xp.insert(counting(xp, 3, 2), 1, [7, 8], 1),
+    (xp) => xp.insert(vector(xp), 0, 1, 1),
+  ]);
+  assert.deepEqual(cp.insert(cp.arange(4), '::2', 9).tolist(), [9, 0, 1, 9, 2, 3]);
+  assert.throws(() => cp.insert(cp.arange(4), 1, 0.5), /astype/);
+  assert.throws(() => cp.insert(cp.arange(4), 0.5, 1), /must be integers/);
+});
+
 test('dimensions and broadcasting', () => {
   checkAll([
     (xp) => ['atleast_1d', 'atleast_2d', 'atleast_3d'].map((name) => xp[name](1, vector(xp), matrix(xp), cube(xp))),

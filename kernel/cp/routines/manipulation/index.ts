@@ -4,6 +4,7 @@ import * as strideTricks from './stride-tricks.js';
 export * from './axes.js';
 export * from './dimensions.js';
 export * from './functional.js';
+export * from './insert.js';
 export * from './joining.js';
 export * from './memory.js';
 export * from './pad.js';
