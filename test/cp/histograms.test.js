@@ -70,6 +70,33 @@ test('histograms of awkward data and bins', () => {
   cases.forEach(([x, options], i) => check(`case ${i}`, (xp) => xp.histogram(xp.array(x), options)));
 });
 
+const RULES = ['auto', 'doane', 'fd', 'rice', 'scott', 'sqrt', 'stone', 'sturges'];
+
+test('the rules choose the bins that NumPy does', (t) => {
+  t.mock.method(console, 'warn', () => {});
+  for (const rule of RULES) {
+    // A rule lands on a whole number for a square, a cube or a power of two.
+    for (const size of thinned([1, 2, 3, 64, 343, 1000], [64]))
+      for (const dtype of thinned(['int8', 'float32', 'float64'], ['float64']))
+        check(`${rule} of ${size} ${dtype}`, (xp) => xp.histogram(xp.square(sample(xp, dtype, size)), rule));
+    for (const range of thinned(
+      [
+        [-2.5, 4],
+        [-20, 20],
+        [50, 60],
+      ],
+      [[-2.5, 4]],
+    ))
+      check(`${rule} in ${range}`, (xp) => xp.histogram(xp.append(sample(xp, 'float64', 200), NaN), rule, range));
+    for (const x of thinned([[], [1.5, 1.5, 1.5], [0, 0, 0, 0, 0, 0.5], [true, false, true], [0.5, NaN]], []))
+      check(`${rule} of ${x}`, (xp) => xp.histogram_bin_edges(xp.array(x), rule));
+  }
+  check('an unknown rule', (xp) => xp.histogram(xp.ones(2), 'best'));
+  check('a rule with weights', (xp) => xp.histogram(xp.ones(2), { bins: 'auto', weights: xp.ones(2) }));
+  for (const bins of [4, [0, 1, 5]])
+    check(`edges for ${bins}`, (xp) => xp.histogram_bin_edges(xp.array([0.5, 3]), bins));
+});
+
 test('weights and density', () => {
   for (const dtype of thinned(['uint8', 'int32', 'float32', 'float64', 'complex128'], ['float64', 'complex128']))
     for (const bins of [4, [-9, -1, 0.5, 8]])
@@ -87,7 +114,7 @@ test('complex weights', () => {
 
 test('options that histogram cannot honour are refused', () => {
   for (const xp of Object.values(modules)) {
-    assert.throws(() => xp.histogram(xp.ones(2), 'auto'), /give the number of bins/);
+    assert.throws(() => xp.histogram2d(xp.ones(2), xp.ones(2), 'auto'), /histogram_bin_edges/);
     assert.throws(() => xp.histogram(xp.ones(2), 2, null, xp.ones(2)), /pass \{ weights \} by keyword/);
     assert.throws(() => xp.histogram(xp.ones(2, 'complex64')), /complex/);
   }

@@ -1,14 +1,14 @@
 /** Counting values into bins. */
-import { type NumberLike, toCount, toInteger, toNumber } from '../../core/arguments.js';
-import { type Input, type Lazy, type Operand, force, isLazy, toArray, toOperand } from '../../core/convert.js';
+import { type NumberLike, toCount } from '../../core/arguments.js';
+import { type Input, type Lazy, force, toArray } from '../../core/convert.js';
 import { dispatch } from '../../core/dispatch.js';
-import { castTo, copyOf, resultType, shapeOf } from '../../core/elementwise.js';
+import { castTo, copyOf } from '../../core/elementwise.js';
 import { Slice, WHOLE } from '../../core/index-syntax.js';
-import { basicView } from '../../core/indexing.js';
+import { basicView, getItem } from '../../core/indexing.js';
 import { emptyArray, widened } from '../../core/layout.js';
 import type { NDArray } from '../../core/ndarray.js';
 import { here, packed } from '../../core/placement.js';
-import { readScalar, truthOf } from '../../core/read.js';
+import { readScalar } from '../../core/read.js';
 import { routine } from '../../core/routine.js';
 import { greatestUnsigned, scatter } from '../../core/selection.js';
 import { tuple } from '../../core/tuple.js';
@@ -16,14 +16,18 @@ import { checkCast } from '../../core/ufunc.js';
 import { type DType, dtypes, isInexact, promote } from '../../ir/dtype.js';
 import { ValueError, describeValue } from '../../ir/errors.js';
 import { formatShape, sameShape, sizeOf } from '../../ir/shape.js';
+import { failsAnywhere, holdsAnywhere } from '../conditions.js';
 import { zeros } from '../creation/from-shape.js';
 import { linspace } from '../creation/ranges.js';
 import { ravel, reshape } from '../manipulation/shape.js';
 import { add, divide, multiply, subtract } from '../math/arithmetic.js';
-import { equal, greater, greater_equal, less } from '../math/comparison.js';
+import { logical_and } from '../math/bits.js';
+import { equal, greater, greater_equal, less, less_equal } from '../math/comparison.js';
 import { allButEnds, allButFirst, allButLast } from '../sorting/runs.js';
 import { searchsorted } from '../sorting/sort.js';
-import { any, max, min, sum } from './reductions.js';
+import { checkReal, checkVector, entriesOf, equalEdges, outerEdges, stepsOf, toEdges } from './bin-edges.js';
+import { type BinRule, binsByRule, toRule } from './bin-rules.js';
+import { min, sum } from './reductions.js';
 
 /** Counts positions, or floats between edges of their own type. */
 function countInto(values: Lazy, bins: number, edges?: NDArray): NDArray {
@@ -52,19 +56,6 @@ function checkWeights(weights: NDArray | null, shape: readonly number[]): void {
     `weights has shape ${formatShape(weights.shape)}; it needs one weight for each sample, shape ${formatShape(shape)}`,
   );
 }
-
-function checkReal(a: NDArray, name: string): void {
-  if (a.dtype.kind === 'c') throw new TypeError(`${name} is complex and has no order; use its real part or cp.abs`);
-}
-
-function checkVector(a: NDArray, name: string): void {
-  if (a.ndim !== 1)
-    throw new ValueError(`${name} must have one dimension, not shape ${formatShape(a.shape)}; use ravel`);
-}
-
-/** Whether some element stands in this relation to the next. */
-const hasStep = (a: NDArray, relation: typeof less): boolean =>
-  truthOf(force(any(relation(allButLast(a), allButFirst(a)))));
 
 /**
  * How often each whole number from zero up occurs, or the sum of its weights.
@@ -98,57 +89,10 @@ export const digitize = routine(['@x', '@bins', 'right'], (x: NDArray, bins: NDA
   checkReal(bins, 'bins');
   checkVector(bins, 'bins');
   const side = right ? 'left' : 'right';
-  if (!hasStep(bins, greater)) return searchsorted(bins, x, side);
-  if (hasStep(bins, less)) throw new ValueError('bins must rise or fall monotonically; sort them');
+  if (!holdsAnywhere(stepsOf(bins, greater))) return searchsorted(bins, x, side);
+  if (failsAnywhere(stepsOf(bins, less))) throw new ValueError('bins must rise or fall monotonically; sort them');
   return subtract(bins.size, searchsorted(basicView(bins, [new Slice(null, null, -1)]), x, side));
 });
-
-/** A list's items, or an array's along its first axis. */
-function itemsOf(value: unknown): unknown[] | undefined {
-  if (Array.isArray(value)) return value;
-  if (!(isLazy(value) && value.shape.length > 0) && !ArrayBuffer.isView(value)) return undefined;
-  const array = toArray(value);
-  return Array.from({ length: array.length }, (_, i) => basicView(array, [i]));
-}
-
-/** The first and last edges of equal bins. */
-function outerEdges(x: NDArray, range: unknown): Operand[] {
-  const given = range === null ? (x.size > 0 ? [min(x), max(x)] : [0, 1]) : itemsOf(range);
-  if (given?.length !== 2) throw new ValueError(`a range must be a pair [min, max], not ${describeValue(range)}`);
-  const ends = given.map(toOperand);
-  const [low, high] = ends.map((end) => toNumber(castNumber(end), 'an end of the range'));
-  if (!Number.isFinite(low) || !Number.isFinite(high)) {
-    throw new ValueError(
-      range === null
-        ? `the data's range [${low}, ${high}] is not finite; give a range, or drop NaN and infinities`
-        : `the range [${low}, ${high}] is not finite`,
-    );
-  }
-  if (low > high) throw new ValueError(`the range [${low}, ${high}] must have its minimum first`);
-  return low < high ? ends : ends.map((end, i) => (isLazy(end) ? add(end, i - 0.5) : low + i - 0.5));
-}
-
-/** Integers beyond 2^53 can be read only as floats. */
-const castNumber = (value: Operand): Operand => (isLazy(value) ? castTo(value, dtypes.float64) : value);
-
-/** The given edges, checked, or those that `divideRange` makes for a number of bins. */
-function toEdges(bins: unknown, divideRange: (count: number) => NDArray): NDArray {
-  if (typeof bins === 'string') {
-    throw new TypeError(`bins cannot be a rule such as '${bins}'; give the number of bins, or their edges`);
-  }
-  const operand = toOperand(bins);
-  if (shapeOf(operand).length === 0) {
-    const count = toInteger(operand, 'bins');
-    if (count < 1) throw new ValueError(`the number of bins must be positive, and is ${count}`);
-    return divideRange(count);
-  }
-  const edges = toArray(operand);
-  checkVector(edges, 'bins');
-  checkReal(edges, 'bins');
-  if (edges.size === 0) throw new ValueError('bins is empty; give the edges, or the number of bins');
-  if (hasStep(edges, greater)) throw new ValueError('bins must increase monotonically; sort them');
-  return edges;
-}
 
 /** Bins count from 1, between a slot for what lies below and one for what lies above or is NaN. */
 const slotOf = (x: NDArray, edges: NDArray): Lazy =>
@@ -158,38 +102,61 @@ const widthsOf = (edges: NDArray): Lazy => castTo(subtract(allButFirst(edges), a
 
 const asNumbers = (x: NDArray): NDArray => (x.dtype.kind === 'b' ? force(castTo(x, dtypes.uint8)) : x);
 
+function countBetween(values: NDArray, edges: NDArray, weights: NDArray | null): NDArray {
+  const common = widened(promote(values.dtype, edges.dtype));
+  if (weights === null && common.kind === 'f')
+    return countInto(castTo(values, common), edges.size - 1, force(castTo(edges, common)));
+  const type = weights?.dtype ?? dtypes.int64;
+  const wide = isInexact(type) ? promote(type, dtypes.float64) : dtypes.int64;
+  return force(copyOf(allButEnds(tally(slotOf(values, edges), edges.size + 1, weights && ravel(weights), wide)), type));
+}
+
+function edgesByRule(values: NDArray, rule: BinRule, range: Input | null): NDArray {
+  const ends = outerEdges(values, range);
+  const isInside = (): Lazy => logical_and(greater_equal(values, ends[0]), less_equal(values, ends[1]));
+  const inside = range === null ? values : force(getItem(values, [isInside()]));
+  const countsIn = (bins: number): NDArray => countBetween(inside, equalEdges(values, ends, bins), null);
+  return equalEdges(values, ends, binsByRule(rule, inside, ends, countsIn));
+}
+
+function valuesAndEdges(x: NDArray, bins: unknown, range: Input | null, weights: NDArray | null): [NDArray, NDArray] {
+  checkReal(x, 'x');
+  checkWeights(weights, x.shape);
+  const values = asNumbers(ravel(x));
+  if (typeof bins !== 'string')
+    return [values, toEdges(bins, (count) => equalEdges(values, outerEdges(values, range), count))];
+  const rule = toRule(bins);
+  if (weights !== null)
+    throw new TypeError(`the rule '${rule}' takes no weights; give the number of bins, or their edges`);
+  return [values, edgesByRule(values, rule, range)];
+}
+
 /**
- * `[counts, edges]` of all elements. `bins` is a number or the edges, and only the last bin includes its upper edge.
+ * The edges that `histogram` would use, so that several histograms can share them.
+ * @example cp.histogram_bin_edges(cp.array([1, 2, 2, 5]), 'auto')
+ */
+export const histogram_bin_edges = routine(
+  ['@a', '?bins', '?range', '@weights'],
+  (a: NDArray, bins: Input | BinRule = 10, range: Input | null = null, weights: NDArray | null = null): NDArray =>
+    valuesAndEdges(a, bins, range, weights)[1],
+);
+
+/**
+ * `[counts, edges]` of all elements. `bins` is a number, the edges, or a rule such as 'auto', 'fd' or 'sturges'. Only the
+ * last bin includes its upper edge.
  * @example const [counts, edges] = cp.histogram(cp.array([1, 2, 2, 5]), { bins: 4 })
  */
 export const histogram = routine(
   ['@x', '?bins', '?range', 'density', '@weights'],
   (
     x: NDArray,
-    bins: Input = 10,
+    bins: Input | BinRule = 10,
     range: Input | null = null,
     density: boolean | null = false,
     weights: NDArray | null = null,
   ): [NDArray, NDArray] => {
-    checkReal(x, 'x');
-    checkWeights(weights, x.shape);
-    const values = asNumbers(ravel(x));
-    const edges = toEdges(bins, (count) => {
-      const [low, high] = outerEdges(values, range);
-      const common = resultType([low, high, values]);
-      const spaced = toArray(linspace(low, high, count + 1, { dtype: isInexact(common) ? common : dtypes.float64 }));
-      if (!hasStep(spaced, greater_equal)) return spaced;
-      throw new ValueError(`the range is too narrow for ${count} bins in ${spaced.dtype}; use fewer, or a wider range`);
-    });
-    const type = weights?.dtype ?? dtypes.int64;
-    const wide = isInexact(type) ? promote(type, dtypes.float64) : dtypes.int64;
-    const common = widened(promote(values.dtype, edges.dtype));
-    const counts =
-      weights === null && common.kind === 'f'
-        ? countInto(castTo(values, common), edges.size - 1, force(castTo(edges, common)))
-        : force(
-            copyOf(allButEnds(tally(slotOf(values, edges), edges.size + 1, weights && ravel(weights), wide)), type),
-          );
+    const [values, edges] = valuesAndEdges(x, bins, range, weights);
+    const counts = countBetween(values, edges, weights);
     return tuple(isDensity(density) ? force(divide(divide(counts, widthsOf(edges)), sum(counts))) : counts, edges);
   },
 );
@@ -236,8 +203,8 @@ export const histogramdd = routine(
     const dimensions = coordinates.length;
     checkWeights(weights, coordinates[0].shape);
     if (weights !== null) checkCast('weights', weights.dtype, dtypes.float64, 'safe');
-    const binsOf = onePerDimension(itemsOf(bins) ?? coordinates.map(() => bins), dimensions, 'bins');
-    const ranges = range === null ? [] : onePerDimension(itemsOf(range) ?? [range], dimensions, 'range');
+    const binsOf = onePerDimension(entriesOf(bins) ?? coordinates.map(() => bins), dimensions, 'bins');
+    const ranges = range === null ? [] : onePerDimension(entriesOf(range) ?? [range], dimensions, 'range');
     const edges = coordinates.map((x, i) =>
       toEdges(binsOf[i], (count) => {
         const [low, high] = outerEdges(x, ranges[i] ?? null);
@@ -277,7 +244,7 @@ export const histogram2d = routine(
     checkVector(x, 'x');
     checkVector(y, 'y');
     if (x.size !== y.size) throw new ValueError(`x and y must have the same length, not ${x.size} and ${y.size}`);
-    const isShared = (itemsOf(bins)?.length ?? 0) > 2;
+    const isShared = (entriesOf(bins)?.length ?? 0) > 2;
     const [counts, [xedges, yedges]] = histogramdd([x, y], isShared ? [bins, bins] : bins, range, weights, density);
     return tuple(counts, xedges, yedges);
   },
