@@ -162,6 +162,22 @@ test('windows', { skip }, () => {
   }
 });
 
+test('chebwin, taylor, and the windows that are not both periodic and symmetric', { skip }, () => {
+  // prettier-ignore
+  const windows = [
+    ['chebwin', 60], 'taylor', ['kbd', 4], ['cheb', 120], ['chebwin', -50], ['taylor', 1], ['taylorwin', 20, 100, false],
+    ['kaiser_bessel_derived', 0], ['exponential', 2, 3], 'chebwin', ['taylor', 0],
+  ];
+  for (const window of thinned(windows, windows.slice(0, 3)))
+    for (const n of thinned([2, 3, 16, 51], [16]))
+      for (const fftbins of [true, false])
+        checkSignal(`${window} of ${n}, ${fftbins}`, (signal) => signal.get_window(window, n, fftbins), {
+          ulps: 1000,
+          scale: 1,
+        });
+  checkSignal('one point', (signal) => signal.get_window(['kbd', 4], 1, false));
+});
+
 test('weights in a typed array', { skip }, () => {
   const window = ['general_cosine', Float64Array.of(0.6, 0.4)];
   checkSignal('general_cosine', (signal) => signal.get_window(window, 9), { ulps: 16, scale: 1 });
