@@ -150,3 +150,7 @@ test('packbits and unpackbits', () => {
   check('wide integers', (xp) => xp.unpackbits(xp.arange(3)));
   assert.throws(() => cp.packbits([1], { bitorder: 'middle' }), /bitorder must be one of/);
 });
+
+test('float_power of -Infinity to a half', () => {
+  check('float_power', (xp) => xp.float_power(xp.array([-Infinity, 4]), 0.5));
+});

@@ -182,7 +182,8 @@ export const divmod = binaryPair(tableKernel('floor_divide'), tableKernel('remai
  */
 export const float_power = binary({
   resolve: (operands) => promote(resultType(operands), dtypes.float64),
-  compute: raise,
+  // NumPy's has no short cut through `sqrt`, which differs at -Infinity.
+  compute: (common, operands) => applyAs('power', common, operands),
 });
 
 /**
