@@ -107,3 +107,9 @@ test(
     a.dispose();
   },
 );
+
+test('a wider out holds the total on the way', () => {
+  const large = (xp) => xp.array([2e38, 2e38], 'float32');
+  for (const name of ['sum', 'prod', 'mean', 'nansum']) check(name, (xp) => xp[name](large(xp), { out: xp.zeros([]) }));
+  check('cumsum', (xp) => xp.cumsum(large(xp), { out: xp.zeros(2) }));
+});

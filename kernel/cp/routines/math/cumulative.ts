@@ -13,17 +13,18 @@ import { storeIn } from '../../core/ufunc.js';
 import { type DTypeLike, isInexact, toDType } from '../../ir/dtype.js';
 import { ValueError } from '../../ir/errors.js';
 import { reshape } from '../manipulation/shape.js';
+import { widenedFor } from '../types/inexact.js';
 
 type Name = 'add' | 'multiply';
 const IDENTITY = { add: 0, multiply: 1 };
 
-function accumulate(name: Name, a: Lazy, axis: number | null, dtype: DTypeLike | null): Lazy {
+function accumulate(name: Name, a: Lazy, axis: number | null, dtype: DTypeLike | null, out: NDArray | null): Lazy {
   const source = a.node.shape.length === 0 || (axis === null && a.node.shape.length > 1) ? reshape(a, -1) : a;
   return scan(
     name,
     source,
     toAxis(axis ?? 0, source.node.shape.length),
-    dtype === null ? totalType(a.dtype) : toDType(dtype),
+    dtype === null ? widenedFor(out, totalType(a.dtype)) : toDType(dtype),
   );
 }
 
@@ -35,7 +36,7 @@ const running = (name: Name, skipsNan = false) =>
         skipsNan && isInexact(a.dtype)
           ? applyAs('where', a.dtype, [applyAs('isnan', a.dtype, [a]), IDENTITY[name], a])
           : a;
-      return storeIn(out, accumulate(name, values, axis, dtype));
+      return storeIn(out, accumulate(name, values, axis, dtype, out));
     },
   );
 
@@ -50,7 +51,7 @@ const standard = (name: Name) =>
       include_initial: boolean = false,
     ): Lazy => {
       if (axis === null && x.ndim > 1) throw new ValueError('an array of more than one dimension needs an axis');
-      const totals = accumulate(name, x, axis, dtype);
+      const totals = accumulate(name, x, axis, dtype, out);
       if (!include_initial) return storeIn(out, totals);
       const { shape } = totals.node;
       const along = toAxis(axis ?? 0, shape.length);

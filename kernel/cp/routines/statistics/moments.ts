@@ -14,9 +14,10 @@ import { failsAnywhere } from '../conditions.js';
 import { broadcast_to } from '../manipulation/axes.js';
 import { divide, multiply, sqrt, subtract } from '../math/arithmetic.js';
 import { squaredMagnitude } from '../math/parts.js';
-import { orFloat64 } from '../types/inexact.js';
+import { orFloat64, widenedFor } from '../types/inexact.js';
 
-const meanType = (a: Lazy, dtype: DTypeLike | null): DType => toDType(dtype ?? orFloat64(a.dtype));
+const meanType = (a: Lazy, dtype: DTypeLike | null, out: NDArray | null = null): DType =>
+  toDType(dtype ?? widenedFor(out, orFloat64(a.dtype)));
 
 /** float16 could not hold the total on the way. */
 function meanOver(a: Lazy, axes: number[], dtype: DType, keepdims: boolean, lost = 0): Lazy {
@@ -52,7 +53,7 @@ const spread = (finish: (variance: Lazy) => Lazy) =>
 export const mean = routine(
   ['~a', 'axis', 'dtype', '>out', 'keepdims'],
   (a: Lazy, axis: Axes = null, dtype: DTypeLike | null = null, out: NDArray | null = null, keepdims: boolean = false) =>
-    storeIn(out, meanOver(a, toAxes(axis, a.node.shape.length), meanType(a, dtype), keepdims)),
+    storeIn(out, meanOver(a, toAxes(axis, a.node.shape.length), meanType(a, dtype, out), keepdims)),
 );
 
 /** Lines up weights that have the shape of `a`, or of the chosen axes in their given order. */

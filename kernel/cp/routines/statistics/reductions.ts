@@ -9,6 +9,7 @@ import { type DType, type DTypeLike, dtypes, toDType } from '../../ir/dtype.js';
 import type { FunctionName } from '../../ir/elementwise.js';
 import { reshape } from '../manipulation/shape.js';
 import { subtract } from '../math/arithmetic.js';
+import { widenedFor } from '../types/inexact.js';
 
 const totalling = (name: FunctionName) =>
   routine(
@@ -20,7 +21,7 @@ const totalling = (name: FunctionName) =>
       out: NDArray | null = null,
       keepdims: boolean = false,
     ) => {
-      const type = dtype === null ? totalType(a.dtype) : toDType(dtype);
+      const type = dtype === null ? widenedFor(out, totalType(a.dtype)) : toDType(dtype);
       return storeIn(out, reduce(name, a, toAxes(axis, a.node.shape.length), type, keepdims));
     },
   );
