@@ -42,7 +42,7 @@ function bounded(name: string, size: number, read: Source['read']): Source {
   };
 }
 
-export function inMemory(name: string, bytes: Uint8Array): Source {
+function inMemory(name: string, bytes: Uint8Array): Source {
   return bounded(name, bytes.length, (at, length) => Buffer.from(bytes.buffer, bytes.byteOffset + at, length));
 }
 
