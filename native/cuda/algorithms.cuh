@@ -104,21 +104,27 @@ inline void scan_by_warps(Scan<T> s, Combine combine) {
   });
 }
 
-template <class T>
-inline void atomic_add(T* to, T x) {
-  if constexpr (is_complex<T>) atomicAdd(&to->re, x.re), atomicAdd(&to->im, x.im);
-  else if constexpr (is_float<T>) atomicAdd(to, x);
-  else atomicAdd(reinterpret_cast<wrapping<T>*>(to), wrapping<T>(x));
-}
-
 // For types of four or eight bytes.
 template <class T, class Combine>
 inline void atomic_combine(T* to, T x, Combine combine) {
   using Word = wrapping<T>;
   Word* word = reinterpret_cast<Word*>(to);
-  for (Word seen = *word, assumed = ~seen; seen != assumed;) {
-    assumed = seen;
-    seen = atomicCAS(word, assumed, from_bits<Word>(combine(from_bits<T>(assumed), x)));
+  for (Word seen = *word;;) {
+    const Word assumed = seen, wanted = from_bits<Word>(combine(from_bits<T>(seen), x));
+    if (wanted == seen || (seen = atomicCAS(word, assumed, wanted)) == assumed) return;
+  }
+}
+
+template <class T>
+inline void atomic_add(T* to, T x) {
+  if constexpr (is_complex<T>) {
+    atomic_add(&to->re, x.re), atomic_add(&to->im, x.im);
+  } else if constexpr (is_float<T>) {
+    // atomicAdd flushes subnormal floats in global memory. A larger addend than this neither feels one nor leaves one.
+    if (sizeof(T) == 4 && op::absolute(x) < T(0x1p-100)) atomic_combine(to, x, [](T a, T b) { return a + b; });
+    else atomicAdd(to, x);
+  } else {
+    atomicAdd(reinterpret_cast<wrapping<T>*>(to), wrapping<T>(x));
   }
 }
 

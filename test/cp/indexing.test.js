@@ -135,3 +135,26 @@ test('scatter_add, scatter_max and scatter_min', () => {
     }
   }
 });
+
+test('scatter_add keeps subnormal floats, among few values and among many', () => {
+  const tiny = 2 ** -140;
+  for (const [dtype, count] of [
+    ['float32', 6],
+    ['float32', 6000],
+    ['complex64', 6],
+  ]) {
+    const positions = Array.from({ length: count }, (_, i) => i % 3);
+    // Subnormal addends, zeros onto a subnormal, and normal addends that leave one.
+    const addends = positions.map((at, i) => [tiny, 0, i === 2 ? -(2 ** -126) : 0][at]);
+    const apply = (update) => (xp) => {
+      const a = xp.array([0, tiny, 2 ** -126 + tiny], { dtype });
+      update(xp)(a, xp.array(positions), xp.array(addends, { dtype }));
+      return a;
+    };
+    check(
+      `${dtype} ${count}`,
+      apply(() => cupyx.scatter_add),
+      { reference: apply((xp) => xp.add.at), ulps: 0 },
+    );
+  }
+});
