@@ -1,6 +1,5 @@
 // Thin bindings to NVIDIA's libraries. It links to none of them, and is built where their headers are.
 #include "cuda/driver.h"
-#include "cuda/modules.h"
 
 static Napi::Object init(Napi::Env, Napi::Object exports) {
   cuda::defineDriver(exports);

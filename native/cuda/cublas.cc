@@ -4,6 +4,8 @@
 #include <map>
 #include <optional>
 
+#include "cuda/factors.h"
+
 namespace cuda {
 namespace {
 
@@ -26,8 +28,7 @@ void checkCublas(cublasStatus_t status, const std::string& call) {
 cublasHandle_t cublasHandleFor(int device, CUstream stream) {
   static thread_local std::map<int, cublasHandle_t> handles;
   activate(device);
-  cublasHandle_t& handle = handles[device];
-  if (!handle) CUBLAS(cublasCreate, &handle);
+  const cublasHandle_t handle = createOnce(handles[device], [](auto* made) { CUBLAS(cublasCreate, made); });
   CUBLAS(cublasSetStream, handle, stream);
   return handle;
 }
@@ -39,30 +40,24 @@ void defineCublas(Napi::Object exports) {
   define(exports, "openCublas", [](Napi::Env, const std::string& path) {
     if (!library) library.emplace(path);
   });
-  define(
-      exports, "gemm",
-      [](Napi::Env, int device, CUstream stream, bool isComplex, bool isDouble, int batch, int m, int n, int k,
-         const void* a, bool aTransposed, int lda, long long aStride, const void* b, bool bTransposed, int ldb,
-         long long bStride, void* c, int ldc, long long cStride) {
-        // Each pair serves as a real factor and as a complex one.
-        alignas(16) static const float singles[] = {1, 0, 0, 0};
-        alignas(16) static const double doubles[] = {1, 0, 0, 0};
-        const void* one = isDouble ? static_cast<const void*>(doubles) : singles;
-        const void* zero = isDouble ? static_cast<const void*>(doubles + 2) : singles + 2;
-        const cudaDataType type = isComplex ? (isDouble ? CUDA_C_64F : CUDA_C_32F) : isDouble ? CUDA_R_64F : CUDA_R_32F;
-        // C++ sees two overloads of this name; the library exports the one with a cublasComputeType_t.
-        static auto* const gemm =
-            library.value()
-                .get<cublasStatus_t(cublasHandle_t, cublasOperation_t, cublasOperation_t, int, int, int, const void*,
-                                    const void*, cudaDataType, int, long long, const void*, cudaDataType, int,
-                                    long long, const void*, void*, cudaDataType, int, long long, int,
-                                    cublasComputeType_t, cublasGemmAlgo_t)>("cublasGemmStridedBatchedEx");
-        static_assert(sizeof(static_cast<std::decay_t<decltype(gemm)>>(cublasGemmStridedBatchedEx)) > 0);
-        checkCublas(gemm(cublasHandleFor(device, stream), operation(aTransposed), operation(bTransposed), m, n, k, one,
-                         a, type, lda, aStride, b, type, ldb, bStride, zero, c, type, ldc, cStride, batch,
-                         isDouble ? CUBLAS_COMPUTE_64F : CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT),
-                    "cublasGemmStridedBatchedEx");
-      });
+  define(exports, "gemm",
+         [](Napi::Env, int device, CUstream stream, bool isComplex, bool isDouble, int batch, int m, int n, int k,
+            const void* a, bool aTransposed, int lda, long long aStride, const void* b, bool bTransposed, int ldb,
+            long long bStride, void* c, int ldc, long long cStride) {
+           const auto [type, one, zero] = factorsOf(isComplex, isDouble);
+           // C++ sees two overloads of this name; the library exports the one with a cublasComputeType_t.
+           static auto* const gemm =
+               library.value()
+                   .get<cublasStatus_t(cublasHandle_t, cublasOperation_t, cublasOperation_t, int, int, int, const void*,
+                                       const void*, cudaDataType, int, long long, const void*, cudaDataType, int,
+                                       long long, const void*, void*, cudaDataType, int, long long, int,
+                                       cublasComputeType_t, cublasGemmAlgo_t)>("cublasGemmStridedBatchedEx");
+           static_assert(sizeof(static_cast<std::decay_t<decltype(gemm)>>(cublasGemmStridedBatchedEx)) > 0);
+           checkCublas(gemm(cublasHandleFor(device, stream), operation(aTransposed), operation(bTransposed), m, n, k,
+                            one, a, type, lda, aStride, b, type, ldb, bStride, zero, c, type, ldc, cStride, batch,
+                            isDouble ? CUBLAS_COMPUTE_64F : CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT),
+                       "cublasGemmStridedBatchedEx");
+         });
 }
 
 }  // namespace cuda

@@ -41,9 +41,9 @@ const Solver& solverFor(int device, CUstream stream) {
   static thread_local std::map<int, Solver> solvers;
   activate(device);
   Solver& solver = solvers[device];
-  if (!solver.handle) CUSOLVER(cusolverDnCreate, &solver.handle);
-  if (!solver.params) CUSOLVER(cusolverDnCreateParams, &solver.params);
-  if (!solver.jacobi) CUSOLVER(cusolverDnCreateGesvdjInfo, &solver.jacobi);
+  createOnce(solver.handle, [](auto* made) { CUSOLVER(cusolverDnCreate, made); });
+  createOnce(solver.params, [](auto* made) { CUSOLVER(cusolverDnCreateParams, made); });
+  createOnce(solver.jacobi, [](auto* made) { CUSOLVER(cusolverDnCreateGesvdjInfo, made); });
   CUSOLVER(cusolverDnSetStream, solver.handle, stream);
   return solver;
 }
@@ -56,9 +56,7 @@ struct Site {
         place(binding::fromJs<int>(site.Get(2u))),
         borrow(site.Get(3u).As<Napi::Function>()) {}
 
-  void* bytes(size_t count) const {
-    return binding::fromJs<void*>(borrow({Napi::Number::New(borrow.Env(), std::max<size_t>(count, 1))}));
-  }
+  void* bytes(size_t count) const { return borrowOn(device, borrow, std::max<size_t>(count, 1)); }
   template <class Type>
   auto* elements(Type type, int count) const {
     return type.matrix(bytes(count * sizeof(typename Type::Element)));

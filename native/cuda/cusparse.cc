@@ -7,6 +7,7 @@
 
 #include "common/sparse_product.h"
 #include "cuda/driver.h"
+#include "cuda/factors.h"
 
 namespace cuda {
 namespace {
@@ -25,8 +26,7 @@ void checkCusparse(cusparseStatus_t status, const std::string& call) {
 cusparseHandle_t handleFor(int device, CUstream stream) {
   static thread_local std::map<int, cusparseHandle_t> handles;
   activate(device);
-  cusparseHandle_t& handle = handles[device];
-  if (!handle) CUSPARSE(cusparseCreate, &handle);
+  const cusparseHandle_t handle = createOnce(handles[device], [](auto* made) { CUSPARSE(cusparseCreate, made); });
   CUSPARSE(cusparseSetStream, handle, stream);
   return handle;
 }
@@ -46,19 +46,13 @@ struct Owner {
 #define OWNER(name, Descriptor, destroy) Owner name(Descriptor{}, CUPOLA_SYMBOL(library.value(), destroy))
 
 // `allocate` takes a size in bytes, and returns the address of a workspace.
-void multiply(cusparseHandle_t handle, const sparse::Product& p, Napi::Function allocate) {
-  // Each pair serves as a real factor and as a complex one.
-  alignas(16) static const float singles[] = {1, 0, 0, 0};
-  alignas(16) static const double doubles[] = {1, 0, 0, 0};
-  const void* one = p.isDouble ? static_cast<const void*>(doubles) : singles;
-  const void* zero = p.isDouble ? static_cast<const void*>(doubles + 2) : singles + 2;
-  const cudaDataType type = p.isComplex ? (p.isDouble ? CUDA_C_64F : CUDA_C_32F) : p.isDouble ? CUDA_R_64F : CUDA_R_32F;
+void multiply(int device, CUstream stream, const sparse::Product& p, Napi::Function allocate) {
+  const cusparseHandle_t handle = handleFor(device, stream);
+  const auto [type, one, zero] = factorsOf(p.isComplex, p.isDouble);
   const auto plain = CUSPARSE_OPERATION_NON_TRANSPOSE;
   const auto operation = p.transposed ? CUSPARSE_OPERATION_TRANSPOSE : plain;
   size_t bytes = 0;
-  const auto workspace = [&] {
-    return binding::fromJs<void*>(allocate.Call({Napi::Number::New(allocate.Env(), double(bytes))}));
-  };
+  const auto workspace = [&] { return borrowOn(device, allocate, bytes); };
 
   OWNER(a, cusparseConstSpMatDescr_t, cusparseDestroySpMat);
   CUSPARSE(cusparseCreateConstCsr, &a.descriptor, p.rows, p.cols, p.count, p.indptr, p.indices, p.values,
@@ -102,7 +96,7 @@ void defineCusparse(Napi::Object exports) {
   });
   define(exports, "sparseMatmul",
          [](Napi::Env, int device, CUstream stream, const std::vector<int64_t>& fields, Napi::Function allocate) {
-           multiply(handleFor(device, stream), sparse::Product(fields), allocate);
+           multiply(device, stream, sparse::Product(fields), allocate);
          });
 }
 

@@ -1,4 +1,4 @@
-// Contexts, modules and launches.
+// Opens the driver, checks its status codes, and keeps the contexts.
 #include "cuda/driver.h"
 
 #include <map>
@@ -8,12 +8,6 @@ namespace cuda {
 namespace {
 
 std::optional<Library> library;
-
-// The layout that kernel/cp/backend/cuda/launch.ts writes.
-struct Launch {
-  uint32_t grid[3], block[3], sharedBytes, argumentCount;
-  uint32_t argumentOffsets[256];
-};
 
 }  // namespace
 
@@ -37,8 +31,8 @@ CUdevice deviceAt(int ordinal) {
 
 CUcontext activate(int device) {
   static thread_local std::map<int, CUcontext> contexts;
-  CUcontext& context = contexts[device];
-  if (!context) CU(cuDevicePrimaryCtxRetain, &context, deviceAt(device));
+  const CUcontext context =
+      createOnce(contexts[device], [=](auto* made) { CU(cuDevicePrimaryCtxRetain, made, deviceAt(device)); });
   CU(cuCtxSetCurrent, context);
   return context;
 }
@@ -67,28 +61,6 @@ void defineDriver(Napi::Object exports) {
 
   // A sticky error shows here, where a library reports only that its call failed.
   define(exports, "contextStatus", [](Env) { return int(CUPOLA_SYMBOL(driver(), cuStreamQuery)(nullptr)); });
-
-  define(exports, "loadModule", [](Env, int device, Napi::Value cubin) {
-    CUmodule module;
-    activate(device);
-    CU(cuModuleLoadData, &module, binding::dataOf(cubin));
-    return module;
-  });
-  define(exports, "getFunction", [](Env, int device, CUmodule module, const std::string& name) {
-    CUfunction function;
-    activate(device);
-    CU(cuModuleGetFunction, &function, module, name.c_str());
-    return function;
-  });
-  define(exports, "launch", [](Env, int device, CUstream stream, CUfunction function, Launch* launch) {
-    void* arguments[std::size(launch->argumentOffsets)];
-    for (uint32_t i = 0; i < launch->argumentCount; i++) {
-      arguments[i] = reinterpret_cast<char*>(launch) + launch->argumentOffsets[i];
-    }
-    activate(device);
-    CU(cuLaunchKernel, function, launch->grid[0], launch->grid[1], launch->grid[2], launch->block[0], launch->block[1],
-       launch->block[2], launch->sharedBytes, stream, arguments, nullptr);
-  });
 }
 
 }  // namespace cuda

@@ -11,15 +11,27 @@ namespace cuda {
 const Library& driver();
 void check(CUresult status, const char* call);
 
+// Has `create` make the handle at its first use. What a failed call leaves in its argument is not kept.
+template <class Handle, class Create>
+Handle createOnce(Handle& handle, Create create) {
+  if (handle) return handle;
+  Handle made;
+  create(&made);
+  return handle = made;
+}
+
 CUdevice deviceAt(int ordinal);
 // Makes the device's primary context current on this thread, creating it at first use.
 CUcontext activate(int device);
 // Whether this thread is capturing a graph, when nothing may wait for a device.
 bool isCapturing();
+// The address of a work area that `borrow` takes from the device's pool.
+void* borrowOn(int device, Napi::Function borrow, size_t bytes);
 // Waits for work that uses host memory which the caller is about to free, and leaves none queued even if it throws.
 void finishWithHostMemory(CUstream stream);
 
 void defineDriver(Napi::Object exports);
+void defineModules(Napi::Object exports);
 void defineMemory(Napi::Object exports);
 void defineStreams(Napi::Object exports);
 void defineNvtx(Napi::Object exports);

@@ -50,6 +50,13 @@ class DriverAllocator : public memory::Allocator {
 
 }  // namespace
 
+void* borrowOn(int device, Napi::Function borrow, size_t bytes) {
+  void* const address = binding::fromJs<void*>(borrow({binding::toJs(borrow.Env(), bytes)}));
+  // The pool may have collected garbage, and freeing another device's makes that one current.
+  activate(device);
+  return address;
+}
+
 void finishWithHostMemory(CUstream stream) {
   const CUresult status = CUPOLA_SYMBOL(driver(), cuStreamSynchronize)(stream);
   if (status != CUDA_SUCCESS) CUPOLA_SYMBOL(driver(), cuCtxSynchronize)();

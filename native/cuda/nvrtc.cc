@@ -10,11 +10,14 @@ namespace {
 
 std::optional<Library> library;
 
-void checkNvrtc(nvrtcResult status, const std::string& detail) {
+void checkNvrtc(nvrtcResult status, const std::string& call, const std::string& log = "") {
   if (status == NVRTC_SUCCESS) return;
-  throw binding::Failure("nvrtc", status,
-                         CUPOLA_SYMBOL(library.value(), nvrtcGetErrorString)(status) + (": " + detail));
+  const char* name = CUPOLA_SYMBOL(library.value(), nvrtcGetErrorString)(status);
+  throw binding::Failure("nvrtc", status, call + ": " + name + (log.empty() ? "" : ": " + log));
 }
+
+// The fault lies with the source or its options, not with NVRTC.
+[[noreturn]] void reject(const std::string& why) { throw binding::Failure("source", 0, why); }
 
 #define NVRTC(name, ...) checkNvrtc(CUPOLA_SYMBOL(library.value(), name)(__VA_ARGS__), #name)
 
@@ -32,9 +35,12 @@ class Program {
     std::vector<const char*> words;
     for (const std::string& option : options) words.push_back(option.c_str());
     const auto status = CUPOLA_SYMBOL(library.value(), nvrtcCompileProgram)(handle_, int(words.size()), words.data());
-    checkNvrtc(status, log());
+    if (status == NVRTC_ERROR_COMPILATION || status == NVRTC_ERROR_INVALID_OPTION) reject(log());
+    if (status != NVRTC_SUCCESS) checkNvrtc(status, "nvrtcCompileProgram", log());
     size_t size = 0;
     NVRTC(nvrtcGetCUBINSize, handle_, &size);
+    if (size == 0)
+      reject("its options give no machine code; leave out -dlto, and name an architecture as sm_90, not compute_90");
     auto cubin = Napi::Buffer<char>::New(env, size);
     NVRTC(nvrtcGetCUBIN, handle_, cubin.Data());
     std::vector<std::string> symbols;
@@ -50,12 +56,14 @@ class Program {
   }
 
  private:
+  // It explains a failure, which one of its own must not hide.
   std::string log() {
     size_t size = 0;
-    NVRTC(nvrtcGetProgramLogSize, handle_, &size);
-    std::vector<char> text(size + 1);
-    NVRTC(nvrtcGetProgramLog, handle_, text.data());
-    return text.data();
+    const bool hasSize = CUPOLA_SYMBOL(library.value(), nvrtcGetProgramLogSize)(handle_, &size) == NVRTC_SUCCESS;
+    std::vector<char> text(hasSize ? size + 1 : 0);
+    const bool hasText =
+        hasSize && CUPOLA_SYMBOL(library.value(), nvrtcGetProgramLog)(handle_, text.data()) == NVRTC_SUCCESS;
+    return hasText ? text.data() : "NVRTC's log could not be read";
   }
 
   decltype(nvrtcDestroyProgram)* destroy_ = CUPOLA_SYMBOL(library.value(), nvrtcDestroyProgram);

@@ -106,3 +106,5 @@ export function reshapedStrides(shape: Shape, strides: Shape, to: Shape, itemsiz
   }
   return result;
 }
+
+export const powerOfTwoAtLeast = (n: number): number => 2 ** Math.ceil(Math.log2(Math.max(1, n)));

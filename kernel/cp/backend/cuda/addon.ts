@@ -3,7 +3,7 @@ import type { TypedArray } from '../../ir/dtype.js';
 import { CUDARuntimeError, CompileException, messageOf } from '../../ir/errors.js';
 import type { DeviceProperties } from '../backend.js';
 import { loadAddon } from '../native.js';
-import { libraryCandidates, siblingsOf } from './locate.js';
+import { libraryCandidates, libraryFiles, siblingsOf } from './locate.js';
 
 /** Column-major: address, whether transposed, leading dimension, and batch stride in elements. */
 export type Matrices = [address: number, transposed: boolean, leading: number, batchStride: number];
@@ -48,8 +48,13 @@ export interface CudaAddon {
   ): void;
 }
 
-/** After these, the context refuses all work: a memory fault, a time-out, a failed assertion, and faults in a kernel. */
-const STICKY_STATUSES = [214, 700, 702, 710, 714, 715, 716, 717, 718, 719];
+/** After these, the context refuses all work: faults in memory, in a kernel or beside the GPU, and a time-out. */
+const STICKY_STATUSES = [214, 226, 700, 702, 710, 714, 715, 716, 717, 718, 719, 721, 810, 911];
+
+/** Contexts, modules and the libraries' handles take memory of their own, which the pool cannot make room for. */
+const SHORT_OF_MEMORY = /CUDA_ERROR_OUT_OF_MEMORY|_STATUS_(ALLOC_FAILED|NOT_INITIALIZED)/;
+const MAKE_ROOM =
+  'The GPU may be full: call cp.get_default_memory_pool().free_all_blocks(), or look for other programs in nvidia-smi';
 
 const RESTART = 'The GPU is unusable until this process, or the notebook kernel, is restarted; host arrays still work';
 
@@ -59,9 +64,11 @@ export const isStickyError = (error: unknown): boolean => messageOf(error).endsW
 export function translate(error: unknown): unknown {
   const { library, status, message } = error as { library?: string; status: number; message: string };
   if (library === undefined) return error;
-  if (library === 'nvrtc') return new CompileException(message);
+  if (library === 'source') return new CompileException(message);
+  if (library === 'nvrtc') return new CUDARuntimeError(`${message}; \`cupola doctor\` checks NVRTC`, status);
   const isSticky = STICKY_STATUSES.includes(library === 'driver' ? status : cuda().contextStatus());
-  return new CUDARuntimeError(isSticky ? `${message}. ${RESTART}` : message, status);
+  const remedy = isSticky ? RESTART : SHORT_OF_MEMORY.test(message) && MAKE_ROOM;
+  return new CUDARuntimeError(remedy ? `${message}. ${remedy}` : message, status);
 }
 
 function translating(member: unknown): unknown {
@@ -105,6 +112,8 @@ export function lazyLibrary<T>(fileName: () => string, open: (path: string) => T
         return opened.result;
       } catch (error) {
         failures.push(messageOf(error));
+        // The file was loaded and a call in it failed. The addon keeps it, so no other can take its place.
+        if (error instanceof CUDARuntimeError) break;
       }
     }
     const remedy = fileName() === 'libcuda.so.1' ? "install NVIDIA's driver" : 'run `cupola setup --cuda`';
@@ -117,3 +126,18 @@ export function lazyLibrary<T>(fileName: () => string, open: (path: string) => T
 export function preloadSiblings(library: string, ...stems: string[]): void {
   for (const stem of stems) for (const path of siblingsOf(library, stem)) cuda().preload(path);
 }
+
+/** A math library, which is opened after the `siblings` that it needs. Its function returns its path. */
+export const mathLibrary = (
+  name: keyof ReturnType<typeof libraryFiles>,
+  open: 'openCublas' | 'openCufft' | 'openCusolver' | 'openCusparse',
+  ...siblings: string[]
+): LazyLibrary<string> =>
+  lazyLibrary(
+    () => libraryFiles(cudaMajor())[name],
+    (path) => {
+      preloadSiblings(path, ...siblings);
+      cuda()[open](path);
+      return path;
+    },
+  );

@@ -2,18 +2,10 @@ import { realOf } from '../../ir/dtype.js';
 import type { View } from '../../ir/expression.js';
 import type { Primitives } from '../backend.js';
 import { matrixLayout } from '../matrix.js';
-import { type Matrices, cuda, cudaMajor, lazyLibrary, preloadSiblings } from './addon.js';
+import { type Matrices, cuda, mathLibrary } from './addon.js';
 import type { Gpu } from './gpu.js';
-import { libraryFiles } from './locate.js';
 
-export const cublas = lazyLibrary(
-  () => libraryFiles(cudaMajor()).cuBLAS,
-  (path) => {
-    preloadSiblings(path, 'libcublasLt.so.');
-    cuda().openCublas(path);
-    return path;
-  },
-);
+export const cublas = mathLibrary('cuBLAS', 'openCublas', 'libcublasLt.so.');
 
 function describe(view: View): Matrices {
   const { transposed, leading, batchStride } = matrixLayout(view)!;

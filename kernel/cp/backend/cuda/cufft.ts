@@ -5,10 +5,9 @@ import { type Shape, formatShape, sizeOf } from '../../ir/shape.js';
 import type { Backend } from '../backend.js';
 import { type CachedPlan, Plans } from '../plan-cache.js';
 import { transformBetween } from '../primitives/fft.js';
-import { cuda, cudaMajor, lazyLibrary, preloadSiblings } from './addon.js';
+import { cuda, mathLibrary } from './addon.js';
 import { borrowing } from './borrow.js';
 import type { Gpu } from './gpu.js';
-import { libraryFiles } from './locate.js';
 
 type Type = [kind: number, isDouble: boolean];
 
@@ -34,14 +33,7 @@ declare module './addon.js' {
   }
 }
 
-export const cufft = lazyLibrary(
-  () => libraryFiles(cudaMajor()).cuFFT,
-  (path) => {
-    preloadSiblings(path, 'libnvJitLink.so.');
-    cuda().openCufft(path);
-    return path;
-  },
-);
+export const cufft = mathLibrary('cuFFT', 'openCufft', 'libnvJitLink.so.');
 
 /** The most axes that one plan transforms. */
 export const MAX_RANK = 3;

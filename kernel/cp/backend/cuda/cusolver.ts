@@ -1,11 +1,10 @@
 /** cuSOLVER's and cuBLAS's solvers as the addon shows them, and the work areas that they borrow. */
 import type { View } from '../../ir/expression.js';
 import { blasTypeOf } from '../primitives/linalg.js';
-import { cuda, cudaMajor, lazyLibrary, preloadSiblings } from './addon.js';
+import { mathLibrary } from './addon.js';
 import { cublas } from './cublas.js';
 import type { Borrow } from './borrow.js';
 import type { Gpu } from './gpu.js';
-import { libraryFiles } from './locate.js';
 
 type Place = [device: number, stream: number, type: number];
 type Site = [...Place, borrow: (bytes: number) => number];
@@ -87,14 +86,7 @@ declare module './addon.js' {
   }
 }
 
-export const cusolver = lazyLibrary(
-  () => libraryFiles(cudaMajor()).cuSOLVER,
-  (path) => {
-    preloadSiblings(path, 'libnvJitLink.so.', 'libcusparse.so.');
-    cuda().openCusolver(path);
-    return path;
-  },
-);
+export const cusolver = mathLibrary('cuSOLVER', 'openCusolver', 'libnvJitLink.so.', 'libcusparse.so.');
 
 /** The first arguments of a cuBLAS solver for matrices of the type of `a`. */
 export function placeOf({ backend, stream }: Gpu, a: View): Place {

@@ -31,14 +31,15 @@ export function requireDriver(): void {
 function openGpus(): CudaBackend[] {
   requireDriver();
   const major = cudaMajor();
-  const gpus = Array.from({ length: cuda().deviceCount() }, (_, id) => new CudaBackend(id));
-  if (gpus.length === 0) throw new Error('the NVIDIA driver sees no GPU');
-  for (const { properties } of gpus) {
+  const found = Array.from({ length: cuda().deviceCount() }, (_, id) => cuda().deviceProperties(id));
+  if (found.length === 0) throw new Error('the NVIDIA driver sees no GPU');
+  for (const properties of found) {
     if (10 * properties.major! + properties.minor! >= (OLDEST_CAPABILITY[major] ?? 0)) continue;
     throw new Error(`${properties.name} is too old for CUDA ${major}; hide it with CUDA_VISIBLE_DEVICES`);
   }
   nvrtc();
-  return gpus;
+  // A back end's pool lasts for good, so none is made until nothing more can fail.
+  return found.map((properties, id) => new CudaBackend(id, properties));
 }
 
 export interface Discovery {

@@ -25,6 +25,8 @@ export class Gpu {
   stream = 0;
   /** While a graph is being captured: what its owner calls when the graph is destroyed. */
   graphDestructors: (() => void)[] | undefined;
+  /** Those whose kernel has not been found yet, so that a second try loads nothing again. */
+  private readonly modules = new Map<string, number>();
   private readonly kernels = new Map<string, number>();
 
   constructor(readonly backend: Backend) {}
@@ -49,10 +51,10 @@ export class Gpu {
   kernel(name: string, key: string, source: () => string): number {
     let kernel = this.kernels.get(name + key);
     if (kernel === undefined) {
-      const { id, pool } = this.backend;
-      const { cubin, wasCached } = compile(withPrelude(source()), this.compilerOptions);
-      if (!wasCached) pool.counters[COUNTER.compilations]++;
-      kernel = cuda().getFunction(id, cuda().loadModule(id, cubin), name);
+      const module = this.modules.get(name + key) ?? this.load(source());
+      this.modules.set(name + key, module);
+      kernel = cuda().getFunction(this.backend.id, module, name);
+      this.modules.delete(name + key);
       this.kernels.set(name + key, kernel);
     }
     return kernel;
@@ -61,5 +63,12 @@ export class Gpu {
   /** Launches a generated kernel, with `BLOCK_SIZE` threads to a block. */
   run(kernel: number, launch: Launch, blocks: number, blocksInY = 1): void {
     launch.send(this.backend.id, this.stream, kernel, [Math.min(blocks, MAX_BLOCKS), blocksInY], [BLOCK_SIZE]);
+  }
+
+  private load(source: string): number {
+    const { id, pool } = this.backend;
+    const { cubin, wasCached } = compile(withPrelude(source), this.compilerOptions);
+    if (!wasCached) pool.counters[COUNTER.compilations]++;
+    return cuda().loadModule(id, cubin);
   }
 }

@@ -45,11 +45,12 @@ export class CudaGraph implements Program, Holdable {
   constructor(
     private readonly gpu: Gpu,
     private readonly queues: CudaQueues,
-    work: () => void,
+    /** Kept, because it holds the users' modules whose kernels the graph launches. */
+    private readonly work: () => void,
     private readonly blocks: Storage[],
   ) {
     try {
-      this.handle = this.capture(work);
+      this.handle = this.capture();
     } catch (error) {
       this.letGo();
       throw error;
@@ -93,7 +94,7 @@ export class CudaGraph implements Program, Holdable {
     for (const block of this.blocks) block.letGo();
   }
 
-  private capture(work: () => void): number {
+  private capture(): number {
     const { gpu } = this;
     const { counters } = gpu.backend.pool;
     const [stream, launches] = [gpu.stream, counters[COUNTER.launches]];
@@ -101,7 +102,7 @@ export class CudaGraph implements Program, Holdable {
     try {
       return cuda().captureGraph(gpu.backend.id, (capturing) => {
         gpu.stream = capturing;
-        whileCapturing(() => withHeldBlocks(work, this.blocks));
+        whileCapturing(() => withHeldBlocks(this.work, this.blocks));
       });
     } finally {
       gpu.stream = stream;

@@ -55,8 +55,11 @@ export class CudaBackend implements Backend {
   readonly queues: CudaQueues;
   private readonly gpu = new Gpu(this);
 
-  constructor(readonly id: number) {
-    this.properties = { ...cuda().deviceProperties(id), kind: 'cuda' };
+  constructor(
+    readonly id: number,
+    properties: DeviceProperties,
+  ) {
+    this.properties = { ...properties, kind: 'cuda' };
     const total = this.properties.totalGlobalMem;
     this.queues = new CudaQueues(this.gpu);
     this.pool = new Pool(describeDevice(this), cuda().createAllocator(id, false), total, {

@@ -21,9 +21,11 @@ import { compileNamed } from './compiler.js';
 import type { Gpu } from './gpu.js';
 import { Launch } from './launch.js';
 import { headerFolders } from './locate.js';
+import type { CudaQueues } from './queues.js';
 
 declare module './addon.js' {
   interface CudaAddon {
+    unloadModule(device: number, module: number): void;
     getGlobal(device: number, module: number, symbol: string): [address: number, bytes: number];
     functionAttribute(device: number, kernel: number, attribute: number): number;
     setFunctionAttribute(device: number, kernel: number, attribute: number, value: number): void;
@@ -47,14 +49,30 @@ function headersOf({ source, options }: Program): string | undefined {
     .join(''));
 }
 
+type Loaded = [backend: Backend, handle: number];
+
+const abandoned = new Set<Loaded>();
+const unreachableModules = new FinalizationRegistry<Loaded>((loaded) => abandoned.add(loaded));
+
+/** Queued work may still use a module that nothing refers to, so on a busy device it stays for now. */
+function unloadAbandoned(device: Backend): void {
+  for (const loaded of abandoned) {
+    const [backend, handle] = loaded;
+    if (backend !== device || !(device.queues as CudaQueues).areIdle) continue;
+    cuda().unloadModule(device.id, handle);
+    abandoned.delete(loaded);
+  }
+}
+
 /** A module's variable, which belongs to no pool. */
 class Variable extends Storage {
   constructor(
-    backend: Backend,
+    /** Keeps it loaded. */
+    readonly module: CudaModule,
     private readonly place: number,
     override readonly bytes: number,
   ) {
-    super(backend, 0);
+    super(module.backend, 0);
   }
 
   override get address(): number {
@@ -68,18 +86,21 @@ class CudaFunction implements DeviceFunction {
   constructor(
     readonly name: string,
     readonly parameters: readonly Parameter[],
-    private readonly device: number,
+    private readonly module: CudaModule,
     readonly handle: number,
   ) {}
 
   attribute(name: KernelAttribute): number {
     if (!this.known.has(name))
-      this.known.set(name, cuda().functionAttribute(this.device, this.handle, KERNEL_ATTRIBUTES.indexOf(name)));
+      this.known.set(
+        name,
+        cuda().functionAttribute(this.module.backend.id, this.handle, KERNEL_ATTRIBUTES.indexOf(name)),
+      );
     return this.known.get(name)!;
   }
 
   setAttribute(name: KernelAttribute, value: number): void {
-    cuda().setFunctionAttribute(this.device, this.handle, KERNEL_ATTRIBUTES.indexOf(name), value);
+    cuda().setFunctionAttribute(this.module.backend.id, this.handle, KERNEL_ATTRIBUTES.indexOf(name), value);
     this.known.delete(name);
   }
 }
@@ -88,29 +109,35 @@ export class CudaModule implements DeviceModule {
   private handle: number | undefined;
 
   constructor(
-    private readonly backend: Backend,
+    readonly backend: Backend,
     private readonly program: Program,
   ) {}
 
   load(): number {
-    return (this.handle ??= cuda().loadModule(this.backend.id, this.compile().cubin));
+    return this.handle ?? this.adopt(this.compile().cubin);
   }
 
   /** Each function costs a compilation, for its symbol and signature. The first one also gives the module. */
   function(name: string): DeviceFunction {
-    const { id } = this.backend;
     const { cubin, symbols } = this.compile(name);
-    this.handle ??= cuda().loadModule(id, cubin);
-    return new CudaFunction(name, parametersOf(symbols[1]), id, cuda().getFunction(id, this.handle, symbols[0]));
+    const kernel = cuda().getFunction(this.backend.id, this.handle ?? this.adopt(cubin), symbols[0]);
+    return new CudaFunction(name, parametersOf(symbols[1]), this, kernel);
   }
 
   global(symbol: string): Storage | undefined {
     try {
-      return new Variable(this.backend, ...cuda().getGlobal(this.backend.id, this.load(), symbol));
+      return new Variable(this, ...cuda().getGlobal(this.backend.id, this.load(), symbol));
     } catch (error) {
       if (error instanceof CUDARuntimeError && error.status === NOT_FOUND) return undefined;
       throw error;
     }
+  }
+
+  private adopt(cubin: Buffer): number {
+    unloadAbandoned(this.backend);
+    this.handle = cuda().loadModule(this.backend.id, cubin);
+    unreachableModules.register(this, [this.backend, this.handle]);
+    return this.handle;
   }
 
   private compile(name?: string): { cubin: Buffer; symbols: string[] } {

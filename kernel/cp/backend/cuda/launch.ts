@@ -1,4 +1,4 @@
-/** Packs a launch and its arguments, as `Launch` in native/cuda/driver.cc. */
+/** Packs a launch and its arguments, as `Launch` in native/cuda/modules.cc. */
 import type { DType } from '../../ir/dtype.js';
 import { ValueError } from '../../ir/errors.js';
 import { type Scalar, writeScalar } from '../../ir/scalar.js';

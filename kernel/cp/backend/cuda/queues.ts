@@ -85,6 +85,10 @@ export class CudaQueues implements Queues {
     for (const stream of this.all) stream.reclaim(waits);
   }
 
+  get areIdle(): boolean {
+    return this.all.every((stream) => stream.isIdle());
+  }
+
   waitForAll(): void {
     for (const stream of this.all) stream.wait();
   }

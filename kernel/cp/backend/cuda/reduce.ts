@@ -7,7 +7,7 @@ import type { FunctionName, Loop } from '../../ir/elementwise.js';
 import { identityOf } from '../../ir/identities.js';
 import { type Expression, View } from '../../ir/expression.js';
 import { Complex, type Scalar } from '../../ir/scalar.js';
-import { packedStrides, sizeOf } from '../../ir/shape.js';
+import { packedStrides, powerOfTwoAtLeast, sizeOf } from '../../ir/shape.js';
 import { lower } from '../program.js';
 import { Storage } from '../storage.js';
 import { BLOCK_SIZE, type Gpu, WARP_SIZE } from './gpu.js';
@@ -105,8 +105,6 @@ ${store}
 }
 }`;
 }
-
-const powerOfTwoAtLeast = (n: number): number => 2 ** Math.ceil(Math.log2(Math.max(1, n)));
 
 /** How many threads of a block share an output. Neighbouring threads should read neighbouring elements. */
 function chooseLanes(gpu: Gpu, { shape, program }: Plan, outputs: number, count: number): number {

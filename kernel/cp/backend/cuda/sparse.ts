@@ -3,10 +3,9 @@ import { convertScalar } from '../../ir/scalar.js';
 import type { Implementations } from '../backend.js';
 import type { SparsePrimitives } from '../primitives/sparse.js';
 import { describeProduct } from '../sparse-product.js';
-import { cuda, cudaMajor, lazyLibrary, preloadSiblings } from './addon.js';
+import { cuda, mathLibrary } from './addon.js';
 import { borrowing } from './borrow.js';
 import type { Gpu } from './gpu.js';
-import { libraryFiles } from './locate.js';
 
 declare module './addon.js' {
   interface CudaAddon {
@@ -16,14 +15,7 @@ declare module './addon.js' {
   }
 }
 
-export const cusparse = lazyLibrary(
-  () => libraryFiles(cudaMajor()).cuSPARSE,
-  (path) => {
-    preloadSiblings(path, 'libnvJitLink.so.');
-    cuda().openCusparse(path);
-    return path;
-  },
-);
+export const cusparse = mathLibrary('cuSPARSE', 'openCusparse', 'libnvJitLink.so.');
 
 export const sparse: Implementations<SparsePrimitives, Gpu> = {
   sparseMatmul(gpu, args) {

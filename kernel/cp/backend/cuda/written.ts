@@ -1,8 +1,6 @@
 /** Launches a kernel whose body is written out in native/cuda, and not generated. */
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import type { DType } from '../../ir/dtype.js';
-import { nativeSourceDir } from '../paths.js';
+import { nativeSource } from '../paths.js';
 import { BLOCK_SIZE, type Gpu } from './gpu.js';
 import { Launch } from './launch.js';
 
@@ -19,8 +17,7 @@ export function runWritten(
   args: number[],
 ): void {
   const kernel = gpu.kernel(name, dtype.name + body, () => {
-    const headers = HEADERS.map((file) => readFileSync(join(nativeSourceDir, file), 'utf8'));
-    return `${headers.join('')}using T = ${dtype};\nextern "C" __global__ void __launch_bounds__(block_size) ${name}(${parameters}) {\n${body}\n}`;
+    return `${nativeSource(...HEADERS)}using T = ${dtype};\nextern "C" __global__ void __launch_bounds__(block_size) ${name}(${parameters}) {\n${body}\n}`;
   });
   const launch = new Launch();
   for (const value of args) launch.wide(value);

@@ -32,7 +32,7 @@ export function compileError(log: string, source: string, name?: string): Compil
   /** The probe follows the source, and fails where that leaves something open. */
   let isUnfinished = false;
   let nameProblem: string | undefined;
-  for (const row of log.replace(/^NVRTC_ERROR_\w+: /, '').split('\n')) {
+  for (const row of log.split('\n')) {
     const [, file, nvrtcLine, hostLine, , text] = LOCATED.exec(row) ?? [];
     const [, user, userLine] = USED_AT.exec(row) ?? [];
     const line = nvrtcLine ?? hostLine;

@@ -13,7 +13,7 @@ import { tuple } from '../../core/tuple.js';
 import { DType, type DTypeName, dtypes } from '../../ir/dtype.js';
 import { ValueError } from '../../ir/errors.js';
 import type { Scalar } from '../../ir/scalar.js';
-import { sizeOf } from '../../ir/shape.js';
+import { powerOfTwoAtLeast, sizeOf } from '../../ir/shape.js';
 import { Callable, matcher, toText, toTexts } from './callable.js';
 import { Frame, Specialisations, int64s, prepareOutputs, section, separateInputs, toIdentifier } from './generated.js';
 import { MAX_BLOCKS, launch } from './module.js';
@@ -60,13 +60,11 @@ const BLOCK_SIZE = 256;
 /** About as many threads as keep a large GPU busy. */
 const BUSY_THREADS = 2 ** 18;
 
-const powerOfTwoFor = (count: number, limit: number): number =>
-  Math.min(limit, 2 ** Math.ceil(Math.log2(Math.max(1, count))));
-
 /** How many threads share the `count` values of each result. On the CPU, one thread is fastest. */
 function lanesFor(count: number, results: number, areValuesAdjacent: boolean): number {
   if (here().kind === 'cpu') return 1;
-  return powerOfTwoFor(count, areValuesAdjacent ? BLOCK_SIZE : BLOCK_SIZE / powerOfTwoFor(results, 32));
+  const sideBySide = areValuesAdjacent ? 1 : Math.min(32, powerOfTwoAtLeast(results));
+  return Math.min(BLOCK_SIZE / sideBySide, powerOfTwoAtLeast(count));
 }
 
 /** Into how many parts a first pass cuts each result's values. Short runs also keep rounding errors small. */
