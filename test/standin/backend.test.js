@@ -32,9 +32,19 @@ test('the pool reuses device blocks in stream order', () => {
   assert.equal(runWith({ CUPOLA_DEBUG_POOL: '0' }, body).stdout, '300.0 300.0 true\n');
 });
 
+/** The host must not pay for the arrays, or a busy one could end the process. */
+function printedWithHugeArrays(body) {
+  const { status, signal, stdout, stderr } = runWith(
+    {},
+    `${body}; assert.ok(process.resourceUsage().maxRSS < 2 ** 20)`,
+  );
+  assert.equal(signal ?? status, 0, stderr);
+  return stdout;
+}
+
 test('offsets beyond 2^31 bytes', () => {
   const body = "const a = cp.empty(2 ** 31 + 8, 'uint8')['::1073741827']; a[':'] = [1, 2, 3]; console.log(a, a.sum())";
-  assert.equal(runWith({}, body).stdout, '[1 2 3] 6\n');
+  assert.equal(printedWithHugeArrays(body), '[1 2 3] 6\n');
 });
 
 test('offsets beyond 2^31 bytes, over two axes and across the result', () => {
@@ -43,5 +53,16 @@ test('offsets beyond 2^31 bytes, over two axes and across the result', () => {
     const wide = a.base[':, :16']; wide[':, 15'] = 7;
     const across = cp.ascontiguousarray(wide.T);
     console.log(a.sum(), across.sum(), across['14, 16'], across['15, 16'], across['1, 2'])`;
-  assert.equal(runWith({}, body).stdout, '32385 32504 254 7 31\n');
+  assert.equal(printedWithHugeArrays(body), '32385 32504 254 7 31\n');
+});
+
+test('a large allocation is poisoned throughout', () => {
+  assert.equal(printedWithHugeArrays("console.log(cp.empty(2 ** 31 + 8, 'uint8')['::1073741827'])"), '[251 251 251]\n');
+});
+
+test('an option that gives no machine code is refused', () => {
+  const body = `const kernel = cp.RawKernel('__global__ void k() {}', 'k', ['-arch=compute_90']);
+    assert.throws(() => kernel.compile(), { name: 'CompileException', message: /no machine code.*sm_90/ })`;
+  const { status, stderr } = runWith({}, body);
+  assert.equal(status, 0, stderr);
 });

@@ -1,9 +1,9 @@
-// Makes each call into the driver and the libraries fail in turn. See driver/faults.cc.
+// Makes each call into the driver and the libraries fail in turn. See driver/faults.cc, and first-use.test.js.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { cp, cupyx, np } from 'cupola';
 import { runWith } from '../support/child.js';
+import { finalisersDone } from '../support/finalisers.js';
 
 const { env } = process;
 const { Device, Stream } = cp.cuda;
@@ -68,8 +68,7 @@ async function holdings() {
   );
   cp.get_default_pinned_memory_pool().free_all_blocks();
   cupyx.empty_pinned(1).dispose();
-  // Finalisers run in a task of their own, one registry in each.
-  for (let turn = 0; turn < 3; turn++) await nextTurn();
+  await finalisersDone();
   return { bytes, objects: Number(env.STANDIN_LIVE) };
 }
 

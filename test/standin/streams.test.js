@@ -11,6 +11,7 @@ const { cp, cupyx, np } = await import('cupola');
 const { interruptFlag } = await import('../../dist/cp/ir/interrupt.js');
 const { collectAll } = await import('../../dist/cp/backend/collector.js');
 const { counter } = await import('../support/cells.js');
+const { finalisersDone } = await import('../support/finalisers.js');
 
 const { Device, Stream } = cp.cuda;
 const pool = cp.get_default_memory_pool();
@@ -201,6 +202,36 @@ test('every blocking wait can be stopped', async (t) => {
   }
   delete process.env.STANDIN_STALL;
   assert.equal(pinned.sum().item(), 12);
+});
+
+test("a user's module is unloaded once nothing can reach it and its work has ended", async (t) => {
+  const x = settled(0);
+  const code = '__device__ double step = 1; extern "C" __global__ void add(double* x) { *x += step; }';
+  const load = () => cp.RawModule({ code });
+  const [kept, step, graph] = [
+    load().get_function('add'),
+    cp.ndarray([], 'float64', load().get_global('step')),
+    Stream().capture(() => load().get_function('add')(1, 1, [x])),
+  ];
+  const modules = [];
+  /** By how much one more module raises the count of the driver's objects. */
+  async function growth() {
+    collectAll();
+    await finalisersDone();
+    process.env.STANDIN_LIVE = '0';
+    modules[modules.push(load()) - 1].compile();
+    return Number(process.env.STANDIN_LIVE);
+  }
+  (() => load().get_function('add')(1, 1, [x]))();
+  stall(t);
+  assert.equal(await growth(), 1);
+  delete process.env.STANDIN_STALL;
+  Device().synchronize();
+  // The dropped module goes, and its variable with it.
+  assert.equal(await growth(), -1);
+  kept(1, 1, [x]);
+  graph.launch();
+  assert.deepEqual([x.item(0), step.item(), modules.length], [3, 1, 2]);
 });
 
 test('a graph is one launch', () => {

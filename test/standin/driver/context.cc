@@ -1,6 +1,5 @@
 // Initialisation, contexts and errors.
 #include <cstdio>
-#include <cstdlib>
 #include <map>
 
 #include "standin.h"
@@ -36,21 +35,17 @@ const std::map<CUresult, std::pair<const char*, const char*>> errors = {
     NAMED(CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED, "operation not permitted when stream is capturing"),
     NAMED(CUDA_ERROR_STREAM_CAPTURE_INVALIDATED, "operation failed due to a previous error during capture"),
     NAMED(CUDA_ERROR_STREAM_CAPTURE_IMPLICIT, "the legacy stream would depend on a capturing blocking stream"),
+    NAMED(CUDA_ERROR_ASSERT, "device-side assert triggered"),
     NAMED(CUDA_ERROR_UNKNOWN, "unknown error"),
     NAMED(CUDA_ERROR_LAUNCH_FAILED, "unspecified launch failure"),
 };
 
 }  // namespace
 
-int setting(const char* name, int fallback) {
-  const char* text = std::getenv(name);
-  return text ? std::atoi(text) : fallback;
-}
-
 CUresult entry(const char* name, const std::function<void()>& body) {
   try {
     require(initialised, CUDA_ERROR_NOT_INITIALIZED, "cuInit has not been called");
-    injectFault(name);
+    if (const CUresult status = injectedFault(name)) return status;
     body();
     return CUDA_SUCCESS;
   } catch (const Refusal& refusal) {
@@ -75,12 +70,14 @@ using namespace standin;
 
 CUresult cuInit(unsigned flags) {
   if (flags) return CUDA_ERROR_INVALID_VALUE;
+  if (const CUresult status = injectedFault(__func__)) return status;
   const auto status = CUresult(setting("STANDIN_INIT_STATUS", CUDA_SUCCESS));
   initialised = status == CUDA_SUCCESS;
   return status;
 }
 
 CUresult cuDriverGetVersion(int* version) {
+  if (const CUresult status = injectedFault(__func__)) return status;
   *version = setting("STANDIN_DRIVER_VERSION", CUDA_VERSION);
   return CUDA_SUCCESS;
 }
@@ -96,11 +93,13 @@ CUresult cuGetErrorString(CUresult status, const char** text) {
 }
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device) {
+  spoil(context);
   ENTRY({
     requireDevice(device);
     if (setting("STANDIN_TRACE", 0)) std::fprintf(stderr, "stand-in: context on device %d\n", device);
     *context = &contexts[device];
     (*context)->retained++;
+    countLive(1);
   });
 }
 

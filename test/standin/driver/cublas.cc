@@ -66,7 +66,8 @@ const char* cublasGetStatusName(cublasStatus_t status) {
 }
 
 cublasStatus_t cublasCreate(cublasHandle_t* handle) {
-  return cublasEntry(__func__, [&] { *handle = new cublasContext{&current(), nullptr}; });
+  spoil(handle);
+  return cublasEntry(__func__, [&] { *handle = new cublasContext{&current(), nullptr}, countLive(1); });
 }
 
 cublasStatus_t cublasSetStream(cublasHandle_t handle, cudaStream_t stream) {

@@ -75,7 +75,8 @@ void orgqr(Call call, int m, int n, int k, T* a, int lda, const T* tau, T* work,
 }  // namespace
 
 cusolverStatus_t cusolverDnCreate(cusolverDnHandle_t* handle) {
-  SOLVER_ENTRY(*handle = new cusolverDnContext{&current(), nullptr});
+  spoil(handle);
+  SOLVER_ENTRY(*handle = new cusolverDnContext{&current(), nullptr}, countLive(1));
 }
 
 cusolverStatus_t cusolverDnSetStream(cusolverDnHandle_t handle, cudaStream_t stream) {

@@ -126,9 +126,11 @@ void gesvdjBatched(Call call, char job, int m, int n, T* a, int lda, Real<T>* s,
 
 }  // namespace
 
-cusolverStatus_t cusolverDnCreateParams(cusolverDnParams_t* params) { SOLVER_ENTRY(*params = new cusolverDnParams); }
+cusolverStatus_t cusolverDnCreateParams(cusolverDnParams_t* params) {
+  SOLVER_ENTRY(*params = new cusolverDnParams, countLive(1));
+}
 
-cusolverStatus_t cusolverDnCreateGesvdjInfo(gesvdjInfo_t* info) { SOLVER_ENTRY(*info = new gesvdjInfo); }
+cusolverStatus_t cusolverDnCreateGesvdjInfo(gesvdjInfo_t* info) { SOLVER_ENTRY(*info = new gesvdjInfo, countLive(1)); }
 
 cusolverStatus_t cusolverDnXsyevd_bufferSize(cusolverDnHandle_t handle, cusolverDnParams_t, cusolverEigMode_t,
                                              cublasFillMode_t, int64_t n, cudaDataType, const void*, int64_t lda,

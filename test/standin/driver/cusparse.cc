@@ -48,8 +48,6 @@ cusparseStatus_t call(const char* name, const std::function<void()>& body) {
   return status == CUDA_ERROR_INVALID_VALUE ? CUSPARSE_STATUS_INVALID_VALUE : CUSPARSE_STATUS_EXECUTION_FAILED;
 }
 
-void expect(bool condition, const char* reason) { require(condition, CUDA_ERROR_INVALID_VALUE, reason); }
-
 size_t sizeOf(cudaDataType type) {
   expect(type == CUDA_R_32F || type == CUDA_R_64F || type == CUDA_C_32F || type == CUDA_C_64F, "unsupported type");
   return type == CUDA_R_32F ? 4 : type == CUDA_C_64F ? 16 : 8;
@@ -145,7 +143,10 @@ const char* cusparseGetErrorName(cusparseStatus_t status) {
   return status == CUSPARSE_STATUS_INVALID_VALUE ? "CUSPARSE_STATUS_INVALID_VALUE" : "CUSPARSE_STATUS_EXECUTION_FAILED";
 }
 
-cusparseStatus_t cusparseCreate(cusparseHandle_t* handle) { CALL(*handle = new cusparseContext{&current(), nullptr}); }
+cusparseStatus_t cusparseCreate(cusparseHandle_t* handle) {
+  spoil(handle);
+  CALL(*handle = new cusparseContext{&current(), nullptr}, countLive(1));
+}
 
 cusparseStatus_t cusparseSetStream(cusparseHandle_t handle, cudaStream_t stream) { CALL(handle->stream = stream); }
 

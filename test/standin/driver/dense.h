@@ -44,8 +44,6 @@ int lapack(const char* name, Args... args) {
   return reinterpret_cast<int (*)(int, Args...)>(function)(columnMajor, args...);
 }
 
-inline void expect(bool condition, const char* reason) { require(condition, CUDA_ERROR_INVALID_VALUE, reason); }
-
 inline char letterOf(cublasOperation_t operation) {
   expect(operation >= CUBLAS_OP_N && operation <= CUBLAS_OP_C, "no such operation");
   return "NTC"[operation];

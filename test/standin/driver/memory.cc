@@ -74,6 +74,22 @@ class FaultHandlers {
   struct sigaction before_[std::size(signals)];
 };
 
+// Whole chunks are private views of one poisoned file, so a large allocation costs the host only what is written to it.
+void poisonPages(unsigned char* pages, size_t bytes) {
+  constexpr size_t chunk = 4 << 20;
+  const size_t mapped = bytes / chunk * chunk;
+  bool isDone = mprotect(pages + mapped, bytes - mapped, PROT_READ | PROT_WRITE) == 0;
+  if (isDone) std::memset(pages + mapped, poison, bytes - mapped);
+  for (size_t at = 0; isDone && at < mapped; at += chunk) {
+    static const int file = [] {
+      const int made = memfd_create("stand-in-poison", MFD_CLOEXEC);
+      return write(made, std::string(chunk, char(poison)).data(), chunk) == chunk ? made : -1;
+    }();
+    isDone = mmap(pages + at, chunk, PROT_NONE, MAP_PRIVATE | MAP_FIXED | MAP_NORESERVE, file, 0) != MAP_FAILED;
+  }
+  require(isDone && mprotect(pages, bytes, PROT_NONE) == 0, CUDA_ERROR_UNKNOWN, "the host cannot poison new memory");
+}
+
 // The size of each page-locked host allocation, by its address.
 std::map<uintptr_t, size_t> pinned;
 
@@ -128,9 +144,7 @@ CUresult cuMemAlloc(CUdeviceptr* address, size_t bytes) {
     require(mapping != MAP_FAILED, CUDA_ERROR_OUT_OF_MEMORY, "the host has no room for the mapping");
     auto* pages = static_cast<unsigned char*>(mapping) + page;
     const Allocation made{&context, pages, pages + pageBytes - roundUp(bytes, 256), pageBytes, bytes};
-    made.protect(PROT_READ | PROT_WRITE);
-    std::memset(pages, poison, pageBytes);
-    made.protect(PROT_NONE);
+    poisonPages(pages, pageBytes);
     allocations[reinterpret_cast<uintptr_t>(pages)] = made;
     context.allocated += bytes;
     countLive(1);

@@ -18,6 +18,7 @@ struct CUmod_st {
   std::string source;
   // Each function has a library of its own, so these are copied in and out of it around a launch.
   std::map<std::string, std::pair<CUdeviceptr, size_t>> globals = {};
+  bool isLoaded = true;
 };
 
 struct CUfunc_st {
@@ -56,14 +57,21 @@ static runner::Toolchain toolchain(const std::string& source) {
   return {compiler ? compiler : "c++", native, std::string(cache) + "/runner", flags};
 }
 
-static void* pointer(CUdeviceptr address) { return reinterpret_cast<void*>(address); }
+// A GPU's atomicAdd flushes subnormal floats in global memory. This one, which the runner's gives way to, always does.
+static const char* const flushingAtomicAdd = R"(inline float atomicAdd(float* to, float x) {
+  const auto flush = [](float y) { return fabsf(y) < 0x1p-126f ? copysignf(0, y) : y; };
+  return runner::update(to, [&](float old) { return flush(flush(old) + flush(x)); });
+}
+#line 1
+)";
 
 // Compiles a function, or with no name just the variables, and gives those a place in device memory.
 static runner::Image build(CUmod_st& module, const std::string& name) {
   require(module.context == &current(), CUDA_ERROR_INVALID_HANDLE, "the module belongs to another context");
   runner::Image image;
+  const char* const prefix = module.source.find("atomicAdd") == std::string::npos ? "" : flushingAtomicAdd;
   try {
-    image = runner::compile(toolchain(module.source), module.source, name);
+    image = runner::compile(toolchain(module.source), prefix + module.source, name);
   } catch (const std::exception& error) {
     throw Refusal{CUDA_ERROR_NOT_FOUND, error.what()};
   }
@@ -104,6 +112,17 @@ CUresult cuModuleLoadData(CUmodule* module, const void* data) {
             "the image did not come from the stand-in's NVRTC");
     require(image.architecture == 90, CUDA_ERROR_NO_BINARY_FOR_GPU, "the cubin is not for sm_90");
     *module = new CUmod_st{&current(), {static_cast<const char*>(data) + sizeof image, image.sourceBytes}};
+    countLive(1);
+  });
+}
+
+// Nothing promises that this waits for the module's queued work, so it does not.
+CUresult cuModuleUnload(CUmodule module) {
+  ENTRY({
+    require(module->context == &current() && module->isLoaded, CUDA_ERROR_INVALID_HANDLE, "no such module");
+    for (const auto& [name, place] : module->globals) cuMemFree(place.first);
+    module->isLoaded = false;
+    countLive(-1);
   });
 }
 
@@ -170,6 +189,7 @@ CUresult cuLaunchKernel(CUfunction function, unsigned gridX, unsigned gridY, uns
       copies.emplace_back(first, first + entry.argumentSizes[i]);
     }
     enqueue(stream, [=, &entry]() mutable {
+      require(function->module->isLoaded, CUDA_ERROR_ILLEGAL_ADDRESS, "a module was unloaded before its work ran");
       std::vector<void*> arguments;
       for (auto& copy : copies) arguments.push_back(copy.data());
       try {

@@ -6,6 +6,8 @@
 #include <cstdlib>
 #include <fstream>
 
+#include "standin.h"
+
 struct nvmlDevice_st {
   unsigned int bus, percent, celsius, milliwatts;
 };
@@ -30,6 +32,7 @@ nvmlReturn_t report(nvmlDevice_t device, unsigned int nvmlDevice_st::* sensor, u
 }  // namespace
 
 nvmlReturn_t nvmlInit_v2() {
+  if (standin::injectedFault(__func__)) return NVML_ERROR_UNKNOWN;
   isInitialised = !std::getenv("STANDIN_NVML_MISMATCH");
   return isInitialised ? NVML_SUCCESS : NVML_ERROR_LIB_RM_VERSION_MISMATCH;
 }
@@ -39,11 +42,13 @@ const char* nvmlErrorString(nvmlReturn_t status) {
 }
 
 nvmlReturn_t nvmlSystemGetDriverVersion(char* version, unsigned int length) {
+  if (standin::injectedFault(__func__)) return NVML_ERROR_UNKNOWN;
   if (!isInitialised) return NVML_ERROR_UNINITIALIZED;
   return std::snprintf(version, length, "stand-in") < int(length) ? NVML_SUCCESS : NVML_ERROR_INSUFFICIENT_SIZE;
 }
 
 nvmlReturn_t nvmlDeviceGetHandleByPciBusId_v2(const char* id, nvmlDevice_t* device) {
+  if (standin::injectedFault(__func__)) return NVML_ERROR_UNKNOWN;
   if (!isInitialised) return NVML_ERROR_UNINITIALIZED;
   unsigned int domain, bus, slot;
   if (std::sscanf(id, "%x:%x:%x", &domain, &bus, &slot) != 3) return NVML_ERROR_INVALID_ARGUMENT;
@@ -54,20 +59,24 @@ nvmlReturn_t nvmlDeviceGetHandleByPciBusId_v2(const char* id, nvmlDevice_t* devi
 }
 
 nvmlReturn_t nvmlDeviceGetUtilizationRates(nvmlDevice_t device, nvmlUtilization_t* rates) {
+  if (standin::injectedFault(__func__)) return NVML_ERROR_UNKNOWN;
   rates->memory = 0;
   return report(device, &nvmlDevice_st::percent, &rates->gpu);
 }
 
 nvmlReturn_t nvmlDeviceGetTemperature(nvmlDevice_t device, nvmlTemperatureSensors_t sensor, unsigned int* celsius) {
+  if (standin::injectedFault(__func__)) return NVML_ERROR_UNKNOWN;
   if (sensor != NVML_TEMPERATURE_GPU) return NVML_ERROR_INVALID_ARGUMENT;
   return report(device, &nvmlDevice_st::celsius, celsius);
 }
 
 nvmlReturn_t nvmlDeviceGetPowerUsage(nvmlDevice_t device, unsigned int* milliwatts) {
+  if (standin::injectedFault(__func__)) return NVML_ERROR_UNKNOWN;
   return report(device, &nvmlDevice_st::milliwatts, milliwatts);
 }
 
 nvmlReturn_t nvmlDeviceGetEnforcedPowerLimit(nvmlDevice_t device, unsigned int* milliwatts) {
+  if (standin::injectedFault(__func__)) return NVML_ERROR_UNKNOWN;
   const nvmlReturn_t status = report(device, &nvmlDevice_st::milliwatts, milliwatts);
   if (status == NVML_SUCCESS) *milliwatts = 300000;
   return status;

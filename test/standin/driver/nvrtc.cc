@@ -31,31 +31,34 @@ size_t prefixBytes(nvrtcProgram program) { return sizeof(standin::Image) + progr
 }  // namespace
 
 #define REAL(name) CUPOLA_SYMBOL(real(), name)
+#define FORWARD(name, ...) (standin::injectedFault(#name) ? NVRTC_ERROR_INTERNAL_ERROR : REAL(name)(__VA_ARGS__))
 
 const char* nvrtcGetErrorString(nvrtcResult result) { return REAL(nvrtcGetErrorString)(result); }
-nvrtcResult nvrtcVersion(int* major, int* minor) { return REAL(nvrtcVersion)(major, minor); }
-nvrtcResult nvrtcGetProgramLog(nvrtcProgram program, char* log) { return REAL(nvrtcGetProgramLog)(program, log); }
+nvrtcResult nvrtcVersion(int* major, int* minor) { return FORWARD(nvrtcVersion, major, minor); }
+nvrtcResult nvrtcGetProgramLog(nvrtcProgram program, char* log) { return FORWARD(nvrtcGetProgramLog, program, log); }
 nvrtcResult nvrtcGetProgramLogSize(nvrtcProgram program, size_t* size) {
-  return REAL(nvrtcGetProgramLogSize)(program, size);
+  return FORWARD(nvrtcGetProgramLogSize, program, size);
 }
 
 nvrtcResult nvrtcAddNameExpression(nvrtcProgram program, const char* name) {
-  return REAL(nvrtcAddNameExpression)(program, name);
+  return FORWARD(nvrtcAddNameExpression, program, name);
 }
 nvrtcResult nvrtcGetLoweredName(nvrtcProgram program, const char* name, const char** symbol) {
-  return REAL(nvrtcGetLoweredName)(program, name, symbol);
+  return FORWARD(nvrtcGetLoweredName, program, name, symbol);
 }
 
 nvrtcResult nvrtcCreateProgram(nvrtcProgram* program, const char* source, const char* name, int headerCount,
                                const char* const* headers, const char* const* includeNames) {
-  const nvrtcResult result = REAL(nvrtcCreateProgram)(program, source, name, headerCount, headers, includeNames);
-  if (result == NVRTC_SUCCESS) programs[*program] = {source, 0};
+  const nvrtcResult result = FORWARD(nvrtcCreateProgram, program, source, name, headerCount, headers, includeNames);
+  if (result == NVRTC_SUCCESS) programs[*program] = {source, 0}, standin::countLive(1);
   return result;
 }
 
 nvrtcResult nvrtcDestroyProgram(nvrtcProgram* program) {
   programs.erase(*program);
-  return REAL(nvrtcDestroyProgram)(program);
+  const nvrtcResult result = FORWARD(nvrtcDestroyProgram, program);
+  if (result == NVRTC_SUCCESS) standin::countLive(-1);
+  return result;
 }
 
 nvrtcResult nvrtcCompileProgram(nvrtcProgram program, int optionCount, const char* const* options) {
@@ -68,12 +71,13 @@ nvrtcResult nvrtcCompileProgram(nvrtcProgram program, int optionCount, const cha
     if (const char* target = std::strstr(options[i], "=sm_")) programs.at(program).architecture = std::atoi(target + 4);
   }
   if (!comments.empty()) programs.at(program).source.insert(0, comments + "#line 1\n");
-  return REAL(nvrtcCompileProgram)(program, optionCount, options);
+  return FORWARD(nvrtcCompileProgram, program, optionCount, options);
 }
 
 nvrtcResult nvrtcGetCUBINSize(nvrtcProgram program, size_t* size) {
-  const nvrtcResult result = REAL(nvrtcGetCUBINSize)(program, size);
-  *size += prefixBytes(program);
+  const nvrtcResult result = FORWARD(nvrtcGetCUBINSize, program, size);
+  // For a virtual architecture there is no cubin.
+  if (result == NVRTC_SUCCESS && *size > 0) *size += prefixBytes(program);
   return result;
 }
 
@@ -83,5 +87,5 @@ nvrtcResult nvrtcGetCUBIN(nvrtcProgram program, char* cubin) {
   std::memcpy(image.magic, standin::imageMagic, sizeof image.magic);
   std::memcpy(cubin, &image, sizeof image);
   remembered.source.copy(cubin + sizeof image, image.sourceBytes);
-  return REAL(nvrtcGetCUBIN)(program, cubin + prefixBytes(program));
+  return FORWARD(nvrtcGetCUBIN, program, cubin + prefixBytes(program));
 }

@@ -31,15 +31,25 @@ inline void require(bool condition, CUresult status, const char* reason) {
   if (!condition) throw Refusal{status, reason};
 }
 
+inline void expect(bool condition, const char* reason) { require(condition, CUDA_ERROR_INVALID_VALUE, reason); }
+
 // Runs an entry point. A refusal's reason goes to standard error.
 CUresult entry(const char* name, const std::function<void()>& body);
 
 // Tests steer the stand-in through the environment, which is read at each call.
 int setting(const char* name, int fallback);
-// Refuses the call that STANDIN_FAIL picks.
-void injectFault(const char* name);
+// The status of a call that a test wants to fail, and success for any other.
+CUresult injectedFault(const char* name);
 // Counts the things that a caller must give back, in STANDIN_LIVE.
 void countLive(int change);
+
+// For the calls that make a handle. Nothing says what they leave in their argument when they fail.
+template <class Handle>
+void spoil(Handle** handle) {
+  *handle = reinterpret_cast<Handle*>(poison);
+}
+
+inline void* pointer(CUdeviceptr address) { return reinterpret_cast<void*>(address); }
 
 void requireDevice(CUdevice device);
 // The current context, which must exist and be healthy.

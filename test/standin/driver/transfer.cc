@@ -25,8 +25,6 @@ void copy(const CUctx_st& context, void* to, const void* from, size_t bytes) {
   withMemory(context, [&] { std::memcpy(to, from, bytes); }, [] { return "a copy"; });
 }
 
-void* pointer(CUdeviceptr address) { return reinterpret_cast<void*>(address); }
-
 }  // namespace
 
 CUresult cuMemcpyHtoDAsync(CUdeviceptr to, const void* from, size_t bytes, CUstream stream) {
