@@ -1,13 +1,12 @@
 /** The back ends by name, and which of them is current. */
 import type { Backend } from '../cp/backend/backend.js';
-import { checkFunction } from '../cp/core/arguments.js';
 import type { ArrayLike } from '../cp/core/convert.js';
 import { host, workingDevice } from '../cp/core/devices.js';
 import { NDArray } from '../cp/core/ndarray.js';
 import { countAsNamespace } from '../cp/core/publish.js';
 import { ScopedSetting } from '../cp/core/scoped-setting.js';
 import { cp, np } from '../cp/index.js';
-import { RuntimeError, ValueError, describeValue } from '../cp/ir/errors.js';
+import { RuntimeError, ValueError, checkFunction, describeValue } from '../cp/ir/errors.js';
 import { type ArrayBackend, backendOn, requiresGrad } from './array-backend.js';
 import { type ValueAndGrad, differentiate } from './grad/index.js';
 import { type Jit, compile } from './jit/index.js';
@@ -95,7 +94,7 @@ export function use_backend<R>(given: string | ArrayBackend, body?: (backend: Ar
     const scope = Object.getOwnPropertyDescriptors(setting.use(backend));
     return countAsNamespace(Object.create(backend, scope) as Disposable);
   }
-  checkFunction('use_backend', body);
+  checkFunction(body, 'use_backend: body');
   return setting.run(backend, () => body(backend));
 }
 

@@ -102,10 +102,6 @@ export function refuseKeyword(key: string, known: readonly string[]): never {
   throw new TypeError(`unknown keyword '${key}'; ${advice}`);
 }
 
-export function checkFunction(caller: string, fn: unknown): asserts fn is (...args: never[]) => unknown {
-  if (typeof fn !== 'function') throw new TypeError(`${caller}: expected a function, not ${describeValue(fn)}`);
-}
-
 /** The one option of a function, which is given by position or as a keyword. */
 export function optionOf(given: unknown, name: string): unknown {
   if (!isKeywords(given)) return given;

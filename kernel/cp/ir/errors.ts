@@ -53,6 +53,6 @@ export function messageOf(error: unknown): string {
 }
 
 /** Throws unless a caller's argument can be called. */
-export function checkFunction(value: unknown, name: string): void {
+export function checkFunction(value: unknown, name: string): asserts value is (...args: never[]) => unknown {
   if (typeof value !== 'function') throw new TypeError(`${name} must be a function, not ${describeValue(value)}`);
 }

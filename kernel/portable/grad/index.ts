@@ -1,6 +1,5 @@
 /** Reverse-mode differentiation. */
 import type { Backend } from '../../cp/backend/backend.js';
-import { checkFunction } from '../../cp/core/arguments.js';
 import { isRecording } from '../../cp/core/dispatch.js';
 import { castTo } from '../../cp/core/elementwise.js';
 import { matchArguments, toFlag } from '../../cp/core/keywords.js';
@@ -9,7 +8,7 @@ import { on } from '../../cp/core/placement.js';
 import { scoped } from '../../cp/core/routine.js';
 import { tuple } from '../../cp/core/tuple.js';
 import { dtypes, isInexact } from '../../cp/ir/dtype.js';
-import { ValueError, describeValue } from '../../cp/ir/errors.js';
+import { ValueError, checkFunction, describeValue } from '../../cp/ir/errors.js';
 import { formatShape } from '../../cp/ir/shape.js';
 import {
   type Given,
@@ -110,7 +109,7 @@ function runBackwards({ entries }: Tape, value: NDArray): Shadows {
 
 /** `home` gives the device for plain numbers that have no array beside them. */
 export function differentiate(home: () => Backend, fn: (...args: unknown[]) => unknown, options: unknown[]): unknown {
-  checkFunction('value_and_grad', fn);
+  checkFunction(fn, 'value_and_grad: fn');
   const [given, aux] = matchArguments(['argnums', 'has_aux'], options);
   const [argnums, hasAux] = [given ?? 0, toFlag(aux, 'has_aux')];
   const positions = toPositions('value_and_grad', 'argnums', argnums);

@@ -1,6 +1,7 @@
 /** Traces a function once for each kind of call, and replays it. */
 import type { Backend } from '../../cp/backend/backend.js';
-import { checkFunction, optionOf } from '../../cp/core/arguments.js';
+import { optionOf } from '../../cp/core/arguments.js';
+import { checkFunction } from '../../cp/ir/errors.js';
 import type { NDArray } from '../../cp/core/ndarray.js';
 import { type Given, duplicate, toPositions, unfused } from '../arguments.js';
 import { carriesGradient } from '../grad/tape.js';
@@ -29,7 +30,7 @@ export interface Setting {
 }
 
 export function compile(setting: Setting, fn: (...args: unknown[]) => unknown, given: unknown): unknown {
-  checkFunction('jit', fn);
+  checkFunction(fn, 'jit: fn');
   const statics = toPositions('jit', 'static_argnums', optionOf(given, 'static_argnums') ?? []);
   const traces = new Map<string, Compiled>();
   // A method reaches the arrays of its object as a closure does, so each object gets traces of its own.

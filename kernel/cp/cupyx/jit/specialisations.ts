@@ -2,10 +2,9 @@
 import type { Backend } from '../../backend/backend.js';
 import { programOf } from '../../backend/kernels/program.js';
 import { SCALAR_HEADERS, nativeSource } from '../../backend/paths.js';
-import { checkFunction } from '../../core/arguments.js';
 import { isPublished } from '../../core/publish.js';
 import { Module, launch } from '../../cuda/kernels/module.js';
-import { RuntimeError } from '../../ir/errors.js';
+import { RuntimeError, checkFunction } from '../../ir/errors.js';
 import { type Argument, type Parameter, keyOf } from './parameters.js';
 import type { Program } from './program.js';
 import { type Outer, arityOf } from './translate/functions.js';
@@ -73,7 +72,7 @@ export class Specialisations {
     fn: unknown,
     private readonly translate: (name: string, subject: Outer, parameters: readonly Parameter[]) => Program,
   ) {
-    checkFunction(maker, fn);
+    checkFunction(fn, `${maker}: fn`);
     const subject = functionBehind(fn);
     const parsed = isPublished(subject) ? undefined : parseFunction(subject);
     if (!parsed)

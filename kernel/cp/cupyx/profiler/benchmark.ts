@@ -1,4 +1,4 @@
-import { checkFunction, toCount, toNumber } from '../../core/arguments.js';
+import { toCount, toNumber } from '../../core/arguments.js';
 import { borrow } from '../../core/convert.js';
 import { Device, type DeviceLike } from '../../core/device.js';
 import { currentDevice, deviceById } from '../../core/devices.js';
@@ -6,7 +6,7 @@ import { type WithKeywords, matchArguments } from '../../core/keywords.js';
 import type { NDArray } from '../../core/ndarray.js';
 import { currentStream } from '../../core/streams/stream.js';
 import type { Backend } from '../../backend/backend.js';
-import { ValueError, describeValue } from '../../ir/errors.js';
+import { ValueError, checkFunction, describeValue } from '../../ir/errors.js';
 import { checkInterrupt } from '../../ir/interrupt.js';
 
 function summarise(label: string, seconds: readonly number[]): string {
@@ -85,7 +85,7 @@ export function benchmark(
     | WithKeywords<[args?: readonly unknown[], kwargs?: object, n_repeat?: number], Options>
     | [readonly unknown[], object, number, Options]
 ): BenchmarkResult {
-  checkFunction('benchmark', func);
+  checkFunction(func, 'benchmark: func');
   const [args, kwargs, repeats, name, warmups, duration, ids] = matchArguments(NAMES, rest);
   const given = [...toList(args ?? [], 'args'), ...(Object.keys(kwargs ?? {}).length > 0 ? [kwargs] : [])];
   const count = toCount(repeats ?? 10000, 'n_repeat');

@@ -1,8 +1,8 @@
 import { annotate, colorOf, popRange } from '../../core/annotations.js';
-import { checkFunction, toCount } from '../../core/arguments.js';
+import { toCount } from '../../core/arguments.js';
 import { currentDevice } from '../../core/devices.js';
 import { type WithKeywords, matchArguments, toFlag } from '../../core/keywords.js';
-import { ValueError } from '../../ir/errors.js';
+import { ValueError, checkFunction } from '../../ir/errors.js';
 
 export interface TimeRange extends Disposable {
   /** Wraps a function, so that each call is a range. The message defaults to the function's name. */
@@ -57,7 +57,7 @@ export function time_range(...args: Arguments): TimeRange {
   }
 
   function wrap<Body extends (...args: never[]) => unknown>(body: Body): Body {
-    checkFunction('time_range', body);
+    checkFunction(body, 'time_range: body');
     return function (this: unknown, ...given: never[]) {
       return run(() => body.apply(this, given), message ?? body.name);
     } as Body;
