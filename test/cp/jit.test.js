@@ -216,6 +216,39 @@ test("the library's checks of the data run at each call", () => {
   );
 });
 
+test('a traced position picks an element, and through take a row', async () => {
+  await run(`let traces = 0;
+    const grid = cp.array([[1.5, 2], [4, 3]]);
+    const pick = jit((m, i) => {
+      traces++;
+      const edited = m.copy();
+      edited[i, 0] = 0;
+      return [m[i, -1], m[0, cp.argmax(cp.take(m, i, 0))], edited.sum()];
+    })`);
+  const results = await run('[0, 1, -2].map((i) => pick(grid, i).map(Number))');
+  assert.deepEqual([...results, await run('traces')], [[2, 2, 9], [3, 1.5, 6.5], [2, 2, 9], 1]);
+  await assert.rejects(run('pick(grid, 2)'), { name: 'IndexError', message: /index 2 is out of bounds/ });
+  await assert.rejects(run('pick(grid, 0.5)'), { name: 'IndexError', message: /whole number, not 0.5/ });
+  await assert.rejects(run('jit((m, i) => m[i])(grid, 0)'), /cp\.take to pick a row/);
+  await run('const slopeAtPeak = jit(value_and_grad((v) => v[cp.argmax(v)] ** 2))');
+  assert.deepEqual(await run('[[1.5, 3], [2.5, 1]].map((v) => slopeAtPeak(v)[1].tolist())'), [
+    [0, 6],
+    [5, 0],
+  ]);
+});
+
+test('a long convolution replays, and keeps a NaN within the reach of its filter', () => {
+  const n = 4000;
+  const filter = np.ones(n);
+  const ends = counted((x) => np.convolve(x, filter).getitem([0, -1]));
+  for (const level of [1, 2]) assertClose(ends(np.full(n, level, 'float64')), [level, level], 1e-9);
+  assert.equal(ends.traces, 1);
+  const spoilt = np.ones(n);
+  spoilt[0] = NaN;
+  assert.deepEqual(ends(spoilt).tolist(), [NaN, 1]);
+  assertClose(ends(np.ones(n)), [1, 1], 1e-9);
+});
+
 test('library calls and transfers replay', () => {
   const offset = np.array([1.0, 2.5]);
   const body = (a) => cp.add(cp.fft.ifft(cp.fft.fft(cp.matmul(a, a))).real, offset).get();

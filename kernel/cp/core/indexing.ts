@@ -1,5 +1,5 @@
 /** Reading and writing through an index. */
-import { dtypes } from '../ir/dtype.js';
+import { dtypes, isInteger } from '../ir/dtype.js';
 import type { FunctionName } from '../ir/elementwise.js';
 import { IndexError } from '../ir/errors.js';
 import { checkShape } from '../ir/shape.js';
@@ -7,10 +7,12 @@ import { type Item, checkMask, select } from './advanced-index.js';
 import { toNumber } from './arguments.js';
 import { assign, toStorable } from './assign.js';
 import { type Lazy, type Operand, force, isLazy, toArray } from './convert.js';
-import { applyAs, copyOf, shapeOf } from './elementwise.js';
+import { isRecording } from './dispatch.js';
+import { applyAs, castTo, copyOf, shapeOf } from './elementwise.js';
 import { type BasicItem, ELLIPSIS, Slice, WHOLE, parseIndex } from './index-syntax.js';
 import { widened } from './layout.js';
 import { NDArray, viewOf } from './ndarray.js';
+import { isFaulty } from './read.js';
 import { type Selection, gather, scatter } from './selection.js';
 import { isTuple } from './tuple.js';
 
@@ -29,10 +31,32 @@ function addItems(items: Item[], given: unknown): void {
   else items.push(given === null || given instanceof Slice ? given : toArray(given));
 }
 
+/** A 0-d index as integers on its device, so that a recording holds for any value of it. */
+export function unreadPosition(index: Lazy): NDArray | number {
+  const given = force(index);
+  if (isInteger(given.dtype)) return given;
+  const whole = force(castTo(given, dtypes.int64));
+  return isFaulty(force(applyAs('not_equal', dtypes.float64, [given, whole]))) ? toPosition(given) : whole;
+}
+
+/**
+ * The items of an index for one element, with none read. That element is a copy either way; a row is a view, which
+ * needs its position on the host.
+ */
+function unreadItems(a: NDArray, given: readonly unknown[]): Item[] | undefined {
+  const canStay = (item: unknown): item is Lazy =>
+    isLazy(item) && item.node.shape.length === 0 && item.backend === a.backend && 'iuf'.includes(item.dtype.kind);
+  if (given.length !== a.ndim || !given.every((item) => typeof item === 'number' || canStay(item))) return undefined;
+  return given.map((item) => (canStay(item) ? unreadPosition(item) : toPosition(item)));
+}
+
 /** A lone tuple is a list of items. */
-function toItems(index: readonly unknown[]): Item[] {
+function toItems(a: NDArray, index: readonly unknown[]): Item[] {
+  const given = index.length === 1 && isTuple(index[0]) ? index[0] : index;
+  const unread = isRecording() && unreadItems(a, given);
+  if (unread) return unread;
   const items: Item[] = [];
-  for (const given of index.length === 1 && isTuple(index[0]) ? index[0] : index) addItems(items, given);
+  for (const item of given) addItems(items, item);
   return items;
 }
 
@@ -89,14 +113,14 @@ export function sliceAxis(a: NDArray, axis: number, start: number | null, stop: 
 const isBasic = (items: Item[]): items is BasicItem[] => !items.some((item) => item instanceof NDArray);
 
 export function getItem(a: NDArray, index: readonly unknown[]): Lazy {
-  const items = toItems(index);
+  const items = toItems(a, index);
   if (!isBasic(items)) return gather(select(a, items));
   const view = basicView(a, items);
   return view.ndim === 0 && !items.includes(ELLIPSIS) ? copyOf(view) : view;
 }
 
 export function setItem(a: NDArray, index: readonly unknown[], given: unknown): void {
-  const items = toItems(index);
+  const items = toItems(a, index);
   const value = toStorable(given, a.dtype);
   if (isBasic(items)) return assign(basicView(a, items), value);
   const [mask] = items as NDArray[];
@@ -108,7 +132,7 @@ export function setItem(a: NDArray, index: readonly unknown[], given: unknown): 
   assign(a, applyAs('where', a.dtype, [spread, value, a]));
 }
 
-export const selectionOf = (a: NDArray, index: readonly unknown[]): Selection => select(a, toItems(index));
+export const selectionOf = (a: NDArray, index: readonly unknown[]): Selection => select(a, toItems(a, index));
 
 /** `a[index] = name(a[index], value)`, applied once for each time that the index picks an element. */
 export function scatterItem(a: NDArray, index: readonly unknown[], value: Operand, name: FunctionName): void {

@@ -24,7 +24,7 @@ export class Tracer {
   private readonly slots = new WeakMap<Memory, Slot>();
   private readonly outer: Slot[] = [];
   private readonly results: Slot[] = [];
-  /** A routine whose check has failed reads the values that its error names. */
+  /** A routine whose check has failed may read the values that its error names. Each such read becomes a guard. */
   private hasFault = false;
   /** What the blocks behind typed arrays held when they were first read. */
   private readonly shown = new Map<Slot, Buffer>();
@@ -108,8 +108,8 @@ export class Tracer {
     if (read && varies === VARIES.withArguments && !read.isCheck && !this.hasFault) {
       throw new RuntimeError(
         'jit cannot read a traced value, nor make a shape or take a branch that depends on one, as a[mask] and nonzero ' +
-          'do; use cp.where to choose and cp functions for those of Math, return the value and read it outside, or ' +
-          'list a number that sets a size, an index or a count in static_argnums',
+          'do; use cp.where to choose, cp.take to pick a row and cp functions for those of Math, return the value and ' +
+          'read it outside, or list a number that sets a size, an axis or a count in static_argnums',
       );
     }
     const stream = name === 'sample' ? this.finderOf((args as Operations['sample']).stream as Stream) : undefined;

@@ -1,12 +1,14 @@
 /** Reading elements by position or by condition. */
 import { offsetsOfPositions, withTrailingAxes } from '../../core/advanced-index.js';
 import { oneOf, toAxis } from '../../core/arguments.js';
-import { type Lazy, force } from '../../core/convert.js';
+import { type Lazy, force, toArray } from '../../core/convert.js';
 import { applyAs, castTo, counter } from '../../core/elementwise.js';
+import { unreadPosition } from '../../core/indexing.js';
 import type { NDArray } from '../../core/ndarray.js';
 import { routine } from '../../core/routine.js';
 import { truePositions } from '../../core/scan.js';
 import { type IndexMode, type Selection, gather, normalizeIndices } from '../../core/selection.js';
+import { standsForNumber } from '../../core/stand-ins.js';
 import { storeIn } from '../../core/ufunc.js';
 import { dtypes } from '../../ir/dtype.js';
 import { ValueError } from '../../ir/errors.js';
@@ -19,6 +21,12 @@ function acrossAxis(array: NDArray, indices: NDArray, axis: number, mode: IndexM
   const rest = counter(shape, strides.toSpliced(axis, 1, ...indices.node.shape.map(() => 0)));
   const offsets = applyAs('add', dtypes.int64, [rest, offsetsOfPositions(positions, [lengths[axis]], [strides[axis]])]);
   return { array, offsets, shape, isUnique: false };
+}
+
+/** Under `jit`, a whole number among the arguments may have become a float. */
+function positionsOf(indices: NDArray): NDArray {
+  if (indices.dtype === dtypes.bool) return force(castTo(indices, dtypes.int64));
+  return standsForNumber(indices) && indices.dtype.kind === 'f' ? toArray(unreadPosition(indices)) : indices;
 }
 
 /**
@@ -35,7 +43,7 @@ export const take = routine(
     mode: IndexMode = 'raise',
   ): Lazy => {
     oneOf(mode, 'mode', ['raise', 'wrap', 'clip']);
-    const positions = indices.dtype === dtypes.bool ? force(castTo(indices, dtypes.int64)) : indices;
+    const positions = positionsOf(indices);
     const isFlat = axis === null || a.ndim <= 1;
     const along = toAxis(axis ?? 0, a.ndim || 1);
     return storeIn(out, gather(isFlat ? flatSelection(a, positions, mode) : acrossAxis(a, positions, along, mode)));
