@@ -63,6 +63,17 @@ function usable(caller: string, given: string | ArrayBackend): ArrayBackend {
   throw new RuntimeError(`${caller}: the back end '${backend.name}' is not available here; 'numpy' always is`);
 }
 
+/** A scope with the back end's members, so that `using xp = use_backend(…)` names both. */
+function handleOf(backend: ArrayBackend, scope: Disposable): ArrayBackend & Disposable {
+  const get = (_: unknown, key: string | symbol): unknown => {
+    if (key === Symbol.dispose) return scope[Symbol.dispose];
+    const member: unknown = Reflect.get(backend, key);
+    // A method of a user's class may need its private fields.
+    return typeof member === 'function' && !Object.hasOwn(backend, key) ? member.bind(backend) : member;
+  };
+  return countAsNamespace(new Proxy<ArrayBackend & Disposable>(Object.create(backend), { get }));
+}
+
 /**
  * The back end of this name, or the current one. `numpy` and `cpu` name the host. `cupy`, `cupynumeric`, `cuda` and
  * `gpu` name the device back end, which is the default.
@@ -89,11 +100,7 @@ export function use_backend(nameOrInstance: string | ArrayBackend): ArrayBackend
 export function use_backend<R>(nameOrInstance: string | ArrayBackend, body: (backend: ArrayBackend) => R): R;
 export function use_backend<R>(given: string | ArrayBackend, body?: (backend: ArrayBackend) => R): R | Disposable {
   const backend = usable('use_backend', given);
-  if (body === undefined) {
-    // The handle has the back end's members, so `using xp = use_backend(…)` names both.
-    const scope = Object.getOwnPropertyDescriptors(setting.use(backend));
-    return countAsNamespace(Object.create(backend, scope) as Disposable);
-  }
+  if (body === undefined) return handleOf(backend, setting.use(backend));
   checkFunction(body, 'use_backend: body');
   return setting.run(backend, () => body(backend));
 }

@@ -49,6 +49,8 @@ test('the handle of a using block is the back end too', async () => {
   const cell = `let made; { using xp = use_backend('numpy'); made = [xp.name, xp.array([1.0]), get_backend().name] } made`;
   const [name, array, current] = await run("import { get_backend, use_backend } from 'cupola'", cell);
   assert.deepEqual([name, array.dtype, array instanceof np.ndarray, current], ['numpy', np.float64, true, 'numpy']);
+  const own = "class Own { #size = 2; name = 'own'; ones() { return np.ones(this.#size) } }";
+  assert.deepEqual(await run(own, 'using xp = use_backend(new Own()); xp.ones().tolist()'), [1, 1]);
   assert.equal(get_backend().name, 'cupy');
 });
 
