@@ -1,7 +1,8 @@
 // The newer releases of Node that the `nodes` stage tests, from conda-forge.
 import { spawnSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { join } from 'node:path';
+import { pathWithPython } from './peers.js';
 import { root, run, step } from './steps.js';
 
 export const NEWER_NODES = [22, 24];
@@ -31,6 +32,6 @@ export function provideNode(major) {
     ]);
   });
   run(node, ['dist/cli/main.js', 'install', '--prefix', prefix]);
-  const PATH = [join(root, 'build/python/bin'), join(prefix, 'bin'), process.env.PATH].join(delimiter);
+  const PATH = pathWithPython(join(prefix, 'bin'));
   return { node, settings: { PATH, JUPYTER_PATH: join(prefix, 'share/jupyter') } };
 }

@@ -1,11 +1,11 @@
 // npm test [-- STAGE… [PATTERN]]: sets up, then runs the usual stages, or the named ones on the files that match.
 import { spawnSync } from 'node:child_process';
 import { availableParallelism } from 'node:os';
-import { delimiter, join } from 'node:path';
 import { packageScript, prepareForTests } from './bootstrap.js';
 import { filesIn } from './files.js';
 import { runFormatters } from './formatters.js';
 import { NEWER_NODES, provideNode } from './nodes.js';
+import { pathWithPython } from './peers.js';
 import { standinEnvironment } from './standin-env.js';
 import { root, run } from './steps.js';
 
@@ -58,7 +58,7 @@ function runTests(folders, settings, concurrency = availableParallelism(), node 
   const files = folders.flatMap((folder) => filesIn(folder, /\.test\.js$/)).filter((file) => pattern.test(file));
   testFileCount += files.length;
   if (files.length === 0) return;
-  const env = { ...process.env, PATH: join(root, 'build/python/bin') + delimiter + process.env.PATH, ...settings };
+  const env = { ...process.env, PATH: pathWithPython(), ...settings };
   const options = ['--test', '--test-reporter=spec', `--test-concurrency=${concurrency}`];
   const { status } = spawnSync(node, [...options, ...files], { cwd: root, env, stdio: 'inherit' });
   if (status !== 0) throw new Error('tests failed');
