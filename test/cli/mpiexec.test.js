@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { existsSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { freemem } from 'node:os';
 import { test } from 'node:test';
 import { setTimeout as pause } from 'node:timers/promises';
@@ -28,7 +28,7 @@ function isRunning(pid) {
   try {
     return !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, 'utf8'));
   } catch (error) {
-    if (existsSync(`/proc/${pid}`)) throw error;
+    if (!['ENOENT', 'ESRCH'].includes(error.code)) throw error;
     return false;
   }
 }
