@@ -34,7 +34,10 @@ import { globalName } from './globals.js';
 
 export { interruptFlag as stopFlag } from '../cp/ir/interrupt.js';
 
-export const libraryNames: LibraryNames = { functions: [...publishedNames], fusingMethods: fusingMethodNames };
+export const libraryNames: LibraryNames = {
+  functions: new Set(publishedNames),
+  fusingMethods: new Set(fusingMethodNames),
+};
 
 /** JavaScript's own operators, for objects that are not Cupola's. They take any value, whatever these types say. */
 const NATIVE: Record<Operator, (a: number, b: number) => unknown> = {

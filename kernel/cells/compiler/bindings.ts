@@ -1,5 +1,16 @@
 /** Resolves names to their declarations, and finds what is assigned to each. */
-import { type Ts, hasModifier, holdsVars, isAssignment, isIncrement, isWrapper, ts } from './typescript.js';
+import {
+  type Ts,
+  hasModifier,
+  holdsVars,
+  isAssignment,
+  isIncrement,
+  isLoop,
+  isType,
+  isWrapper,
+  rootOf,
+  ts,
+} from './typescript.js';
 
 export interface Binding {
   readonly declaration: Ts.Node;
@@ -17,18 +28,14 @@ export const isVar = (list: Ts.Node): boolean =>
   ts.isVariableDeclarationList(list) && !(list.flags & ts.NodeFlags.BlockScoped);
 
 const holdsLets = (node: Ts.Node): boolean =>
-  holdsVars(node) ||
-  ts.isBlock(node) ||
-  ts.isCaseBlock(node) ||
-  ts.isCatchClause(node) ||
-  ts.isIterationStatement(node, false);
+  holdsVars(node) || ts.isBlock(node) || ts.isCaseBlock(node) || ts.isCatchClause(node) || isLoop(node);
 
 /** The scope that an identifier declares a name in, if it declares one. */
 function scopeDeclaredIn(name: Ts.Identifier): Ts.Node | undefined {
   const { parent } = name;
   if ((parent as Ts.NamedDeclaration).name !== name) return undefined;
   if (ts.isFunctionExpression(parent) || ts.isClassExpression(parent)) return parent;
-  const root = ts.isBindingElement(parent) ? ts.walkUpBindingElementsAndPatterns(parent) : parent;
+  const root = rootOf(parent);
   if (ts.isParameter(root)) return root.parent;
   if (ts.isVariableDeclaration(root)) return ts.findAncestor(root, isVar(root.parent) ? holdsVars : holdsLets);
   const declares =
@@ -79,11 +86,7 @@ export class Bindings {
   constructor(private readonly file: Ts.SourceFile) {
     const references: Ts.Identifier[] = [];
     const visit = (node: Ts.Node): void => {
-      if (
-        (ts.isTypeNode(node) && !ts.isExpressionWithTypeArguments(node)) ||
-        hasModifier(node, ts.SyntaxKind.DeclareKeyword)
-      )
-        return;
+      if (isType(node) || hasModifier(node, ts.SyntaxKind.DeclareKeyword)) return;
       if (!ts.isIdentifier(node)) return ts.forEachChild(node, visit);
       if (isReference(node)) references.push(node);
       else this.declare(node);

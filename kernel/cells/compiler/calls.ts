@@ -24,19 +24,19 @@ function floatsOf({ facts }: Rewriter, call: Call): (number | string)[] {
 
 function mayBeLibraryCall(rewriter: Rewriter, node: Ts.Node): boolean {
   if (!isCall(node) || ts.isOptionalChain(node) || node.arguments.some(ts.isSpreadElement)) return false;
-  const { facts, functions } = rewriter;
+  const { facts, library } = rewriter;
   const callee = node.expression;
   if (ts.isPropertyAccessExpression(callee)) {
     const isForeign =
       callee.expression.kind === ts.SyntaxKind.SuperKeyword ||
       ['Math', 'console'].some((name) => facts.isBuiltin(callee.expression, name));
-    return functions.has(callee.name.text) && !isForeign;
+    return library.functions.has(callee.name.text) && !isForeign;
   }
   if (!ts.isIdentifier(callee)) return false;
   const declaration = facts.bindings.resolve(callee)?.declaration;
   if (declaration && (ts.isFunctionDeclaration(declaration) || ts.isClassDeclaration(declaration))) return false;
   // Under another name, fusion can be done without, but a float must not be lost.
-  return functions.has(callee.text) || floatsOf(rewriter, node).length > 0;
+  return library.functions.has(callee.text) || floatsOf(rewriter, node).length > 0;
 }
 
 /** Whether an expression can leave its value pending. */
@@ -74,7 +74,7 @@ export const libraryCalls: Rule = (rewriter, node, mayDefer) => {
   const floats = floatsOf(rewriter, node);
   const ownerDefers =
     !!member &&
-    rewriter.fusingMethods.has(member.name.text) &&
+    rewriter.library.fusingMethods.has(member.name.text) &&
     lastDisturbing < 0 &&
     canDefer(rewriter, member.expression);
   if (!mayDefer && !rewriter.isHolding && !ownerDefers && !defers.includes(true) && floats.length === 0)

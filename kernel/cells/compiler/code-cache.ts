@@ -1,6 +1,6 @@
 /** Loads a large CommonJS package from V8's bytecode, which is kept in the cache folder. Any entry can be done without. */
 import { readFileSync, statSync } from 'node:fs';
-import { createRequire } from 'node:module';
+import { Module, createRequire } from 'node:module';
 import { dirname } from 'node:path';
 import { cachedDataVersionTag } from 'node:v8';
 import { Script } from 'node:vm';
@@ -15,19 +15,25 @@ function ifPossible<R>(useCache: () => R): R | undefined {
   }
 }
 
-/** Call `keep` once the package has done some work: an entry holds only the functions that have run by then. */
-export function requireCached(name: string): { exports: unknown; keep(): void } {
+/**
+ * A later `require` on this thread gets the same exports. `patch` is a part of the source and what replaces it.
+ * Call `keep` once the package has done some work: an entry holds only the functions that have run by then.
+ */
+export function requireCached(name: string, patch?: [string, string]): { exports: unknown; keep(): void } {
   const path = createRequire(import.meta.url).resolve(name);
   const require = createRequire(path);
   if (path in require.cache) return { exports: require(path), keep() {} };
   // V8 checks only the length of the source, and its own version and flags.
   const { size, mtimeMs } = statSync(path);
-  const entry = ifPossible(() => entryPath('bytecode', [path, size, mtimeMs, process.version, cachedDataVersionTag()]));
+  const key = [path, size, mtimeMs, patch, process.version, cachedDataVersionTag()];
+  const entry = ifPossible(() => entryPath('bytecode', key));
   const cachedData = entry === undefined ? undefined : readEntry(entry);
-  const source = `(function (module, require, __filename, __dirname) {${readFileSync(path, 'utf8')}\n})`;
+  const text = readFileSync(path, 'utf8');
+  const source = `(function (module, require, __filename, __dirname) {${patch ? text.replace(...patch) : text}\n})`;
   const script = new Script(source, { filename: path, cachedData });
-  const module = { exports: {} };
+  const module = new Module(path);
   script.runInThisContext()(module, require, path, dirname(path));
+  require.cache[path] = Object.assign(module, { filename: path, loaded: true });
   let isKept = !!cachedData && !script.cachedDataRejected;
   return {
     exports: module.exports,

@@ -18,7 +18,7 @@ export const shadowName = (name: string): string => `${RUNTIME}_${name}`;
 
 /** The names that the compiler treats as possibly the library's. The runtime checks each call. */
 export interface LibraryNames {
-  functions: readonly string[];
+  functions: ReadonlySet<string>;
   /** Methods that take a pending receiver. */
-  fusingMethods: readonly string[];
+  fusingMethods: ReadonlySet<string>;
 }

@@ -3,7 +3,7 @@ import { type Code, code, span } from './code.js';
 import { RUNTIME } from './contract.js';
 import { markFor } from './marks.js';
 import { type Rewriter, type Rule, runtimeCall } from './rewriter.js';
-import { type Ts, operatorOf, ts } from './typescript.js';
+import { type Ts, operatorOf, rootOf, ts } from './typescript.js';
 
 /** Passes a value through the runtime, unless it cannot be an array. */
 export function through(rewriter: Rewriter, helper: 'test' | 'value', node: Ts.Node): Code {
@@ -36,8 +36,8 @@ export const shortCircuits: Rule = (rewriter, node) => {
     return undefined;
   const [left, right] = [rewriter.emit(node.left), rewriter.emit(node.right)];
   const kept = rewriter.temporary();
-  const test = runtimeCall('test', node.getStart(), code`${kept} = (0, ${left})`);
-  return code`(${operatorOf(node) === '&&' ? '' : '!'}${test} ? (${kept} = 0, ${right}) : ${kept})`;
+  const test = code`(typeof ${kept} !== "object" ? ${kept} : ${runtimeCall('test', node.getStart(), kept)})`;
+  return code`(0, ${kept} = (0, ${left}), ${operatorOf(node) === '&&' ? '' : '!'}${test} ? (${kept} = 0, ${right}) : ${kept})`;
 };
 
 /** The places other than conditions where JavaScript looks at a value without converting it. */
@@ -99,9 +99,7 @@ export const frames: Rule = (rewriter, node) => {
       child === (node as Ts.FunctionLikeDeclaration).body ? functionBody(rewriter, child) : undefined,
     );
   }
-  const isDefault =
-    ts.isParameter(node) || (ts.isBindingElement(node) && ts.isParameter(ts.walkUpBindingElementsAndPatterns(node)));
-  if (!isDefault && !ts.isPropertyDeclaration(node)) return undefined;
+  if (!ts.isParameter(rootOf(node)) && !ts.isPropertyDeclaration(node)) return undefined;
   return rewriter.copy(node, (child) => {
     if (child !== (node as Ts.HasExpressionInitializer).initializer) return undefined;
     const [temporaries, emitted] = rewriter.inFrame(() => rewriter.emit(child));

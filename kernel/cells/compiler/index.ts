@@ -14,7 +14,7 @@ import { binaryOperators, brackets, compoundAssignments, fusedStores, unaryOpera
 import { type Parsed, readCell, readModule } from './parse.js';
 import { Rewriter, type Rule } from './rewriter.js';
 import { cellBody, cellVars, moduleAccess, shadowedNames, syntaxErrorAt } from './top-level.js';
-import { type Ts, keepBytecode, ts } from './typescript.js';
+import { type Ts, contains, keepBytecode, ts } from './typescript.js';
 
 export interface Compiled {
   readonly text: string;
@@ -63,7 +63,15 @@ function printIfPlain(text: string): string | undefined {
   return ts.createPrinter({ newLine: ts.NewLineKind.LineFeed }).printFile(file);
 }
 
-function finish(file: Ts.SourceFile, rewritten: Code): Compiled {
+/** The debugger needs a line for each statement and wait. A cell has that already if none lies within another. */
+const needsLayout = (node: Ts.Node): boolean =>
+  ts.isFunctionLike(node) ||
+  ts.isClassLike(node) ||
+  ts.isAwaitExpression(node) ||
+  (ts.isStatement(node) && !ts.isExpressionStatement(node) && !ts.isVariableStatement(node));
+
+/** With `isFinal`, the rewritten text runs as it is. */
+function finish(file: Ts.SourceFile, rewritten: Code, isFinal = false): Compiled {
   const rendered = new Rendered(rewritten, file.text);
   const strip = (sourceMap: boolean): Ts.TranspileOutput =>
     ts.transpileModule(rendered.text, {
@@ -85,19 +93,17 @@ function finish(file: Ts.SourceFile, rewritten: Code): Compiled {
         if (originalLine === null) return;
         const offset = ts.getPositionOfLineAndCharacter(between, originalLine - 1, 0) + originalColumn;
         const { line, character } = file.getLineAndCharacterOfPosition(rendered.originOf(offset));
-        addSegment(map, generatedLine - 1, generatedColumn, file.fileName, line, character);
+        const [row, column] = isFinal ? [originalLine, originalColumn] : [generatedLine, generatedColumn];
+        addSegment(map, row - 1, column, file.fileName, line, character);
       },
     );
     return JSON.stringify(toEncodedMap(map));
   };
   // Asking the source first spares a cell with types from being parsed once more.
-  const text = (isPlain(file) && printIfPlain(rendered.text)) || strip(false).outputText;
+  const text = isFinal ? rendered.text : (isPlain(file) && printIfPlain(rendered.text)) || strip(false).outputText;
   keepBytecode();
   return { text, sourceMap };
 }
-
-const rewriterFor = (facts: Facts, library: LibraryNames, rules: Rule[]): Rewriter =>
-  new Rewriter(facts, new Set(library.functions), new Set(library.fusingMethods), rules);
 
 /** The parser and the rewriter are recursive, so the stack sets how deeply code may nest. */
 function refusingDeepCode<Args extends unknown[]>(compile: (...args: Args) => Compiled): typeof compile {
@@ -132,7 +138,7 @@ export const compileCell = refusingDeepCode((name: string, source: string, conte
   const isShadowed = (text: string): boolean =>
     context.isShadowed(text) || (bindings.topLevel.has(text) && context.isBuiltin(text));
   const facts = new Facts(bindings, true, context.floats, isShadowed);
-  const rewriter = rewriterFor(facts, context.library, [shadowedNames(isShadowed), cellVars, moduleAccess, ...RULES]);
+  const rewriter = new Rewriter(facts, context.library, [shadowedNames(isShadowed), cellVars, moduleAccess, ...RULES]);
   const [temporaries, body] = rewriter.inFrame(() => cellBody(rewriter, file));
 
   const floats = [...bindings.topLevel].map(([text, binding]) => [text, facts.holdsFloat(binding)] as const);
@@ -141,14 +147,15 @@ export const compileCell = refusingDeepCode((name: string, source: string, conte
     else if (facts.setsInteger(value)) floats.push([text, false]);
   }
   for (const [text, isFloat] of floats) context.floats[isFloat ? 'add' : 'delete'](text);
-  return finish(file, ['"use strict"; return async function () { ', keptSource(file, true), temporaries, body, '};']);
+  const opening = ['"use strict";\nreturn async function () {\n', keptSource(file, true), temporaries];
+  return finish(file, [opening, body, '};'], isPlain(file) && !contains(file, needsLayout));
 });
 
 /** Compiles a `.ts` file with cell syntax to an ES module that imports its runtime from `runtimeUrl`. */
 export const compileModule = refusingDeepCode(
   (url: string, source: string, library: LibraryNames, runtimeUrl: string) => {
     const file = checked(readModule(url, source));
-    const rewriter = rewriterFor(new Facts(new Bindings(file), false, new Set(), () => false), library, RULES);
+    const rewriter = new Rewriter(new Facts(new Bindings(file), false, new Set(), () => false), library, RULES);
     const [temporaries, body] = rewriter.inFrame(() =>
       file.statements.map((statement) => [rewriter.emit(statement), '\n']),
     );

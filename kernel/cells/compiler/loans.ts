@@ -30,12 +30,15 @@ export function withLoans(rewriter: Rewriter, loop: Ts.Node, emit: () => Code): 
 export const borrowedAs = ({ facts, loans }: Rewriter, node: Ts.Node): Borrowed | undefined =>
   ts.isIdentifier(node) && loans.has(node.text) && facts.isGlobal(node) ? loans.get(node.text) : undefined;
 
+/** V8 does not know that the field is a boolean, and would test it for every kind of false value. */
+const isOpen = (loan: string): string => `${loan}.isOpen === true`;
+
 export const readBorrowed = ({ name, loan, local }: Borrowed, at: number): Code =>
-  code`(${loan}.isOpen ? ${local} : ${RUNTIME}.same(${span(at)}${name}))`;
+  code`(${isOpen(loan)} ? ${local} : ${RUNTIME}.same(${span(at)}${name}))`;
 
 export function writeBorrowed(rewriter: Rewriter, { name, loan, local }: Borrowed, at: number, value: Code): Code {
   const kept = rewriter.temporary();
-  return code`(0, ${kept} = (0, ${value}), ${loan}.isOpen && typeof ${kept} === "number" ? ${loan}.value = ${local} = ${kept} : ${span(at)}${name} = ${RUNTIME}.same(${kept}, ${kept} = 0))`;
+  return code`(0, ${kept} = (0, ${value}), ${isOpen(loan)} && typeof ${kept} === "number" ? ${loan}.value = ${local} = ${kept} : ${span(at)}${name} = ${RUNTIME}.same(${kept}, ${kept} = 0))`;
 }
 
 /** Where a name must stay a name: for its meaning, or for JavaScript's error messages. */

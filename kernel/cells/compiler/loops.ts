@@ -9,7 +9,7 @@ import { RUNTIME, STOP_FLAG } from './contract.js';
 import { through } from './control.js';
 import { withLoans } from './loans.js';
 import { type Rewriter, type Rule, runtimeCall } from './rewriter.js';
-import { type Ts, contains, findAll, isLoop, ownerOf, ts, wrapped } from './typescript.js';
+import { type Ts, contains, findAll, isLoop, ownerOf, rootOf, ts, wrapped } from './typescript.js';
 
 type Loop = Ts.IterationStatement;
 
@@ -59,8 +59,7 @@ function operandsOf({ facts }: Rewriter, loop: Loop, before: number): Map<string
   for (const name of findAll(loop, ts.isIdentifier)) {
     const binding = isReference(name) && ts.isBinaryExpression(wrapped(name).parent) && facts.bindings.resolve(name);
     if (!binding || facts.isGlobal(name)) continue;
-    const { declaration } = binding;
-    const root = ts.isBindingElement(declaration) ? ts.walkUpBindingElementsAndPatterns(declaration) : declaration;
+    const root = rootOf(binding.declaration);
     // A switch can jump over a declaration.
     const isVariable = ts.isParameter(root) || (ts.isVariableDeclaration(root) && !isInCase(root));
     if (!isVariable || root.end > before || ownerOf(root) !== ownerOf(loop)) continue;
@@ -78,7 +77,7 @@ const asNumber = (name: string): string => `typeof ${name} === "number" ? +${nam
 /** Runs `inner` with the operands known as numbers. A constant is hidden behind a copy. */
 function withNumbers(rewriter: Rewriter, operands: Map<string, Binding>, inner: Code): Code {
   const [copies, hiding, renewed] = [[], [], []] as string[][];
-  for (const { local } of rewriter.loans.values()) renewed.push(`${local} = +${local}`);
+  for (const { loan, local } of rewriter.loans.values()) renewed.push(`${local} = +${loan}.value`);
   for (const [name, binding] of operands) {
     const copy = `${RUNTIME}Copy_${name}`;
     if (!isConstant(binding)) renewed.push(`${name} = ${asNumber(name)}`);
@@ -109,8 +108,8 @@ function inStretches(rewriter: Rewriter, loop: Ts.ForStatement | Ts.WhileStateme
   const [again, turns] = [`${RUNTIME}Stretch`, `${RUNTIME}Turns`];
   const start = initializer ? [ts.isVariableDeclarationList(initializer) ? '' : '0, ', rewriter.emit(initializer)] : '';
   const isSlow = mayBeSlow(rewriter, loop);
-  const stretch = code`${labels}${at}for (let ${turns} = ${STRETCH}; ; ${incrementor ? rewriter.emit(incrementor) : ''}) {
-    ${at}if (--${turns} < 0) continue ${again};
+  const stretch = code`${labels}${at}for (let ${turns} = ${STRETCH + 1}; ; ${incrementor ? rewriter.emit(incrementor) : ''}) {
+    ${at}if ((${turns} = (${turns} - 1) | 0) === 0) continue ${again};
     ${condition ? code`if (!(${through(rewriter, 'test', condition)})) break;` : ''}
     ${isSlow ? stopCheck(loop) : ''} ${rewriter.emit(loop.statement)}
   }`;

@@ -1,8 +1,8 @@
 /** Walks a syntax tree, copying its source and letting rules replace parts of it. */
 import { type Code, code, span } from './code.js';
-import { RUNTIME } from './contract.js';
+import { type LibraryNames, RUNTIME } from './contract.js';
 import type { Facts } from './facts.js';
-import { type Ts, isWrapper, ts } from './typescript.js';
+import { type Ts, isType, isWrapper, ts } from './typescript.js';
 
 /** Returns a replacement, or undefined to pass. With `mayDefer`, the parent can take a pending value. */
 export type Rule = (rewriter: Rewriter, node: Ts.Node, mayDefer: boolean) => Code | undefined;
@@ -30,8 +30,7 @@ export class Rewriter {
 
   constructor(
     readonly facts: Facts,
-    readonly functions: ReadonlySet<string>,
-    readonly fusingMethods: ReadonlySet<string>,
+    readonly library: LibraryNames,
     private readonly rules: readonly Rule[],
   ) {}
 
@@ -40,8 +39,7 @@ export class Rewriter {
   }
 
   emit(node: Ts.Node, mayDefer = false): Code {
-    if ((ts.isTypeNode(node) && !ts.isExpressionWithTypeArguments(node)) || ts.isEnumMember(node))
-      return span(node.getStart(), node.end);
+    if (isType(node) || ts.isEnumMember(node)) return span(node.getStart(), node.end);
     for (const rule of this.rules) {
       const replacement = this.withTemporaries(() => rule(this, node, mayDefer));
       if (replacement !== undefined) return [span(node.getStart()), replacement];

@@ -7,7 +7,7 @@ import { type Code, code, joined, span } from './code.js';
 import { RUNTIME, shadowName } from './contract.js';
 import { functionBody } from './control.js';
 import { type Rewriter, type Rule, runtimeCall } from './rewriter.js';
-import { type Ts, hasModifier, isAssignment, ownerOf, ts } from './typescript.js';
+import { type Ts, hasModifier, isAssignment, ownerOf, rootOf, ts } from './typescript.js';
 
 const declaresVariable = (name: Ts.Identifier): boolean =>
   (ts.isBindingElement(name.parent) || ts.isVariableDeclaration(name.parent)) && name.parent.name === name;
@@ -115,8 +115,7 @@ const localName = (name: string): string => `${RUNTIME}Function_${name}`;
 function hoisted(file: Ts.SourceFile, bindings: Bindings): Code {
   const declarations = [...bindings.topLevel].map(([name, { declaration }]): Code => {
     if (ts.isFunctionDeclaration(declaration)) return code`${RUNTIME}.defineFunction("${name}", ${localName(name)});`;
-    const root = ts.isBindingElement(declaration) ? ts.walkUpBindingElementsAndPatterns(declaration) : declaration;
-    return isVar(root.parent) ? code`${RUNTIME}.unlock(["${name}"]);` : '';
+    return isVar(rootOf(declaration).parent) ? code`${RUNTIME}.unlock(["${name}"]);` : '';
   });
   return [
     file.statements.filter(ts.isImportDeclaration).map((node) => importDeclaration(node, bindings)),

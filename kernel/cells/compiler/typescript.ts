@@ -14,6 +14,14 @@ loadTypeScript(ts);
 export const wrapped = (node: TypeScript.Node): TypeScript.Node =>
   isWrapper(node.parent) ? wrapped(node.parent) : node;
 
+/** Whether a node is only a type. A base class is written as one, but is a value. */
+export const isType = (node: TypeScript.Node): boolean =>
+  ts.isTypeNode(node) && !ts.isExpressionWithTypeArguments(node);
+
+/** The variable declaration or parameter whose pattern holds a declaration, or else the declaration itself. */
+export const rootOf = (declaration: TypeScript.Node): TypeScript.Node =>
+  ts.isBindingElement(declaration) ? ts.walkUpBindingElementsAndPatterns(declaration) : declaration;
+
 export const isLoop = (node: TypeScript.Node): node is TypeScript.IterationStatement =>
   ts.isIterationStatement(node, false);
 

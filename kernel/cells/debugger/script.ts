@@ -24,7 +24,7 @@ export const isUsers = (url: string): boolean =>
 /** The starts of the statements that the compiler adds. */
 const ADDED = new RegExp(
   `^(\\(function \\(${RUNTIME},|if \\(${STOP_FLAG}|(let )?${RUNTIME}\\d+[,;]|"use strict"|"source \\w+ \\d+ \\d+";|return async function|` +
-    `(if \\(--|continue |let |const )?${RUNTIME}(Turns|Stretch|Copy_|Local_\\w+ = \\+|Loan_\\w+( =|\\.end|\\.value;|\\.value,)|\\.borrow)|` +
+    `(if \\(\\(|continue |let |const )?${RUNTIME}(Turns|Stretch|Copy_|Local_\\w+ = \\+|Loan_\\w+( =|\\.end|\\.value;|\\.value,)|\\.borrow)|` +
     `(\\w+ = )?typeof (\\w+) === "number" \\? \\+\\w+ : ${RUNTIME}|\\d+;;|` +
     `(${RUNTIME}\\.)?(stop\\(\\)|resumed\\(\\)|caught\\(\\)|defineFunction\\(|keepSource\\(|unlock\\(\\["[^"]+"\\]\\);))`,
 );

@@ -2,11 +2,8 @@
  * Loads TypeScript with a few of its checker's inner functions exposed, because no public API can give an operator a
  * type. This must be the thread's first use of TypeScript. `Internals` is all that an upgrade has to match.
  */
-import { readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
-import { dirname } from 'node:path';
-import { compileFunction } from 'node:vm';
 import type Ts from 'typescript';
+import { requireCached } from '../compiler/code-cache.js';
 
 /** Assigning to a function replaces it for the whole checker. */
 export interface Internals {
@@ -64,20 +61,12 @@ export interface BoundFile extends Ts.SourceFile {
   readonly commentDirectives?: { range: Ts.TextRange }[];
 }
 
-function load(): Exposed {
-  const path = createRequire(import.meta.url).resolve('typescript');
-  const require = createRequire(path);
-  const opening = 'function createTypeChecker(host) {';
-  const accessors = NAMES.map((name) => `get ${name}() { return ${name}; }, set ${name}(to) { ${name} = to; }`);
-  const source = readFileSync(path, 'utf8').replace(opening, `${opening} host.internals = { ${accessors.join()} };`);
-  const module = { exports: {}, loaded: true };
-  const parameters = ['module', 'require', '__filename', '__dirname'];
-  compileFunction(source, parameters, { filename: path })(module, require, path, dirname(path));
-  require.cache[path] = module as NodeJS.Module;
-  return module.exports as Exposed;
-}
+const OPENING = 'function createTypeChecker(host) {';
+const accessors = NAMES.map((name) => `get ${name}() { return ${name}; }, set ${name}(to) { ${name} = to; }`);
+const loaded = requireCached('typescript', [OPENING, `${OPENING} host.internals = { ${accessors.join()} };`]);
 
-export const { bindSourceFile, isAssignmentTarget } = load();
+export const { bindSourceFile, isAssignmentTarget } = loaded.exports as Exposed;
+export const keepCheckerBytecode = loaded.keep;
 
 export function internalsOf(program: Ts.Program): Internals {
   program.getTypeChecker();

@@ -4,7 +4,7 @@ import { parentPort } from 'node:worker_threads';
 import { readCell } from '../compiler/parse.js';
 import { completionsAt, rehearse } from './completions.js';
 import { helpAt } from './help.js';
-import type { BoundFile } from './internals.js';
+import { type BoundFile, keepCheckerBytecode } from './internals.js';
 import type { Findings, Methods, Reply, Request, Source } from './messages.js';
 import { problemsIn } from './problems.js';
 import { Project } from './project.js';
@@ -74,4 +74,5 @@ async function warmUp(text: string): Promise<void> {
 // What fails here fails a request as well, and is reported there.
 warmUp('cp.')
   .then(() => warmUp('cp.ones(1).'))
+  .then(keepCheckerBytecode)
   .catch(() => undefined);
