@@ -219,6 +219,39 @@ test('breakpoints hold around magics and in a callback, and a pause while idle w
   assert.deepEqual([next.stack, (await finish(next.id)).text], ['<cell>:2', '6']);
 });
 
+test('it pauses where an error is thrown, by the cell or by the library, but not for Stop', async () => {
+  assert.match((await request('setExceptionBreakpoints', { filters: ['other'] })).message, /is 'raised'/);
+  await debug('setExceptionBreakpoints', { filters: ['raised'] });
+  const { id, stack } = await start(`function join(x: NDArray) {
+  return x + cp.ones(3);
+}
+try { throw 'first' } catch {}
+await 0;
+join(cp.arange(2));`);
+  assert.deepEqual([stack, (await locals())['<exception>'].value], ['<cell>:4', "'first'"]);
+  assert.equal(await step('continue'), 'join:2 <cell>:6');
+  const { body } = kernel.messages.findLast(({ content }) => content.event === 'stopped').content;
+  assert.equal(body.reason, 'exception');
+  assert.match(body.text, /^ValueError: .*shapes/);
+  assert.equal((await debug('evaluate', { expression: '(x * 3).sum().item()', frameId: 1 })).result, '3');
+  assert.equal((await finish(id, 'next')).reply.ename, 'ValueError');
+
+  const stepped = await start("try {\n  require('node:fs').statSync('absent');\n} catch {\n  reads = 6;\n}", 2);
+  assert.equal(await step('next'), '<cell>:2');
+  assert.match((await locals())['<exception>'].value, /ENOENT/);
+  assert.match(await step('next'), /^<cell>:[34]$/);
+  assert.ok(!('<exception>' in (await locals())));
+  assert.equal((await finish(stepped.id)).reply.status, 'ok');
+
+  const busy = await kernel.begin("print('busy'); for (;;) {}");
+  const earlier = kernel.messages.length;
+  kernel.process.kill('SIGINT');
+  assert.equal((await kernel.finish(busy)).reply.ename, 'KeyboardInterrupt');
+  await debug('setExceptionBreakpoints', { filters: [] });
+  assert.equal((await kernel.execute("throw new RangeError('unseen')")).reply.ename, 'RangeError');
+  assert.ok(!kernel.messages.slice(earlier).some(({ content }) => content.event === 'stopped'));
+});
+
 test('detaching lets a paused cell finish, and a paused kernel shuts down cleanly', async () => {
   const { id, stack } = await start('\ndebugger;\n5');
   assert.equal(stack, '<cell>:2');

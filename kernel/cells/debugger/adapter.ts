@@ -31,6 +31,7 @@ export interface Kernel {
 }
 
 const THREAD = 1;
+const RAISED = { filter: 'raised', label: 'Raised Exceptions', description: 'Pause wherever an error is thrown' };
 const SCOPES = ['block', 'catch', 'local', 'closure', 'module'];
 
 /** A function that a cell declares is compiled under another name. */
@@ -64,7 +65,7 @@ export class DebugAdapter {
       return {
         supportsConfigurationDoneRequest: true,
         supportsConditionalBreakpoints: true,
-        exceptionBreakpointFilters: [],
+        exceptionBreakpointFilters: [RAISED],
       };
     },
     attach: () => this.attach().then(() => this.emit('initialized', {})),
@@ -79,7 +80,9 @@ export class DebugAdapter {
     source: ({ source }) => this.source(required(source?.path, 'source.path', 'string')),
     setBreakpoints: (args) => this.setBreakpoints(args),
     setExceptionBreakpoints: ({ filters = [] }) => {
-      if (filters.length > 0) throw new Error('pausing on exceptions is not supported; set a breakpoint on the line');
+      const other = filters.find((filter) => filter !== RAISED.filter);
+      if (other !== undefined) throw new Error(`the one exception filter is '${RAISED.filter}', not '${other}'`);
+      return this.control.pauseOnExceptions(filters.length > 0);
     },
     threads: () => ({ threads: [{ id: THREAD, name: 'main' }] }),
     pause: () => this.control.pause(this.kernel.isBusy()),

@@ -1,7 +1,7 @@
 /** Pauses, resumes and steps the main thread, by the lines of the source and in the user's frames alone. */
-import type { Debugger } from 'node:inspector';
+import type { Debugger, Runtime } from 'node:inspector';
 import { Breakpoints } from './breakpoints.js';
-import { Remote } from './remote.js';
+import { Remote, argumentFor } from './remote.js';
 import { FOREIGN, GATE, type Layout, type Place, Script, isUsers } from './script.js';
 
 export type Move = 'resume' | 'stepOver' | 'stepInto' | 'stepOut';
@@ -38,6 +38,8 @@ export class Control {
   private isPaused = false;
   private goal: Goal | undefined;
   private gateId: string | undefined;
+  private pausesOnExceptions = false;
+  private isForeignHidden = false;
 
   /** `report` takes a failure that no request is waiting for. */
   constructor(
@@ -62,8 +64,21 @@ export class Control {
       });
     });
     await this.remote.post('Debugger.enable');
-    await this.remote.post('Debugger.setBlackboxPatterns', { patterns: FOREIGN });
+    await this.hideForeign(true);
     await this.remote.call('watch', true);
+  }
+
+  async pauseOnExceptions(isOn: boolean): Promise<void> {
+    this.pausesOnExceptions = isOn;
+    await this.hideForeign(!isOn);
+    await this.remote.post('Debugger.setPauseOnExceptions', { state: isOn ? 'all' : 'none' });
+  }
+
+  /** V8 steps through hidden code at full speed, but does not report what it throws. */
+  private async hideForeign(isHidden: boolean): Promise<void> {
+    if (isHidden === this.isForeignHidden) return;
+    this.isForeignHidden = isHidden;
+    await this.remote.post('Debugger.setBlackboxPatterns', { patterns: isHidden ? FOREIGN : [] });
   }
 
   /** V8 resumes by itself when its debugger goes. */
@@ -120,7 +135,8 @@ export class Control {
     if (!this.isPaused) return;
     this.isPaused = false;
     if (move === 'resume') this.goal = undefined;
-    await this.remote.post(`Debugger.${move}`);
+    const isHidden = !this.pausesOnExceptions || move === 'stepInto' || move === 'stepOut';
+    await Promise.all([this.hideForeign(isHidden), this.remote.post(`Debugger.${move}`)]);
   }
 
   private async framesOf(calls: Debugger.CallFrame[]): Promise<Frame[]> {
@@ -148,7 +164,25 @@ export class Control {
     return move;
   }
 
-  private async decide({ callFrames, hitBreakpoints = [] }: Debugger.PausedEventDataType): Promise<void> {
+  private stop(frames: Frame[], body: { reason: string; text?: string }): void {
+    if (!this.isPaused) return;
+    this.frames = frames;
+    this.emit('stopped', body);
+  }
+
+  /** Stops at the user's line that threw, or that called what threw. Other code may pass one error on many times. */
+  private async decideOnThrow(calls: Debugger.CallFrame[], thrown: Runtime.RemoteObject): Promise<void> {
+    const frames = thrown.className === 'KeyboardInterrupt' ? [] : await this.framesOf(calls);
+    const isShown =
+      frames.length > 0 &&
+      (await this.remote.callWith('noteThrown', [argumentFor(thrown), { value: frames[0].call === calls[0] }]));
+    if (!isShown) return this.go(this.goal ? 'stepOut' : 'resume');
+    this.stop(frames, { reason: 'exception', text: thrown.description?.split('\n')[0] ?? String(thrown.value) });
+  }
+
+  private async decide({ callFrames, reason, data, hitBreakpoints = [] }: Debugger.PausedEventDataType): Promise<void> {
+    if (reason === 'exception' || reason === 'promiseRejection')
+      return this.decideOnThrow(callFrames, data as Runtime.RemoteObject);
     const [call] = callFrames;
     if (call.location.scriptId === this.gateId) {
       await this.breakpoints.bindAll();
@@ -163,8 +197,6 @@ export class Control {
     const goal = hitBreakpoints.length > 0 ? undefined : this.goal;
     const onward = goal && this.onward(frames, goal);
     if (onward) return this.go(onward);
-    if (!this.isPaused) return;
-    this.frames = frames;
-    this.emit('stopped', { reason: goal?.reason ?? 'breakpoint' });
+    this.stop(frames, { reason: goal?.reason ?? 'breakpoint' });
   }
 }

@@ -21,6 +21,9 @@ const references = new Map<number, WeakRef<object>>();
 let lastReference = GLOBALS;
 /** What only the debugger holds, such as an expression's result. */
 let pinned: unknown[] = [];
+/** What was thrown, while code is paused for that. */
+let thrown: Entries = [];
+const seenErrors = new WeakSet<object>();
 let compiler: Awaited<ReturnType<typeof loadCompiler>> | undefined;
 
 class Scope {
@@ -59,18 +62,28 @@ const debuggee = {
 
   watch(isWatched: boolean): void {
     gate.isWatched = isWatched;
-    pinned = [];
+    debuggee.unpin();
   },
 
   /** What was pinned while code was paused, or for the last expression. */
-  unpin: (): void => void (pinned = []),
+  unpin(): void {
+    [pinned, thrown] = [[], []];
+  },
+
+  /** Returns whether to pause for it. */
+  noteThrown(value: unknown, isByUser: boolean): boolean {
+    if (seenErrors.has(value as object) && !isByUser) return false;
+    if (Object(value) === value) seenErrors.add(value as object);
+    thrown = [['<exception>', value]];
+    return true;
+  },
 
   cellOf: (file: string): string | undefined => gate.scripts.get(file)?.source,
   sourceMapOf: (file: string): string | undefined => gate.scripts.get(file)?.compiled.sourceMap(),
 
   /** Gathers a frame's scopes, the innermost first. The variables of a cell's own frame include the globals. */
   scope(isCell: boolean, receiver: unknown, ...scopes: object[]): number {
-    const locals = scopes.flatMap(entriesOfScope).filter(([name]) => !TEMPORARY.test(name));
+    const locals = [...thrown, ...scopes.flatMap(entriesOfScope)].filter(([name]) => !TEMPORARY.test(name));
     if (receiver !== undefined) locals.push(['this', receiver]);
     const scope = new Scope(() => {
       const visible = new Map<string, unknown>();
