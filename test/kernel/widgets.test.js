@@ -217,6 +217,17 @@ test('a reloaded page gets the state of every open widget', async () => {
   assert.deepEqual(one.data.state, data.states[Text].state);
 });
 
+test('%reset closes the widgets, which frees the arrays that their callbacks use', async () => {
+  const { IntSlider } = await create(
+    '{ const held = cp.ones(2 ** 20); interact(({ n }) => held.size + n, { n: [0, 9] }) }',
+  );
+  const isHeld = 'cp.get_default_memory_pool().used_bytes() >= 2 ** 23';
+  assert.equal(await value(isHeld), 'true');
+  const { ofType } = await kernel.execute('%reset');
+  assert.ok(ofType('comm_close').some(({ comm_id }) => comm_id === IntSlider));
+  assert.equal(await value(isHeld), 'false');
+});
+
 test("the manual's examples run, and natural calls have the right types", async () => {
   await kernel.execute('%typecheck strict');
   const manual = ['widgets', 'debugger'].map((page) => readFileSync(`docs/${page}.md`, 'utf8')).join('');

@@ -3,6 +3,7 @@ import { types } from 'node:util';
 import { devices, host } from '../../cp/core/devices.js';
 import { Device } from '../../cp/core/device.js';
 import { formatShape } from '../../cp/ir/shape.js';
+import { closeWidgets } from '../../display/widgets/widget.js';
 import { type HeldArray, heldArrays } from '../../inspector/variables.js';
 import { variables } from '../globals.js';
 import * as preloaded from '../preloaded.js';
@@ -42,10 +43,11 @@ export const who: Magic = {
 
 export const reset: Magic = {
   usage: '',
-  summary: "Forgets the cells' variables, imports and types, and so frees their arrays",
+  summary: "Forgets the cells' variables, imports and types, closes their widgets, and so frees their arrays",
   run(invocation, context) {
     // IPython's -f skips a question that is not asked here.
     refuseArguments(invocation, ['-f']);
+    closeWidgets();
     context.reset();
   },
 };

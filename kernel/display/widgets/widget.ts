@@ -52,6 +52,11 @@ function serialized(value: unknown): unknown {
 
 const open = new Set<Widget>();
 
+/** An open widget keeps its callbacks, and with them all that they use. */
+export function closeWidgets(): void {
+  for (const widget of open) widget.close();
+}
+
 export class Widget {
   readonly #model: Model;
   readonly #comm = new Channel('jupyter.widget');
