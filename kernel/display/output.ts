@@ -58,15 +58,30 @@ export const redirections = new AsyncLocalStorage<Output | undefined>();
 /** Where the running code's output belongs. */
 export const currentOutput = (): Output => redirections.getStore() ?? current();
 
+/** Calls writes' callbacks at the next tick. `console` passes the same one each time, and a loop must not pile those up. */
+function callbackQueue(): (callback: () => void) => void {
+  let last: { callback: () => void; count: number } | undefined;
+  return (callback) => {
+    if (last?.callback === callback) return void last.count++;
+    const entry = { callback, count: 1 };
+    process.nextTick(() => {
+      if (last === entry) last = undefined;
+      while (entry.count-- > 0) callback();
+    });
+    last = entry;
+  };
+}
+
 /** Sends all later output, that of `process.stdout` and `process.stderr` too, to wherever `choose` says. */
 export function routeOutput(choose: () => Output): void {
   current = choose;
   for (const name of ['stdout', 'stderr'] as const) {
-    const decoder = new StringDecoder();
+    const [decoder, callLater] = [new StringDecoder(), callbackQueue()];
     process[name].write = (chunk: string | Uint8Array, ...rest: unknown[]): boolean => {
-      currentOutput().stream(name, typeof chunk === 'string' ? chunk : decoder.write(chunk));
-      const done = rest.at(-1);
-      if (typeof done === 'function') process.nextTick(done);
+      const [encoding, done] = [rest[0], rest.at(-1)];
+      const isEncoded = typeof chunk === 'string' && typeof encoding === 'string';
+      currentOutput().stream(name, decoder.write(isEncoded ? Buffer.from(chunk, encoding as BufferEncoding) : chunk));
+      if (typeof done === 'function') callLater(done as () => void);
       return true;
     };
   }

@@ -16,6 +16,8 @@ export class Pacer {
   private held: Frame | undefined;
   private timer: NodeJS.Timeout | undefined;
 
+  constructor(private readonly leastMilliseconds = LEAST_MILLISECONDS) {}
+
   /** Sends the frame now if it is time. Otherwise it waits, in the place of any that was waiting. */
   offer(frame: Frame): void {
     this.held = frame;
@@ -34,7 +36,7 @@ export class Pacer {
     const start = performance.now();
     const bytes = frame();
     const end = performance.now();
-    this.readyAt = end + Math.max(LEAST_MILLISECONDS, REST * (end - start), bytes / BYTES_PER_MILLISECOND);
+    this.readyAt = end + Math.max(this.leastMilliseconds, REST * (end - start), bytes / BYTES_PER_MILLISECOND);
   }
 }
 

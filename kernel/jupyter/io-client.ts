@@ -33,8 +33,10 @@ export const TERMINATING = Symbol('terminating');
 const CLOSE_MILLISECONDS = 2000;
 /** How often a wait for the user looks for a request to stop. */
 const STOP_POLL_MILLISECONDS = 20;
-/** Code that prints faster than the I/O thread can follow waits here, so that the queue between them stays small. */
+/** Code that prints faster than the I/O thread or a client can follow waits here, so that the queues stay small. */
 const MAX_BACKLOG = 8192;
+/** Longer text passes in pieces, so that it is never copied whole. */
+const PIECE_CHARACTERS = 2 ** 20;
 
 export class IoClient {
   /** The target of each comm that the I/O thread serves, by its id, as of the last `comm_info_request`. */
@@ -120,16 +122,21 @@ export class IoClient {
 
   /** Posts an order behind all that has been written to the pipes. */
   private postInTurn(order: ToIo): void {
-    if (this.pipes.hasUnreadOutput() || Atomics.load(this.state, READING) || this.state[BACKLOG] > MAX_BACKLOG) {
+    const isCrowded = Atomics.load(this.state, BACKLOG) > MAX_BACKLOG;
+    if (isCrowded || this.pipes.hasUnreadOutput() || Atomics.load(this.state, READING)) {
       const responses = Atomics.load(this.state, RESPONSES);
-      this.post({ kind: 'drain' });
+      this.post({ kind: 'drain', isCrowded });
       if (!this.state[CLOSED]) Atomics.wait(this.state, RESPONSES, responses, CLOSE_MILLISECONDS);
     }
     this.post(order);
   }
 
-  write(text: Text): void {
-    this.postInTurn({ kind: 'stream', ...text });
+  write({ name, text, parent }: Text): void {
+    for (let start = 0, end; start < text.length; start = end) {
+      end = start + PIECE_CHARACTERS;
+      if (text.codePointAt(end - 1)! > 0xffff) end++;
+      this.postInTurn({ kind: 'stream', name, text: text.slice(start, end), parent });
+    }
   }
 
   /** Content must survive JSON, and fails here, in the code that made it, if it cannot. */

@@ -7,7 +7,7 @@ import { PipeReader } from './pipes.js';
 import { Sockets } from './sockets.js';
 import { Questions } from './stdin.js';
 import { Watchdog } from './watchdog.js';
-import { type Json, type Message, replyTo } from './wire.js';
+import { type Json, type Message, type Outgoing, replyTo } from './wire.js';
 
 /** A comm target that is answered on this thread, with no busy or idle status. */
 export interface CommService {
@@ -51,7 +51,7 @@ function isAlive(pid: number): boolean {
 
 class IoThread {
   private readonly sockets: Sockets;
-  private readonly outbox = new Outbox((message) => void this.sockets.send('iopub', message));
+  private readonly outbox = new Outbox((message) => void this.publish(message));
   private readonly pipes: PipeReader;
   private readonly questions: Questions;
   private readonly watchdog: Watchdog;
@@ -103,6 +103,13 @@ class IoThread {
     this.main.postMessage(message);
   }
 
+  private async publish(message: Outgoing): Promise<void> {
+    const weight = weightOf({ kind: 'publish', message });
+    Atomics.add(this.setup.state, BACKLOG, weight);
+    await this.sockets.send('iopub', message);
+    Atomics.sub(this.setup.state, BACKLOG, weight);
+  }
+
   private forward(message: Message): void {
     if (message.header.msg_type === 'comm_info_request')
       this.tell({
@@ -138,7 +145,7 @@ class IoThread {
         return void (this.pipes.focus = order.parent);
       case 'drain':
         this.pipes.drain();
-        return this.respond();
+        return order.isCrowded ? void this.sockets.sent.then(() => this.respond()) : this.respond();
       case 'ask':
         if (!order.question) return this.questions.withdraw();
         this.outbox.settle(order.question.request.header);
@@ -158,7 +165,7 @@ class IoThread {
       this.comms.get(comm_id)?.();
       this.comms.set(
         comm_id,
-        this.service.open((data) => this.outbox.publish({ type: 'comm_msg', content: { comm_id, data } })),
+        this.service.open((data) => void this.publish({ type: 'comm_msg', content: { comm_id, data } })),
       );
       return true;
     }

@@ -20,7 +20,7 @@ export const ANSWERED = 0;
 export const CLOSED = 1;
 /** In `state`: 1 while a shell request is being handled. */
 export const BUSY = 2;
-/** In `state`: the weight of the orders that the I/O thread has yet to take. */
+/** In `state`: the weight of the orders that the I/O thread has yet to take, and of the messages that wait to be published. */
 export const BACKLOG = 3;
 /** In `state`: 1 while the I/O thread may hold text that it has read from a pipe and not yet put in line. */
 export const READING = 4;
@@ -62,19 +62,22 @@ export type ToIo =
   | ({ kind: 'stream' } & Text)
   | { kind: 'pipe'; pipe: Pipe }
   | { kind: 'focus'; parent: Header | undefined }
-  | { kind: 'drain' }
+  /** If `isCrowded`, the response also waits until what has been published has left. */
+  | { kind: 'drain'; isCrowded: boolean }
   /** Without a question, withdraws the last one. */
   | { kind: 'ask'; question?: Question }
   | { kind: 'info'; info: Json }
   | { kind: 'service'; data: unknown }
   | { kind: 'close' };
 
+/** Roughly. Content that is not JSON yet was made on the I/O thread, and is small. */
+export function bytesOf({ content, buffers = [] }: Outgoing): number {
+  return buffers.reduce((sum, { length }) => sum + length, typeof content === 'string' ? content.length : 0);
+}
+
 /** An order weighs 1, and 1 more for each kilobyte. */
 export function weightOf(order: ToIo): number {
-  if (order.kind === 'stream') return 1 + (order.text.length >> 10);
-  if (order.kind !== 'publish') return 1;
-  const { content, buffers = [] } = order.message;
-  const bytes = buffers.reduce((sum, { length }) => sum + length, typeof content === 'string' ? content.length : 0);
+  const bytes = order.kind === 'stream' ? order.text.length : order.kind === 'publish' ? bytesOf(order.message) : 0;
   return 1 + Math.floor(bytes / 1024);
 }
 

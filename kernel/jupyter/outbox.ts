@@ -1,14 +1,13 @@
 /** Everything published passes through here, in order. Output is gathered into few messages, and floods are cut. */
-import { Allowance } from './allowance.js';
-import type { StreamName, Text } from './link.js';
+import { Allowance, REVIEW_MILLISECONDS } from './allowance.js';
+import { type StreamName, type Text, bytesOf } from './link.js';
+import { Pace, layoutTimeOf } from './pace.js';
 import type { Header, Outgoing } from './wire.js';
 
 /** The server drops output beyond a thousand messages a second. */
 const BATCH_MILLISECONDS = 25;
 /** Once a batch is this long, what a later message replaces or clears is not sent. */
 const CROWD = 16;
-/** How often a flood that goes on is reported. */
-const SUMMARY_MILLISECONDS = 5000;
 const REMEMBERED_REQUESTS = 1000;
 
 type Item = Text | (Outgoing & { subject?: string });
@@ -16,15 +15,25 @@ type Item = Text | (Outgoing & { subject?: string });
 const isText = (item: Item): item is Text => 'text' in item;
 const isCleared = (item: Item): boolean => isText(item) || item.type === 'display_data' || item.type === 'clear_output';
 
+function messageOf(item: Item): Outgoing {
+  if (!isText(item)) return item;
+  return { type: 'stream', content: JSON.stringify({ name: item.name, text: item.text }), parent: item.parent };
+}
+
 interface Account {
   allowance: Allowance;
   stream: StreamName;
   timer?: NodeJS.Timeout;
+  /** The text that has been sent since the last output of another kind. */
+  block?: { name: StreamName; time: number };
 }
 
 export class Outbox {
   private batch: Item[] = [];
   private timer: NodeJS.Timeout | undefined;
+  private readonly pace = new Pace();
+  /** How many of the batch's first items are sent whatever follows them. */
+  private kept = CROWD;
   private readonly accounts = new Map<string | undefined, Account>();
 
   constructor(private readonly send: (message: Outgoing) => void) {}
@@ -42,10 +51,10 @@ export class Outbox {
     const { type, parent } = message;
     if (type === 'display_data') {
       const account = this.accountOf(parent);
-      if (account.allowance.takeDisplay()) this.add(message);
+      if (account.allowance.takeDisplay(bytesOf(message))) this.add(message);
       this.watch(account, parent);
     } else if (type === 'clear_output') {
-      clearTimeout(this.accounts.get(parent?.msg_id)?.timer);
+      clearInterval(this.accounts.get(parent?.msg_id)?.timer);
       this.accounts.delete(parent?.msg_id);
       this.add(message, (item) => item.parent?.msg_id === parent?.msg_id && isCleared(item));
     } else if (subject !== undefined) {
@@ -62,15 +71,29 @@ export class Outbox {
     const account = this.accounts.get(parent?.msg_id);
     if (account) this.summarize(account, parent);
     this.flush();
+    this.pace.reset();
   }
 
   flush(): void {
     clearTimeout(this.timer);
     this.timer = undefined;
-    for (const item of this.batch.splice(0))
-      this.send(
-        isText(item) ? { type: 'stream', content: { name: item.name, text: item.text }, parent: item.parent } : item,
-      );
+    for (const item of this.batch.splice(0)) {
+      const message = messageOf(item);
+      this.pace.count(bytesOf(message), this.layOut(item));
+      this.send(message);
+    }
+  }
+
+  /** Returns the time that the block of text takes which this item makes longer, if there is one. */
+  private layOut(item: Item): number {
+    const account = this.accounts.get(item.parent?.msg_id);
+    if (!account) return 0;
+    if (!isText(item)) {
+      if (isCleared(item)) account.block = undefined;
+      return 0;
+    }
+    if (account.block?.name !== item.name) account.block = { name: item.name, time: 0 };
+    return (account.block.time += layoutTimeOf(item.text));
   }
 
   private accountOf(parent: Header | undefined): Account {
@@ -83,12 +106,14 @@ export class Outbox {
   }
 
   private watch(account: Account, parent: Header | undefined): void {
-    if (account.allowance.isOmitting)
-      account.timer ??= setTimeout(() => this.summarize(account, parent), SUMMARY_MILLISECONDS);
+    if (!account.allowance.isOmitting) return;
+    account.timer ??= setInterval(() => {
+      if (account.allowance.review()) this.summarize(account, parent);
+    }, REVIEW_MILLISECONDS);
   }
 
   private summarize(account: Account, parent: Header | undefined): void {
-    clearTimeout(account.timer);
+    clearInterval(account.timer);
     account.timer = undefined;
     const summary = account.allowance.summarize();
     if (!summary) return;
@@ -105,9 +130,12 @@ export class Outbox {
   }
 
   private add(item: Item, replaces?: (earlier: Item) => boolean): void {
-    if (replaces && this.batch.length >= CROWD)
-      this.batch = this.batch.filter((earlier, position) => position < CROWD || !replaces(earlier));
+    if (!this.timer) {
+      const { wait } = this.pace;
+      this.kept = wait > BATCH_MILLISECONDS ? 0 : CROWD;
+      this.timer = setTimeout(() => this.flush(), Math.max(BATCH_MILLISECONDS, wait));
+    }
+    if (replaces) this.batch = this.batch.filter((earlier, position) => position < this.kept || !replaces(earlier));
     this.batch.push(item);
-    this.timer ??= setTimeout(() => this.flush(), BATCH_MILLISECONDS);
   }
 }

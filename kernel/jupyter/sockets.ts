@@ -1,4 +1,5 @@
 /** The kernel's five ZeroMQ sockets. They live on the I/O thread. */
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Reply, Router, XPublisher, capability } from 'zeromq';
 import { log } from './log.js';
 import { MAX_MESSAGE_BYTES, type Message, type Outgoing, Wire } from './wire.js';
@@ -15,6 +16,11 @@ export type Connection = Record<`${Channel | 'hb'}_port`, number> & {
 };
 
 const LINGER_MILLISECONDS = 300;
+/** How many published messages are held for each client. */
+const HELD_MESSAGES = 500;
+/** How long a client that has that many may hold up the kernel. */
+const PATIENCE_MILLISECONDS = 10_000;
+const LONGEST_RETRY_MILLISECONDS = 100;
 
 /** The options that encrypt a socket with CurveZMQ, if the connection file has keys. */
 function encryption({ curve_publickey: curvePublicKey, curve_secretkey: curveSecretKey }: Connection): object {
@@ -25,11 +31,20 @@ function encryption({ curve_publickey: curvePublicKey, curve_secretkey: curveSec
   return { curveServer: true, curvePublicKey, curveSecretKey };
 }
 
+/** Zeromq's binding warns that this option waits for the next `bind`, though the library reads it at each send. */
+function setNoDrop(socket: XPublisher, value: boolean): void {
+  const { emitWarning } = process;
+  process.emitWarning = () => undefined;
+  socket.noDrop = value;
+  process.emitWarning = emitWarning;
+}
+
 export class Sockets {
   private readonly wire: Wire;
   private readonly sockets: Record<Exclude<Channel, 'iopub'>, Router> & { iopub: XPublisher; hb: Reply };
   /** zeromq refuses overlapping sends, so they wait in line. */
   private sending: Promise<unknown> = Promise.resolve();
+  private isClosing = false;
   private readonly loops: Promise<void>[] = [];
 
   constructor(private readonly connection: Connection) {
@@ -40,7 +55,13 @@ export class Sockets {
       shell: new Router({ ...common, handover: true }),
       control: new Router({ ...common, handover: true }),
       stdin: new Router({ ...common, handover: true, mandatory: true, sendTimeout: 0 }),
-      iopub: new XPublisher({ ...common, sendHighWaterMark: 100_000, verbosity: 'allSubs' }),
+      iopub: new XPublisher({
+        ...common,
+        sendHighWaterMark: HELD_MESSAGES,
+        sendTimeout: 0,
+        noDrop: true,
+        verbosity: 'allSubs',
+      }),
       hb: new Reply({ ...common, linger: 0 }),
     };
   }
@@ -85,10 +106,34 @@ export class Sockets {
     }
   }
 
+  /** Waits for a slow client. One that has stopped reading misses messages, with no more waiting, until it reads again. */
+  private async publish(frames: (Uint8Array | string)[]): Promise<void> {
+    const { iopub } = this.sockets;
+    for (let waited = 0, pause = 1; waited < PATIENCE_MILLISECONDS && !this.isClosing; waited += pause) {
+      try {
+        return await iopub.send(frames);
+      } catch (error) {
+        if ((error as NodeJS.ErrnoException).code !== 'EAGAIN') throw error;
+      }
+      await sleep((pause = Math.min(2 * pause, LONGEST_RETRY_MILLISECONDS)));
+    }
+    if (!this.isClosing) log('a client has stopped reading, and misses output until it reads again');
+    setNoDrop(iopub, false);
+    await iopub.send(frames).finally(() => setNoDrop(iopub, true));
+  }
+
+  /** Settles once all that was sent so far has left. */
+  get sent(): Promise<unknown> {
+    return this.sending;
+  }
+
   /** Resolves to whether the message left. Only on stdin does it matter that nobody is there to take it. */
   send(channel: Channel, message: Outgoing): Promise<boolean> {
     const sent = this.sending
-      .then(() => this.sockets[channel].send(this.wire.encode(message)))
+      .then(() => {
+        const frames = this.wire.encode(message);
+        return channel === 'iopub' ? this.publish(frames) : this.sockets[channel].send(frames);
+      })
       .then(
         () => true,
         (error: Error) => (channel === 'stdin' || log(`could not send ${message.type}: ${error.message}`), false),
@@ -97,6 +142,7 @@ export class Sockets {
   }
 
   async close(): Promise<void> {
+    this.isClosing = true;
     await this.sending;
     for (const socket of Object.values(this.sockets)) socket.close();
     await Promise.allSettled(this.loops);

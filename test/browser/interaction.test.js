@@ -68,6 +68,22 @@ test('prompt shows an input box', async () => {
   await shows('twice: 42');
 });
 
+test('an endless flood leaves the page working, the notebook small, and Stop in reach', async () => {
+  await lab.runCell('let line = 0; for (;;) console.log(line++)', { wait: false });
+  await page.waitForFunction(() => {
+    const { outputs } = window.jupyterapp.shell.currentWidget.content.widgets.at(-1).model.toJSON();
+    return outputs.some(({ name, text }) => name === 'stderr' && text.includes('Too much output'));
+  });
+  await page.getByRole('button', { name: /Interrupt the kernel/ }).click();
+  await lab.untilStatus('idle');
+  const saved = await page.evaluate(() => window.jupyterapp.shell.currentWidget.content.model.toString());
+  assert.ok(saved.includes('KeyboardInterrupt') && !saved.includes('IOPub'));
+  assert.ok(saved.length < 3e6, `the notebook has ${saved.length} characters`);
+  await lab.command('notebook:clear-all-cell-outputs');
+  await lab.runCell("print('counted:', line > 1e5)");
+  await shows('counted: true');
+});
+
 test('the debugger stops at a breakpoint in the gutter, shows the variables, steps and goes on', async () => {
   await lab.runCell(`function area(w: number) {
   const grid = cp.ones([w, 3], 'float32');
@@ -94,4 +110,13 @@ test('the debugger stops at a breakpoint in the gutter, shows the variables, ste
   await shows('return total', '.jp-DebuggerEditor-highlight');
   await lab.command('debugger:continue');
   await shows('area: 6');
+});
+
+test('the debugger pauses on an exception', async () => {
+  await page.evaluate(() => window.jupyterapp.commands.execute('debugger:pause-on-exceptions', { filter: 'raised' }));
+  await lab.runCell('const pair = cp.ones(2);\npair.reshape(3);', { wait: false });
+  await shows('pair.reshape(3)', '.jp-DebuggerEditor-highlight');
+  await shows('<exception>', '.jp-DebuggerVariables-body');
+  await lab.command('debugger:continue');
+  await shows('ValueError');
 });

@@ -13,11 +13,27 @@ import { Dealer, Request, Subscriber } from 'zeromq';
 export const CLI = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
 const CHANNELS = ['shell', 'control', 'iopub', 'hb', 'stdin'];
 
+const PORTS = { first: 11_000, blocks: 400, perBlock: 50 };
+let portsTried = 0;
+
+/**
+ * Ports that the system picks could be picked again for another test before they are bound. These lie below that range,
+ * in a block that goes by the process's id.
+ */
 export async function freePorts(count) {
-  const servers = Array.from({ length: count }, () => createServer().listen(0, '127.0.0.1'));
-  await Promise.all(servers.map((server) => once(server, 'listening')));
-  const ports = servers.map((server) => server.address().port);
-  await Promise.all(servers.map((server) => once(server.close(), 'close')));
+  const ports = [];
+  while (ports.length < count) {
+    const port =
+      PORTS.first + (((process.pid % PORTS.blocks) * PORTS.perBlock + portsTried++) % (PORTS.blocks * PORTS.perBlock));
+    const server = createServer().listen(port, '127.0.0.1');
+    try {
+      await once(server, 'listening');
+      await once(server.close(), 'close');
+      ports.push(port);
+    } catch (error) {
+      if (error.code !== 'EADDRINUSE') throw error;
+    }
+  }
   return ports;
 }
 
@@ -123,6 +139,12 @@ export class KernelClient {
         throw new Error(`the kernel ended: ${this.log}`);
     }
     return this.messages.find(matches);
+  }
+
+  /** Waits until the kernel's log matches. */
+  async logs(pattern) {
+    const signal = AbortSignal.timeout(60_000);
+    while (!pattern.test(this.log)) await once(this.process.stderr, 'data', { signal });
   }
 
   /** Waits for a shell request's reply and its idle status. */

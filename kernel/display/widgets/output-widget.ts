@@ -3,6 +3,7 @@ import { optionOf } from '../../cp/core/arguments.js';
 import { type Bundle, IDENTIFY } from '../bundle.js';
 import { checkCallback } from '../comms.js';
 import { type DisplayOptions, type Output as Sink, currentOutput, display, redirections } from '../output.js';
+import { Pacer } from '../pacer.js';
 import { type Instance, type Options, VISIBLE } from './appearance.js';
 import { trait } from './traits.js';
 import { Widget, widgetClass } from './widget.js';
@@ -16,6 +17,8 @@ export type Shown =
 const MAX_OUTPUTS = 200;
 const MAX_CHARACTERS = 100_000;
 const SEND_MILLISECONDS = 50;
+/** A full area takes a browser long to draw. */
+const FLOOD_MILLISECONDS = 2000;
 
 const TRAITS = { outputs: trait<readonly Shown[]>([], 'a list of outputs', Array.isArray), ...VISIBLE };
 
@@ -27,6 +30,7 @@ export class OutputArea extends Widget {
   #sent: readonly Shown[] | undefined;
   #sentAt = -Infinity;
   #timer: NodeJS.Immediate | undefined;
+  readonly #flood = new Pacer(FLOOD_MILLISECONDS);
 
   get #widget(): { outputs: readonly Shown[] } {
     return this as unknown as { outputs: readonly Shown[] };
@@ -111,7 +115,9 @@ export class OutputArea extends Widget {
       [this.#isClearDue, this.#sent] = [false, outputs];
     }
     edit();
-    if (performance.now() - this.#sentAt >= SEND_MILLISECONDS) this.#send();
+    if (this.#items.length > 2 * MAX_OUTPUTS || this.#characters > 2 * MAX_CHARACTERS) this.#trim();
+    if (this.#omitted.characters + this.#omitted.displays > 0) this.#flood.offer(() => (this.#send(), 0));
+    else if (performance.now() - this.#sentAt >= SEND_MILLISECONDS) this.#send();
     else this.#timer ??= setImmediate(() => this.#send());
   }
 
