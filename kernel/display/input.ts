@@ -32,13 +32,14 @@ function readLine(): string | null {
 function askTerminal(question: string, password: boolean): string | null {
   const setEcho = (mode: string): unknown =>
     password && isatty(0) && execFileSync('stty', [mode], { stdio: 'inherit' });
-  process.stdout.write(/\S$/.test(question) ? `${question} ` : question);
   setEcho('-echo');
+  let line: string | null = null;
   try {
-    return readLine();
+    process.stdout.write(/\S$/.test(question) ? `${question} ` : question);
+    return (line = readLine());
   } finally {
     setEcho('echo');
-    if (password || !isatty(0)) process.stdout.write('\n');
+    if (password || line === null || !isatty(0)) process.stdout.write('\n');
   }
 }
 

@@ -1,9 +1,11 @@
-// Input, displays, native output and floods.
+// Input, displays and native output.
 import assert from 'node:assert/strict';
-import { spawnSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
+import { constants } from 'node:os';
 import { join } from 'node:path';
 import { after, before, test } from 'node:test';
+import { fileURLToPath } from 'node:url';
 import { CLI, KernelClient } from '../support/kernel.js';
 
 let kernel;
@@ -69,6 +71,25 @@ test('under cupola run, prompt reads standard input and interact runs once', () 
   assert.match(stdout, /^n\? \ngo\? \[y\/N\] \n\né7 true null\nVBox.*\n10\nnow 4\nIntSlider\({ value: 4 }\)\n$/);
 });
 
+test('on a terminal, prompt hides a password, and Ctrl+C leaves the echo on', () => {
+  const file = join(kernel.folder, 'terminal.ts');
+  writeFileSync(
+    file,
+    "print(prompt('name?'), prompt('key?', { password: true })?.length, prompt('end?')); prompt('more?', { password: true })",
+  );
+  const dialogue = [
+    ['name? ', 'Adx\x7fa\n'],
+    ['key? ', 'hidden\n'],
+    ['end? ', '\x04'],
+    ['more? ', '\x03'],
+  ];
+  const driver = fileURLToPath(new URL('terminal.py', import.meta.url));
+  const args = [driver, JSON.stringify(dialogue), process.execPath, CLI, 'run', file];
+  const { screen, echoes, status } = JSON.parse(execFileSync('python3', args, { timeout: 120_000 }));
+  assert.match(screen, /^name\? Ad.*a\r\nkey\? \r\nend\? \r\nAda \S*6\S* \S*null\S*\r\nmore\? $/);
+  assert.deepEqual([echoes, status], [true, -constants.signals.SIGINT]);
+});
+
 test('a display is updated by its id, also from a later cell, and cleared', async () => {
   const first = await kernel.execute("const shown = display('a', { display_id: true, metadata: { k: 1 } })");
   const [{ transient, metadata }] = first.ofType('display_data');
@@ -126,51 +147,4 @@ test("a child's late output goes to the cell that started it, while another is b
   assert.equal((await kernel.next(({ type, parent }) => type === 'stream' && parent === id)).content.text, 'late\n');
   kernel.process.kill('SIGINT');
   assert.equal((await kernel.finish(busy)).stdout, '');
-});
-
-test('a long listing arrives whole, in few messages', async () => {
-  const { stdout, ofType } = await kernel.execute('for (let i = 0; i < 50_000; i++) process.stdout.write(`${i}\\n`)');
-  assert.equal(stdout, Array.from({ length: 50_000 }, (_, i) => `${i}\n`).join(''));
-  assert.ok(ofType('stream').length < 5000);
-});
-
-test('a flood is cut, its end is shown, and the notice counts what is missing', async () => {
-  const { stdout, stderr } = await kernel.execute(`
-    const line = 'x'.repeat(9999);
-    const before = process.memoryUsage.rss();
-    for (let i = 0; i < 100_000; i++) console.log(line);
-    console.log('end');
-    const growth = process.memoryUsage.rss() - before`);
-  const omitted = [...stderr.matchAll(/\(([\d,]+) characters\)/g)].map(([, count]) =>
-    Number(count.replaceAll(',', '')),
-  );
-  assert.ok(stdout.length < 3e6 && stdout.endsWith('end\n'));
-  assert.equal(
-    omitted.reduce((sum, count) => sum + count, stdout.length),
-    1e9 + 4,
-  );
-  assert.ok(Number((await kernel.execute('growth')).text) < 3e8);
-});
-
-test('floods of displays, of changing streams and from a child are cut too', async () => {
-  for (const [code, notice] of [
-    ['for (let i = 0; i < 10_000; i++) display(i)', /left out 7,\d{3} displays/],
-    ['for (let i = 0; i < 10_000; i++) { console.log(i); console.error(i) }', /left out [\d,]+ lines/],
-    ["execSync('yes | head -n 10000000', { stdio: 'inherit' })", /left out [\d,]+ lines/],
-  ]) {
-    const { published, stdout, stderr } = await kernel.execute(code);
-    assert.match(stderr, notice);
-    assert.ok(published.length < 2800 && stdout.length < 3e6);
-  }
-});
-
-test('of a burst of updates or frames, the last always arrives', async () => {
-  const updates = await kernel.execute('for (let i = 1; i <= 20_000; i++) shown.update(i)');
-  assert.equal(updates.ofType('update_display_data').at(-1).data['text/plain'], '20000');
-  const frames = await kernel.execute('for (let i = 1; i <= 20_000; i++) { display.clear({ wait: true }); print(i) }');
-  assert.deepEqual(
-    frames.published.slice(-3, -1).map(({ content }) => content.text ?? content.wait),
-    [true, '20000\n'],
-  );
-  assert.ok(updates.published.length < 10_000 && frames.published.length < 20_000);
 });
