@@ -1,5 +1,6 @@
 // Pipes that stand in for standard output and error, so that a kernel can show what is written to them.
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <sys/epoll.h>
 #include <unistd.h>
@@ -14,6 +15,7 @@
 namespace {
 
 constexpr int pipeBytes = 1 << 20;
+constexpr int lastBatchMilliseconds = 300;
 
 // Watches the read end of every pipe. A closed one leaves it by itself.
 int watcher = -1;
@@ -52,6 +54,8 @@ void passOnLastWords(int) {
   for (ssize_t count; (count = read(errorPipe, text, sizeof text)) > 0;) {
     if (write(originalError, text, count) < 0) break;
   }
+  // The I/O thread may have read some already, and sends that with its next batch.
+  poll(nullptr, 0, lastBatchMilliseconds);
   raise(SIGABRT);
 }
 

@@ -68,7 +68,8 @@ test('the figures move while a cell is busy, and the busy indicator stays on', a
   await lab.runCell(
     `cp.cuda.ensure_devices(2); using _ = cp.cuda.Device(1).use();
 cp.get_default_memory_pool().set_limit({ fraction: 0.5 }); const kept = [];
-for (;;) { if (kept.length < 200) kept.push(cp.empty(2 ** 22)); for (const end = Date.now() + 100; Date.now() < end; ); }`,
+for (;;) { if (kept.push(cp.empty(2 ** 22)) > 16) for (const a of kept.splice(1)) a.dispose();
+  for (const end = Date.now() + 100; Date.now() < end; ); }`,
     { wait: false },
   );
   await panelShows(/^2 devices on /);

@@ -9,7 +9,7 @@ const [BLUE, ORANGE, YELLOW, RED] = ['76,139,208', '245,133,24', '253,231,37', '
 /** Each plot's cell, and colours that its canvas must have. */
 const PLOTS = {
   line: [
-    `const t = cp.linspace(0, 10, 1e6), wave = cp.sin(t); wave['400000:450000'] = NaN; wave[700000] = 2;
+    `cp.random.seed(1); const t = cp.linspace(0, 10, 1e6), wave = cp.sin(t); wave['400000:450000'] = NaN; wave[700000] = 2;
      plot.line(t, { wave, '${HOSTILE}': cp.exp(-t) }, { title: '${HOSTILE}', xlabel: 'seconds', ylabel: 'volts' })`,
     BLUE,
     ORANGE,

@@ -1,8 +1,11 @@
 """Jupyter's own kernel tests."""
 
 import unittest
+from unittest import mock
 
 import jupyter_kernel_test
+
+PATIENCE_SECONDS = jupyter_kernel_test.TIMEOUT = 120
 
 
 class CupolaKernelTests(jupyter_kernel_test.KernelTests):
@@ -26,6 +29,22 @@ class CupolaKernelTests(jupyter_kernel_test.KernelTests):
     code_clear_output = "display.clear()"
     code_history_pattern = "1 +*"
     supported_history_operations = ("tail", "range", "search")
+
+    # The suite takes a tenth of a second of silence for the end of the messages, which a busy machine belies.
+    def flush_channels(self):
+        marker = self.kc.kernel_info()
+        while self.kc.get_shell_msg(timeout=PATIENCE_SECONDS)["parent_header"].get("msg_id") != marker:
+            pass
+        while True:
+            message = self.kc.get_iopub_msg(timeout=PATIENCE_SECONDS)
+            if message["parent_header"].get("msg_id") == marker and message["content"]["execution_state"] == "idle":
+                return
+
+    def execute_helper(self, code, timeout=None, **options):
+        channel = self.kc.iopub_channel
+        get_msg = channel.get_msg
+        with mock.patch.object(channel, "get_msg", lambda timeout: get_msg(timeout=PATIENCE_SECONDS)):
+            return super().execute_helper(code, timeout=PATIENCE_SECONDS, **options)
 
 
 class CupolaWelcomeTests(jupyter_kernel_test.IopubWelcomeTests):

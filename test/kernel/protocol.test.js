@@ -44,14 +44,18 @@ test('silent and store_history', async () => {
 });
 
 test('stop_on_error', async () => {
+  await kernel.execute("const go = comms.open('go')");
+  const { comm_id } = kernel.messages.findLast(({ type }) => type === 'comm_open').content;
   for (const [stop_on_error, status] of [
     [true, 'aborted'],
     [false, 'ok'],
   ]) {
     const ids = [
-      kernel.submit('await new Promise((r) => setTimeout(r, 100)); throw 1', { stop_on_error }),
+      kernel.submit('await new Promise((r) => go.on_msg(r)); go.on_msg(null); throw 1', { stop_on_error }),
       kernel.submit('2'),
     ];
+    // The first cell fails only once this has come, and with it the second cell.
+    kernel.send('shell', 'comm_msg', { comm_id, data: {} });
     assert.equal((await kernel.finish(ids[1])).reply.status, status);
   }
 });
@@ -120,7 +124,7 @@ test('unsigned, wrongly signed, replayed and malformed messages are dropped', as
   }
   for (let i = 0; i < 2; i++) kernel.send('shell', 'execute_request', { code: 'runs += 1' }, { id: 'twice' });
   assert.equal((await kernel.execute('runs')).text, '1');
-  assert.match(kernel.log, /dropped a message on shell: it is a replay/);
+  await kernel.logs(/dropped a message on shell: it is a replay/);
   assert.equal((await kernel.finish(kernel.send('shell', 'execute_request', { code: 7 }))).reply.status, 'error');
   assert.equal((await kernel.finish(kernel.send('shell', 'nonsense_request'))).reply.status, 'error');
 });
@@ -129,7 +133,7 @@ test('oversized messages are dropped, and an oversized cell is refused', async (
   const half = Buffer.alloc(65 * 2 ** 20);
   kernel.send('shell', 'execute_request', { code: 'runs += 10' }, { buffers: [half, half] });
   assert.equal((await kernel.execute('runs')).text, '1');
-  assert.match(kernel.log, /larger than 128 MiB/);
+  await kernel.logs(/larger than 128 MiB/);
 
   const other = new Dealer({ linger: 0 });
   const hungUp = new Promise((resolve) => other.events.on('disconnect', resolve));
@@ -197,7 +201,7 @@ test("the reason for an abort reaches the server's log or the cell", async (t) =
   const closed = once(own.process, 'close');
   own.submit("require('node:fs').writeSync(2, 'last' + ' words'); process.kill(process.pid, 'SIGABRT'); for (;;) {}");
   assert.deepEqual(await closed, [null, 'SIGABRT']);
-  assert.match(own.log + JSON.stringify(own.messages), /last words/);
+  if (!/last words/.test(own.log)) await own.next(({ content }) => content.text === 'last words');
 });
 
 test('ipc, and a clean shutdown with a timer running', async (t) => {
