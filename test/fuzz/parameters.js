@@ -88,7 +88,8 @@ const KINDS = [
   ['index slices', (v) => (v.chance(0.5) ? v.indexItem() : list(times(v.below(4), () => v.indexItem())))],
   [
     'func func1d function pyfunc callback mask_func data_rvs converters',
-    (v) => v.pick(['(x) => x', '() => 1', '(x) => sabotage(x)', '(x) => disposed(cp.asarray(x))', `() => ${v.odd()}`]),
+    (v) =>
+      `tiring(${v.pick(['(x) => x', '() => 1', '(x) => sabotage(x)', '(x) => disposed(cp.asarray(x))', `() => ${v.odd()}`])})`,
   ],
   ['stream', (v) => v.pick(['null', 'cp.cuda.Stream()'])],
   ['buffer iter', (v) => v.typed()],

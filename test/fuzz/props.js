@@ -95,6 +95,15 @@ export function shifty(list, calm, later = list.at(-1)) {
   return Object.defineProperty(list, list.length - 1, { get: () => (calm-- > 0 ? value : sabotage(later)) });
 }
 
+/** A function that is rightly called as often as the arguments say, and so gives up. */
+export function tiring(func) {
+  let left = 50;
+  return (...args) => {
+    if (left-- === 0) throw new np.ValueError('enough');
+    return func(...args);
+  };
+}
+
 export function cyclic() {
   const list = [];
   list.push(list, list);

@@ -11,6 +11,7 @@ command
   .option('--first <number>', 'the first case', Number, 0)
   .option('--count <number>', 'how many cases of each target', Number, 5000)
   .option('--match <pattern>', 'only these functions, parsers or operations', '')
+  .option('--odd <source>', 'the one odd value for every parameter, to find the rest of a kind of fault')
   .option('--sanitize', 'use the addons built with AddressSanitizer and UBSan')
   .option('--standin', 'use the stand-in CUDA driver')
   .parse();

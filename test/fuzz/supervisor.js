@@ -58,7 +58,7 @@ const gistOf = (errors) =>
  * Runs cases `first` to `first + count - 1`, of which each depends only on the seed and its number.
  * Passes on each fault as it is found, and returns how many cases were `accepted` and `refused`.
  */
-export async function fuzz({ target, seed, first = 0, count, match = '', env = {} }, onFault) {
+export async function fuzz({ target, seed, first = 0, count, match = '', odd, env = {} }, onFault) {
   const folder = mkdtempSync(join(tmpdir(), 'cupola-fuzz-'));
   const [cwd, progressPath] = [join(folder, 'files'), join(folder, 'progress')];
   const progress = () => readFileSync(progressPath, 'utf8').split('\n')[0];
@@ -67,7 +67,7 @@ export async function fuzz({ target, seed, first = 0, count, match = '', env = {
   try {
     for (let next = first; next < first + count;) {
       writeFileSync(progressPath, '');
-      const job = JSON.stringify({ target, seed, first: next, end: first + count, match, progressPath });
+      const job = JSON.stringify({ target, seed, first: next, end: first + count, match, odd, progressPath });
       const child = spawn(process.execPath, ['--max-old-space-size=512', WORKER, job], {
         cwd,
         env: { ...process.env, ...SETTINGS, ...env },
@@ -88,7 +88,10 @@ export async function fuzz({ target, seed, first = 0, count, match = '', env = {
   return tally;
 }
 
-export function describeFault({ target, seed, match }, { number, source, kind, detail }) {
-  const replay = `npm run fuzz -- ${target} --seed ${seed} --first ${number} --count 1${match ? ` --match '${match}'` : ''}`;
+export function describeFault({ target, seed, match, odd }, { number, source, kind, detail }) {
+  const options = Object.entries({ match, odd }).map(([name, text]) =>
+    text ? ` --${name} ${JSON.stringify(text)}` : '',
+  );
+  const replay = `npm run fuzz -- ${target} --seed ${seed} --first ${number} --count 1${options.join('')}`;
   return `${kind}: ${detail}\n  ${source}\n  ${replay}`;
 }

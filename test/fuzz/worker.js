@@ -4,10 +4,11 @@ import { openSync, writeSync } from 'node:fs';
 import { seeded } from '../support/random.js';
 import { isInternal } from './internal-errors.js';
 import * as props from './props.js';
+import { Values } from './values.js';
 
 const REPORTS = 3;
 
-const { target, seed, first, end, match, progressPath } = JSON.parse(process.argv[2]);
+const { target, seed, first, end, match, odd, progressPath } = JSON.parse(process.argv[2]);
 const { generator, scope = {}, mustSucceed = false, memoryLimit = 64 << 20 } = await import(`./targets/${target}.js`);
 const generate = generator(new RegExp(match));
 const names = { ...props, ...scope };
@@ -15,6 +16,7 @@ const progress = openSync(progressPath, 'w');
 const state = { accepted: 0, refused: 0 };
 const note = (facts) => writeSync(progress, `${JSON.stringify(Object.assign(state, facts))}\n`, 0);
 
+if (odd) Values.prototype.odd = Values.prototype.oddBeside = () => odd;
 console.warn = () => {};
 Error.stackTraceLimit = 4;
 

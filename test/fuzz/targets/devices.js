@@ -1,5 +1,5 @@
 // Launches of custom kernels, benchmarks, and sequences of work on streams, graphs, events, pools and pointers.
-import { cp, np } from 'cupola';
+import { cp } from 'cupola';
 import { isInternal } from '../internal-errors.js';
 import { examine } from '../props.js';
 import { Values, list, times } from '../values.js';
@@ -17,15 +17,6 @@ const kernels = cp.RawModule(`
 const add = cp.ElementwiseKernel('float64 x, float64 y', 'float64 z', 'z = x + y', 'add');
 const first = cp.ElementwiseKernel('raw float64 x', 'float64 z', 'z = x.size() ? x[0] : 0', 'first');
 const total = cp.ReductionKernel('float64 x', 'float64 y', 'x', 'a + b', 'y = a', '0', 'total');
-
-/** A benchmark rightly repeats as often as it is told to, so its function gives up. */
-function tiring(func) {
-  let left = 50;
-  return (...args) => {
-    if (left-- === 0) throw new np.ValueError('enough');
-    return func(...args);
-  };
-}
 
 /** Goes on after a refusal, as a user does in the next cell. It ends with the streams free and the device working. */
 async function inTurn(arrays, ...steps) {
@@ -57,7 +48,7 @@ async function inTurn(arrays, ...steps) {
   if (sum !== 6) throw new Error(`the device no longer works: ${sum}`);
 }
 
-export const scope = { kernels, add, first, total, tiring, inTurn };
+export const scope = { kernels, add, first, total, inTurn };
 
 const sometimesOdd = (v, usual, chance = 0.12) => (v.chance(chance) ? v.oddBeside(usual) : usual);
 const floats = (v) => v.array({ dtype: 'float64' });
