@@ -41,6 +41,7 @@ test('an array has 32 dimensions', () => {
     () => most.reshape(Array(33).fill(1)),
     () => cp.stack([most]),
     () => cp.expand_dims(most, 0),
+    () => cp.histogramdd(cp.zeros([0, 2 ** 40])),
   );
 });
 
@@ -90,6 +91,10 @@ test("lists that JavaScript's heap cannot hold are refused", () => {
     () => cp.array_split(cp.ones(3), 2 ** 31),
     () => cupyx.scipy.sparse.diags(cp.zeros([2 ** 40, 0]), [0]),
     () => cp.stack(cp.zeros([2 ** 40, 0])),
+    () => cp.choose(cp.array([0]), cp.zeros([2 ** 40, 0])),
+    () => cp.select(cp.zeros([2 ** 40, 0]), [1]),
+    () => cp.histogram2d(cp.ones(3), cp.ones(3), cp.zeros([2 ** 40, 0])),
+    () => cp.apply_along_axis(() => 1, 1, cp.zeros([2 ** 40, 0])),
   );
 });
 
@@ -103,6 +108,32 @@ test('a typed array that has lost its memory is not taken for an empty one', () 
     () => cp.zeros(data),
     () => kernelOf('int4 v', '')([1], [1], [data]),
   );
+});
+
+test('a gap in a list is refused', () => {
+  const { sparse } = cupyx.scipy;
+  const gapped = Object.assign(Array(2), { 1: [1] });
+  refuses(
+    'TypeError',
+    /not undefined/,
+    () => sparse.hstack(gapped),
+    () => sparse.diags(gapped, [0, 1]),
+    () => cp.choose([0], gapped),
+  );
+});
+
+test('a list is not spelled out in place of text', () => {
+  refuses('ValueError', /a list is not a requirement/, () => cp.require([1], null, nested(1e5)));
+  refuses(
+    'TypeError',
+    /must be a string, not a list/,
+    () => cp.testing.assert_array_equal([1], [2], nested(1e5)),
+    () => np.genfromtxt(['x'], { missing_values: nested(1e5) }),
+  );
+});
+
+test('endless empty coefficients take no time', () => {
+  assert.deepEqual([...cp.polyval(cp.zeros([2 ** 40, 0]), cp.ones([3, 1])).shape], [3, 0]);
 });
 
 test('an empty array needs no memory behind it', () => {

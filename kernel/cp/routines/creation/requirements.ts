@@ -59,7 +59,7 @@ function initialsOf(requirements: string | readonly string[]): string[] {
   const isOneName = typeof requirements === 'string' && FLAGS.includes(requirements.toUpperCase());
   return (isOneName || isLazy(requirements) || !isIterable(requirements) ? [requirements] : [...requirements]).map(
     (given) => {
-      const name = String(given).toUpperCase();
+      const name = typeof given === 'string' ? given.toUpperCase() : '';
       if (FLAGS.some((flag) => flag === name || flag[0] === name)) return name[0];
       throw new ValueError(`${describeValue(given)} is not a requirement; use ${FLAGS.join(', ')} or their initials`);
     },

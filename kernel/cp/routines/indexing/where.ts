@@ -2,6 +2,7 @@
 import { oneOf } from '../../core/arguments.js';
 import { type ArrayLike, type Input, type Lazy, type Operand, toArray, toOperand } from '../../core/convert.js';
 import { applyAs, broadcastAll, castTo, copyOf, resultType } from '../../core/elementwise.js';
+import { itemsOf } from '../../core/heap.js';
 import { NDArray } from '../../core/ndarray.js';
 import { routine } from '../../core/routine.js';
 import { type IndexMode, normalizeIndices } from '../../core/selection.js';
@@ -27,10 +28,10 @@ export const where = routine(
 
 /** Plain numbers stay so, to promote as they do beside an array. */
 function operandsOf(list: unknown, name: string): Operand[] {
-  const items = list instanceof NDArray ? [...list] : (list as readonly ArrayLike[]);
+  const items = list instanceof NDArray ? itemsOf(list) : (list as readonly ArrayLike[]);
   if (!Array.isArray(items) || items.length === 0)
     throw new ValueError(`${name} must be a list with at least one item`);
-  return items.map(toOperand);
+  return Array.from(items, toOperand);
 }
 
 /**

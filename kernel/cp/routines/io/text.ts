@@ -1,5 +1,5 @@
 /** Reading arrays from text. */
-import { type NumberLike, isKeywords, toCount, toInteger } from '../../core/arguments.js';
+import { type NumberLike, isKeywords, toCount, toInteger, toItems, toText } from '../../core/arguments.js';
 import { NDArray } from '../../core/ndarray.js';
 import { readScalar } from '../../core/read.js';
 import { routine } from '../../core/routine.js';
@@ -91,7 +91,9 @@ function filler(
   };
   return (field, column, dtype, isUnreadable) => {
     if (!isUnreadable) return field === '' ? valueFor(column, dtype) : undefined;
-    const marks = String(pick(missing, column) ?? '').split(',');
+    const marks = toItems(pick(missing, column) ?? '').flatMap((mark) =>
+      typeof mark === 'number' ? String(mark) : toText(mark, 'missing_values').split(','),
+    );
     const isMissing = marks.some((mark) => mark.trim() === field) || (loose ?? USUAL_GAPS.test(field));
     return isMissing ? valueFor(column, dtype) : undefined;
   };

@@ -10,7 +10,7 @@ import type { NDArray } from '../../core/ndarray.js';
 import { routine } from '../../core/routine.js';
 import { dtypes } from '../../ir/dtype.js';
 import { IndexError, ValueError, checkFunction, describeValue } from '../../ir/errors.js';
-import { formatShape, sameShape } from '../../ir/shape.js';
+import { formatShape, sameShape, sizeOf } from '../../ir/shape.js';
 import { zeros_like } from '../creation/from-shape.js';
 import { ndindex } from '../creation/positions.js';
 import { logical_not } from '../math/bits.js';
@@ -32,7 +32,10 @@ function mapVectors(func: (vector: NDArray) => ArrayLike, vectors: NDArray): NDA
   if (origin.done) throw new ValueError('apply_along_axis: another axis is empty, so there is no vector to pass');
   const first = resultAt(origin.value);
   // A whole number may be a float, so plain numbers choose their dtype together.
-  if (isWeak(first)) return reshape(fromNested([first, ...Array.from(positions, resultAt)]), outer);
+  if (isWeak(first)) {
+    checkHeap(sizeOf(outer), 'objects');
+    return reshape(fromNested([first, ...Array.from(positions, resultAt)]), outer);
+  }
   const model = toArray(first);
   const results = emptyArray([...outer, ...model.node.shape], model.dtype);
   assign(basicView(results, origin.value), model);

@@ -52,10 +52,12 @@ const FUSED_STEPS = 8;
 
 /** Folds the items of `terms` into `start`, and frees the intermediate results on the way. */
 function fold(terms: NDArray, start: Lazy, step: (value: Lazy, term: NDArray) => Lazy): Lazy {
+  // One empty item settles the result, however many there are.
+  const length = terms.size > 0 ? terms.length : Math.min(1, terms.length);
   let value = start;
-  for (let first = 0; first < terms.length; first += FUSED_STEPS) {
+  for (let first = 0; first < length; first += FUSED_STEPS) {
     const before = value;
-    const count = Math.min(FUSED_STEPS, terms.length - first);
+    const count = Math.min(FUSED_STEPS, length - first);
     value = scoped(() =>
       force(Array.from({ length: count }, (_, i) => basicView(terms, [first + i])).reduce(step, before)),
     );

@@ -2,7 +2,8 @@
 import { toAxis } from '../../core/arguments.js';
 import { type Lazy, force } from '../../core/convert.js';
 import { castTo, counter } from '../../core/elementwise.js';
-import { basicView, getItem, setItem } from '../../core/indexing.js';
+import { itemsOf } from '../../core/heap.js';
+import { getItem, setItem } from '../../core/indexing.js';
 import { emptyArray, reverseAxes } from '../../core/layout.js';
 import type { NDArray } from '../../core/ndarray.js';
 import { routine } from '../../core/routine.js';
@@ -33,7 +34,7 @@ function orderOf(items: NDArray): NDArray {
   if (items.ndim === 1) return force(argsort(items));
   if (items.size === 0) return counter([items.length], [1]).force();
   const columns = reverseAxes(reshape(items, [items.length, sizeOf(items.shape.slice(1))]));
-  return force(lexsort(Array.from({ length: columns.length }, (_, i) => basicView(columns, [-1 - i]))));
+  return force(lexsort(itemsOf(columns).reverse()));
 }
 
 interface Wanted {

@@ -15,7 +15,7 @@ import { tuple } from '../../core/tuple.js';
 import { checkCast } from '../../core/ufunc.js';
 import { type DType, dtypes, isInexact, promote } from '../../ir/dtype.js';
 import { ValueError, describeValue } from '../../ir/errors.js';
-import { formatShape, sameShape, sizeOf } from '../../ir/shape.js';
+import { MAX_DIMS, formatShape, sameShape, sizeOf } from '../../ir/shape.js';
 import { failsAnywhere, holdsAnywhere } from '../conditions.js';
 import { zeros } from '../creation/from-shape.js';
 import { linspace } from '../creation/ranges.js';
@@ -182,6 +182,8 @@ function coordinatesOf(sample: unknown): NDArray[] {
   if (points.ndim > 2 || dimensions === 0) {
     throw new ValueError(`sample must be an (N, D) array or a list of D vectors, not ${formatShape(points.shape)}`);
   }
+  if (dimensions > MAX_DIMS)
+    throw new ValueError(`a histogram has at most ${MAX_DIMS} dimensions, not ${dimensions}; is sample transposed?`);
   return Array.from({ length: dimensions }, (_, i) => basicView(points, isList ? [i] : [WHOLE, i]));
 }
 

@@ -1,5 +1,6 @@
 /** Compares two arrays and describes how they differ. As in CuPy, both are downloaded, so they may be on any devices. */
 import { AssertionError } from 'node:assert';
+import { toText } from '../../core/arguments.js';
 import { type Input, type Lazy, force } from '../../core/convert.js';
 import { host } from '../../core/devices.js';
 import { castTo } from '../../core/elementwise.js';
@@ -68,6 +69,6 @@ export function assertThat(x: Input, y: Input, comparison: Comparison): void {
     if (!problem) return;
     const { headline, note, verbose = true } = comparison;
     const shown = verbose ? [` ACTUAL: ${reprOf(actual)}`, ` DESIRED: ${reprOf(desired)}`] : [];
-    fail([headline, note, problem, ...shown].filter(Boolean).join('\n'));
+    fail([headline, toText(note ?? '', 'err_msg'), problem, ...shown].filter(Boolean).join('\n'));
   });
 }

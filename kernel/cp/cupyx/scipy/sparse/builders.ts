@@ -70,7 +70,7 @@ function toDiagonals(given: unknown, isSingle: boolean): NDArray[] {
     const diagonal = toArray(given);
     return diagonal.ndim > 1 ? itemsOf(diagonal) : [diagonal];
   }
-  if (Array.isArray(given)) return given.map(toArray);
+  if (Array.isArray(given)) return Array.from(given, toArray);
   const rows = toArray(given);
   return rows.ndim === 0 ? [rows] : itemsOf(rows);
 }
@@ -117,7 +117,7 @@ const stacking = (axis: 0 | 1) =>
     (blocks: readonly MatrixLike[], format: Format | null = null, dtype: DTypeLike | null = null): SparseMatrix => {
       if (!Array.isArray(blocks)) throw new TypeError(`blocks must be a list, not ${describeValue(blocks)}`);
       if (blocks.length === 0) throw new ValueError('blocks is empty; give at least one matrix');
-      const matrices = blocks.map(toSparse);
+      const matrices = Array.from(blocks, toSparse);
       const [first] = matrices;
       const name = axis === 0 ? 'row' : 'col';
       const shape = first.shape.with(axis, 0);
