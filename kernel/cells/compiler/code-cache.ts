@@ -1,4 +1,5 @@
 /** Loads a large CommonJS package from V8's bytecode, which is kept in the cache folder. Any entry can be done without. */
+import { isAscii } from 'node:buffer';
 import { readFileSync, statSync } from 'node:fs';
 import { Module, createRequire } from 'node:module';
 import { dirname } from 'node:path';
@@ -28,7 +29,9 @@ export function requireCached(name: string, patch?: [string, string]): { exports
   const key = [path, size, mtimeMs, patch, process.version, cachedDataVersionTag()];
   const entry = ifPossible(() => entryPath('bytecode', key));
   const cachedData = entry === undefined ? undefined : readEntry(entry);
-  const text = readFileSync(path, 'utf8');
+  const bytes = readFileSync(path);
+  // Decoding megabytes of UTF-8 takes twice as long.
+  const text = bytes.toString(isAscii(bytes) ? 'latin1' : 'utf8');
   const source = `(function (module, require, __filename, __dirname) {${patch ? text.replace(...patch) : text}\n})`;
   const script = new Script(source, { filename: path, cachedData });
   const module = new Module(path);
