@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <stdexcept>
 
+#include "cpu/product.h"
 #include "cpu/threads.h"
 #include "cpu/tiles.h"
 
@@ -21,16 +22,6 @@ namespace {
 template <class T>
 constexpr Index blockLength = 128 / sizeof(T);
 constexpr Index productsPerTask = 1 << 17;
-
-template <class T>
-T product(T a, T b) {
-  return a * b;
-}
-// The standard operator calls a library function to recover infinities, which NumPy does not do.
-template <class T>
-std::complex<T> product(std::complex<T> a, std::complex<T> b) {
-  return {a.real() * b.real() - a.imag() * b.imag(), a.real() * b.imag() + a.imag() * b.real()};
-}
 
 // Adds in[first + i + k] * weights[k] to each of `count` outputs, in the order of k.
 template <class T>

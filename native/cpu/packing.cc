@@ -39,10 +39,42 @@ void packShortRows(T* __restrict out, Index from, Index rows, Index rowStride, I
   }
 }
 
+// Turns squares of 16 bytes a side in registers, where each column is contiguous. Returns how many columns it took.
+template <class T>
+Index packSquares(T* __restrict out, Index from, Index rows, Index cols, Index colStride) {
+  typedef T Line __attribute__((vector_size(16), aligned(1)));
+  constexpr Index side = 16 / sizeof(T);
+  const auto zip = [](Line& a, Line& b) {
+    const Line first = a;
+    if constexpr (side == 2) a = Line{first[0], b[0]}, b = Line{first[1], b[1]};
+    else a = Line{first[0], b[0], first[1], b[1]}, b = Line{first[2], b[2], first[3], b[3]};
+  };
+  const Index wholeRows = rows - rows % side, wholeCols = cols - cols % 4;
+  for (Index c = 0; c < wholeCols; c += 4) {
+    for (Index r = 0; r < wholeRows; r += side) {
+      const auto load = [&](Index k) { return *reinterpret_cast<const Line*>(from + r * sizeof(T) + (c + k) * colStride); };
+      const auto store = [&](Index row, Index k, Line line) { *reinterpret_cast<Line*>(out + (r + row) * cols + c + k) = line; };
+      Line w = load(0), x = load(1), y = load(2), z = load(3);
+      if constexpr (side == 4) zip(w, y), zip(x, z);
+      zip(w, x), zip(y, z);
+      store(0, 0, w), store(1, 0, x);
+      if constexpr (side == 4) store(2, 0, y), store(3, 0, z);
+      else store(0, 2, y), store(1, 2, z);
+    }
+    for (Index r = wholeRows; r < rows; r++) {
+      for (Index k = c; k < c + 4; k++) out[r * cols + k] = at<T>(from + r * sizeof(T) + k * colStride);
+    }
+  }
+  return wholeCols;
+}
+
 // Reads four columns at a time along their length, so that each cache line is fetched once.
 template <class T>
 void packColumns(T* __restrict out, Index from, Index rows, Index cols, Index rowStride, Index colStride) {
   Index c = 0;
+  if constexpr (sizeof(T) == 4 || sizeof(T) == 8) {
+    if (rowStride == sizeof(T)) c = packSquares(out, from, rows, cols, colStride);
+  }
   for (; c + 4 <= cols; c += 4) {
     for (Index r = 0; r < rows; r++) {
       for (Index k = c; k < c + 4; k++) out[r * cols + k] = at<T>(from + r * rowStride + k * colStride);

@@ -4,11 +4,13 @@
 
 #include "common/sparse_product.h"
 #include "cpu/bindings.h"
+#include "cpu/product.h"
 #include "cpu/threads.h"
 
 namespace {
 
 using cpu::Index;
+using cpu::product;
 using cpu::Tasks;
 using sparse::Product;
 
@@ -17,16 +19,6 @@ constexpr Index maxPartialSums = 8;
 
 // The order is that of `Outcome` in backend/cpu/sparse.ts.
 enum Outcome { finished, interrupted, malformed };
-
-template <class T>
-T times(T a, T b) {
-  return a * b;
-}
-// std::complex's operator calls a library function to recover infinities, which BLAS does not do either.
-template <class T>
-std::complex<T> times(std::complex<T> a, std::complex<T> b) {
-  return {a.real() * b.real() - a.imag() * b.imag(), a.real() * b.imag() + a.imag() * b.real()};
-}
 
 template <class T>
 class Multiplier {
@@ -70,7 +62,7 @@ class Multiplier {
   }
 
   static void addScaled(T* __restrict to, T factor, const T* __restrict from, Index width) {
-    for (Index i = 0; i < width; i++) to[i] += times(factor, from[i]);
+    for (Index i = 0; i < width; i++) to[i] += product(factor, from[i]);
   }
 
   // Each row of the result belongs to one task.
@@ -83,7 +75,7 @@ class Multiplier {
           T* to = out + row * width;
           if (width == 1) {
             T sum = 0;
-            forEachEntry(row, [&](Index col, T value) { sum += times(value, dense[col]); });
+            forEachEntry(row, [&](Index col, T value) { sum += product(value, dense[col]); });
             *to = sum;
           } else {
             std::fill_n(to, width, T(0));
@@ -106,7 +98,7 @@ class Multiplier {
         T* to = share == 0 ? out : partial.data() + (share - 1) * size;
         for (Index row = firstRow(share, shares), end = firstRow(share + 1, shares); row < end; row++) {
           const T* from = dense_ + row * width;
-          if (width == 1) forEachEntry(row, [&, x = *from](Index col, T value) { to[col] += times(value, x); });
+          if (width == 1) forEachEntry(row, [&, x = *from](Index col, T value) { to[col] += product(value, x); });
           else forEachEntry(row, [&](Index col, T value) { addScaled(to + col * width, value, from, width); });
         }
       }

@@ -1,6 +1,6 @@
 /** Flattens an expression tree, and puts its axes in the order of memory with as few as possible. */
 import type { Loop } from '../ir/elementwise.js';
-import type { Expression, Leaf, View } from '../ir/expression.js';
+import type { Apply, Expression, Leaf, View } from '../ir/expression.js';
 import { type Shape, broadcastStrides } from '../ir/shape.js';
 
 /** Back ends take trees up to this size. */
@@ -26,10 +26,10 @@ export interface Program {
   readonly result: number;
 }
 
-function collect(node: Expression, leaves: Leaf[], inner: Expression[]): void {
+function collect(node: Expression, leaves: Leaf[], inner: Apply[]): void {
   if (node.kind !== 'apply') {
-    if (!leaves.includes(node, 1)) leaves.push(node);
-  } else if (!inner.includes(node)) {
+    if (leaves.indexOf(node, 1) < 0) leaves.push(node);
+  } else if (inner.indexOf(node) < 0) {
     for (const arg of node.args) collect(arg, leaves, inner);
     inner.push(node);
   }
@@ -38,46 +38,45 @@ function collect(node: Expression, leaves: Leaf[], inner: Expression[]): void {
 /** A map follows its output's layout, and a reduction its inputs'. */
 function axesBySpeed(shape: Shape, leaves: Leaf[], strides: number[][], isReduction: boolean): number[] {
   const axes: number[] = [];
-  for (let axis = 0; axis < shape.length; axis++) if (shape[axis] !== 1) axes.push(axis);
-  if (axes.length < 2) return axes;
-  const distance = shape.map((_, axis) =>
-    isReduction
-      ? leaves.reduce((sum, leaf, i) => (i > 0 && leaf.kind === 'view' ? sum + Math.abs(strides[i][axis]) : sum), 0)
-      : Math.abs(strides[0][axis]),
-  );
-  return axes.sort((a, b) => distance[b] - distance[a]);
+  const distances = new Array<number>(shape.length);
+  for (let axis = 0; axis < shape.length; axis++) {
+    if (shape[axis] === 1) continue;
+    let distance = isReduction ? 0 : Math.abs(strides[0][axis]);
+    for (let i = 1; isReduction && i < leaves.length; i++)
+      if (leaves[i].kind === 'view') distance += Math.abs(strides[i][axis]);
+    distances[axis] = distance;
+    // An insertion, since calling `sort` takes longer than a small operation.
+    let place = axes.length;
+    for (; place > 0 && distances[axes[place - 1]] < distance; place--) axes[place] = axes[place - 1];
+    axes[place] = axis;
+  }
+  return axes;
 }
 
 /** `shape` is the index space. An axis on which `out` has size 1 and `shape` more is reduced. */
 export function lower(source: Expression, out: View, shape: Shape): Program {
   const leaves: Leaf[] = [out];
-  const inner: Expression[] = [];
+  const inner: Apply[] = [];
   collect(source, leaves, inner);
   const numberOf = (node: Expression): number =>
     node.kind === 'apply' ? leaves.length + inner.indexOf(node) : leaves.lastIndexOf(node);
-  const steps: Step[] = [];
-  for (const node of inner) if (node.kind === 'apply') steps.push({ loop: node.loop, args: node.args.map(numberOf) });
+  const steps = inner.map(({ loop, args }) => ({ loop, args: args.map(numberOf) }));
 
   const full = leaves.map((leaf) => broadcastStrides(leaf.shape, leaf.strides, shape));
-  const program: Program = {
-    shape: [],
-    reduced: [],
-    leaves,
-    strides: leaves.map(() => []),
-    steps,
-    result: numberOf(source),
-  };
-  for (const axis of axesBySpeed(shape, leaves, full, out.shape !== shape)) {
-    const last = program.shape.length - 1;
+  const lengths: number[] = [];
+  const reduced: boolean[] = [];
+  const axes = axesBySpeed(shape, leaves, full, out.shape !== shape);
+  // The axes that remain, each as the fastest of those that it merges, overwrite the list from its start.
+  for (const axis of axes) {
+    const last = lengths.length - 1;
     const isReduced = out.shape[axis] === 1;
-    const merges =
-      last >= 0 &&
-      program.reduced[last] === isReduced &&
-      full.every((strides, i) => program.strides[i][last] === strides[axis] * shape[axis]);
+    let merges = last >= 0 && reduced[last] === isReduced;
+    for (let i = 0; merges && i < full.length; i++) merges = full[i][axes[last]] === full[i][axis] * shape[axis];
     const place = merges ? last : last + 1;
-    program.shape[place] = merges ? program.shape[last] * shape[axis] : shape[axis];
-    program.reduced[place] = isReduced;
-    for (let i = 0; i < leaves.length; i++) program.strides[i][place] = full[i][axis];
+    lengths[place] = merges ? lengths[last] * shape[axis] : shape[axis];
+    reduced[place] = isReduced;
+    axes[place] = axis;
   }
-  return program;
+  const strides = full.map((each) => lengths.map((_, place) => each[axes[place]]));
+  return { shape: lengths, reduced, leaves, strides, steps, result: numberOf(source) };
 }

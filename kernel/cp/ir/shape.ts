@@ -58,9 +58,11 @@ export function isPacked(shape: Shape, strides: Shape, itemsize: number): boolea
 export function broadcastShapes(operation: string, a: Shape, b: Shape): Shape {
   if (b.length === 0 || sameShape(a, b)) return a;
   if (a.length === 0) return b;
-  const [longer, shorter] = a.length >= b.length ? [a, b] : [b, a];
+  const longer = a.length >= b.length ? a : b;
+  const shorter = longer === a ? b : a;
+  const lead = longer.length - shorter.length;
   return longer.map((length, i) => {
-    const other = shorter[i - longer.length + shorter.length] ?? 1;
+    const other = i < lead ? 1 : shorter[i - lead];
     if (other === length || other === 1) return length;
     if (length === 1) return other;
     throw new ValueError(

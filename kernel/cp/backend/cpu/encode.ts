@@ -68,24 +68,26 @@ function encodeProgram({ shape, reduced, leaves, strides, steps, result }: Progr
 
   // A step's slot is free again after its last use, which keeps the working set in the first-level cache.
   const first = leaves.length;
-  const lastUse: number[] = [];
-  steps.forEach(({ args }, i) => args.forEach((arg) => (lastUse[arg] = i)));
-  const slotOfStep: number[] = [];
-  const slotOf = (value: number): number => (value < first ? value : slotOfStep[value - first]);
+  const lastUse = new Array<number>(first + steps.length);
+  for (let i = 0; i < steps.length; i++) for (const arg of steps[i].args) lastUse[arg] = i;
+  const slots = new Array<number>(first + steps.length);
+  for (let i = 0; i < first; i++) slots[i] = i;
   const vacant: number[] = [];
   let slotCount = first;
-  steps.forEach(({ loop, args }, i) => {
-    slotOfStep[i] = vacant.pop() ?? slotCount++;
+  for (let i = 0; i < steps.length; i++) {
+    const { loop, args } = steps[i];
     command[at++] = loopNumber(loop);
-    command[at++] = slotOfStep[i];
-    for (let k = 0; k < 3; k++) command[at++] = slotOf(args[k < args.length ? k : 0]);
-    args.forEach((arg, k) => {
-      if (arg >= first && lastUse[arg] === i && args.indexOf(arg) === k) vacant.push(slotOf(arg));
-    });
+    command[at++] = slots[first + i] = vacant.pop() ?? slotCount++;
+    for (let k = 0; k < 3; k++) command[at++] = slots[args[k < args.length ? k : 0]];
+    for (const arg of args) {
+      if (arg < first || lastUse[arg] !== i) continue;
+      vacant.push(slots[arg]);
+      lastUse[arg] = -1;
+    }
     widest = Math.max(widest, loop.output.itemsize);
-  });
+  }
 
-  writeHeader(shape.length, leaves.length, steps.length, slotCount, slotOf(result), source, widest);
+  writeHeader(shape.length, leaves.length, steps.length, slotCount, slots[result], source, widest);
 }
 
 /** Up to here, lowering a tree costs more than computing a shared subtree twice. */
