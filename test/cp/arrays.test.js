@@ -46,6 +46,7 @@ test('arrays from data', () => {
 test('ranges', () => {
   for (const args of [[5], [2, 11, 3], [5, 0, -2], [0, 1, 0.1], [3, 1], [0.5, 4]])
     check(`arange ${args}`, (xp) => xp.arange(...args));
+  for (const stop of [1, -1]) check(`one step to ${stop}`, (xp) => xp.arange(0.5, stop, Infinity));
   check('arange in float32', (xp) => xp.arange(0.3, 9, 0.7, 'float32'), { ulps: 1 });
   for (const args of [
     [0, 1, 7],

@@ -81,6 +81,9 @@ test('index arrays', () => {
   for (const shape of [[2, 3], [[2, 1, 2]], [], [2, 0]]) {
     assert.deepEqual([...cp.ndindex(...shape)], python('builtins').list(python('numpy').ndindex(...shape)));
   }
+  assert.deepEqual([...new cp.ndindex(2)], [[0], [1]]);
+  assert.ok(cp.ndindex(2) instanceof cp.ndindex);
+  assert.equal(new cp.broadcast([1, 2], [[1], [2], [3]]).size, 6);
 });
 
 test('grids', () => {

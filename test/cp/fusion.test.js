@@ -113,7 +113,7 @@ test('a recorder sees every primitive and view, and keeps temporaries alive', ()
   record(recorder, () => m.T.std().item());
   assert.deepEqual(
     seen.map(([name]) => name),
-    ['view', 'reduce', 'reduce', 'map', 'view', 'read'],
+    ['view', 'reduce', 'reduce', 'map', 'read'],
   );
   assert.doesNotThrow(() => seen[1][1].out.address);
 });

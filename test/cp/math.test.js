@@ -35,6 +35,7 @@ test('angle, sinc and i0', () => {
     check(`angle ${dtype}`, (xp) => xp.angle(sample(xp, dtype, 40), { deg: true }), { ulps: 4 });
     check(`sinc ${dtype}`, (xp) => xp.sinc(sample(xp, dtype, 40)), { ulps: 4, scale: 1 });
   }
+  check('angle of booleans', (xp) => xp.angle(xp.array([true, false])));
   check('sinc at zero', (xp) => xp.sinc(odd(xp)), { ulps: 4 });
   // NumPy's own Chebyshev series is a few units off.
   for (const high of [1, 25, 700])

@@ -185,6 +185,7 @@ test('votes, atomics, intrinsics and math functions have their documented values
     ['__any_sync(~0u, t == 31) + 2 * __all_sync(~0u, t < 31)', 1],
     ['__match_any_sync(~0u, t / 4)', 15],
     ['__shfl_xor_sync(~0u, t, 5) + __shfl_sync(~0u, t, 9) + __shfl_up_sync(~0u, t + 1, 1)', 15],
+    ['__shfl_sync(~0u, __shfl_xor_sync(~0u, t, 8, 8), 11) + 100 * __shfl_xor_sync(~0u, t + 1, 8, 8)', 103],
     ['__syncthreads_count(t < 5) + 10 * __syncthreads_or(t == 3) + 100 * __syncthreads_and(t > 0)', 15],
     ['__popc(255) + __clz(1) + __ffs(8) + __clz(0)', 8 + 31 + 4 + 32],
     ['__brev(1) + __umulhi(1u << 31, 6)', 2 ** 31 + 3],

@@ -32,6 +32,6 @@ export function constructorOf<Constructor>(
   make: (args: unknown[]) => unknown,
 ): Constructor {
   const constructor = makerOf<unknown[], unknown>({ name, prototype }, (...args) => make(args));
-  Object.defineProperty(prototype, 'constructor', { value: constructor });
+  Object.defineProperty(prototype, 'constructor', { value: constructor, configurable: true });
   return constructor as Constructor;
 }

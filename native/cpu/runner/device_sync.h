@@ -28,11 +28,12 @@ inline unsigned long long bitsOf(T value) {
   return bits;
 }
 
-// `source` counts from the start of this lane's group of `width`. Outside it, a lane keeps its value.
+// `source` counts from the start of this lane's group of `width`. Outside it, a lane keeps its value,
+// unless it `looksBack` into the earlier groups.
 template <class T>
-inline T shuffle(unsigned mask, T value, int source, int width) {
+inline T shuffle(unsigned mask, T value, int source, int width, bool looksBack = false) {
   const Exchange* offered = here.exchange(mask, bitsOf(value));
-  if (source >= 0 && source < width) memcpy(&value, &offered->values[lane() / width * width + source], sizeof value);
+  if ((source >= 0 || looksBack) && source < width) memcpy(&value, &offered->values[lane() / width * width + source], sizeof value);
   return value;
 }
 
@@ -83,7 +84,7 @@ inline T __shfl_up_sync(unsigned mask, T value, unsigned delta, int width = warp
 }
 template <class T>
 inline T __shfl_xor_sync(unsigned mask, T value, int flip, int width = warpSize) {
-  return runner::shuffle(mask, value, (runner::lane() % width) ^ flip, width);
+  return runner::shuffle(mask, value, (runner::lane() ^ (flip & 31)) - runner::lane() / width * width, width, true);
 }
 
 inline unsigned __ballot_sync(unsigned mask, int predicate) {

@@ -4,7 +4,7 @@ import { type ArrayLike, type Lazy, type Operand, force, isLazy } from '../../co
 import { broadcastAll, castTo } from '../../core/elementwise.js';
 import { isFortran, stridesInOrder } from '../../core/layout.js';
 import type { NDArray } from '../../core/ndarray.js';
-import { routine } from '../../core/routine.js';
+import { routine, withForms } from '../../core/routine.js';
 import { tuple } from '../../core/tuple.js';
 import { dtypes, isInexact } from '../../ir/dtype.js';
 import { ValueError, checkFunction } from '../../ir/errors.js';
@@ -90,17 +90,25 @@ export const mask_indices = routine(
   { callsUser: true },
 );
 
+function* positionsIn(shape: Shape): Generator<number[]> {
+  for (let i = 0, size = sizeOf(shape); i < size; i++) yield tuple(...indexAt(shape, i));
+}
+
 /**
  * Iterates over every position in a shape, in row-major order. Each is a tuple, ready for brackets.
  * @example for (const at of cp.ndindex(2, 3)) console.log(at)
  */
-export const ndindex = routine(['...shape'], (lengths: ShapeLike[]): Generator<number[]> => {
-  const shape = toShape(lengths.length === 1 ? lengths[0] : lengths);
-  checkShape(shape, 1);
-  return (function* () {
-    for (let i = 0, size = sizeOf(shape); i < size; i++) yield tuple(...indexAt(shape, i));
-  })();
-});
+export const ndindex = withForms<new (...shape: ShapeLike[]) => Generator<number[]>>()(
+  routine(
+    ['...shape'],
+    (lengths: ShapeLike[]): Generator<number[]> => {
+      const shape = toShape(lengths.length === 1 ? lengths[0] : lengths);
+      checkShape(shape, 1);
+      return positionsIn(shape);
+    },
+    { instances: positionsIn.prototype as object },
+  ),
+);
 
 /** How far a step along each axis moves in the flattened array. */
 function flatSteps(shape: Shape, order: 'C' | 'F'): number[] {

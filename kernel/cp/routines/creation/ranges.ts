@@ -41,7 +41,10 @@ export const arange = routine(
     const [from, to, by] = bounds.map((bound, i) => realValue(bound, ['start', 'stop', 'step'][i]));
     if (Number(by) === 0) throw new ValueError('the step cannot be zero');
     const span = isInteger(natural) ? Number(BigInt(to) - BigInt(from)) : Number(to) - Number(from);
-    const length = Math.max(0, Math.ceil(span / Number(by)));
+    const steps = span / Number(by);
+    // The range is not empty, although the step dwarfs it.
+    if (Object.is(steps, 0) && span !== 0) return reshape(castTo(convertScalar(from, type), type), [1]);
+    const length = Math.max(0, Math.ceil(steps));
     if (!Number.isSafeInteger(length)) throw new ValueError(`cannot count from ${from} to ${to} in steps of ${by}`);
     const index = counter([length], [1]);
     if (isInteger(natural) && !isInexact(type)) return castTo(add(multiply(index, by), from), type);

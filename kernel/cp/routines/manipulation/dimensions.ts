@@ -1,12 +1,12 @@
 /** An array's dimensions: asking for them, raising them, and broadcasting them against others. */
 import { type Axes, type ShapeLike, toAxes, toShape } from '../../core/arguments.js';
-import type { Operand } from '../../core/convert.js';
+import type { ArrayLike, Operand } from '../../core/convert.js';
 import { broadcastAll, shapeOf } from '../../core/elementwise.js';
 import { ELLIPSIS } from '../../core/index-syntax.js';
 import { basicView } from '../../core/indexing.js';
 import { type NDArray, viewOf } from '../../core/ndarray.js';
 import { countOver } from '../../core/reduce.js';
-import { routine } from '../../core/routine.js';
+import { routine, withForms } from '../../core/routine.js';
 import { tuple, withNegativeIndices } from '../../core/tuple.js';
 import { type Shape, broadcastShapes, broadcastStrides, checkShape, sameShape, sizeOf } from '../../ir/shape.js';
 import { ANYWHERE } from '../traits.js';
@@ -87,23 +87,31 @@ export const broadcast_arrays = routine(
   { keepsArray: true },
 );
 
-interface Broadcast {
+class Broadcast {
   readonly shape: Shape;
   readonly size: number;
   readonly nd: number;
   readonly ndim: number;
   readonly numiter: number;
-  /** The arrays, as views of the common shape. */
-  readonly values: readonly NDArray[];
+
+  constructor(
+    /** The arrays, as views of the common shape. */
+    readonly values: readonly NDArray[],
+  ) {
+    this.shape = values[0]?.shape ?? withNegativeIndices([]);
+    this.size = sizeOf(this.shape);
+    this.nd = this.ndim = this.shape.length;
+    this.numiter = values.length;
+    Object.freeze(this);
+  }
 }
 
 /**
  * Describes the broadcast of some arrays: its `shape`, `size` and `nd`, and the stretched views as `values`.
  * @example cp.broadcast(cp.arange(3), cp.ones([2, 1])).shape
  */
-export const broadcast = routine(['...@arrays'], (arrays: NDArray[]): Broadcast => {
-  const values = tuple(...stretchAll('broadcast', arrays));
-  const common = values[0]?.shape ?? withNegativeIndices([]);
-  const nd = common.length;
-  return Object.freeze({ shape: common, size: sizeOf(common), nd, ndim: nd, numiter: values.length, values });
-});
+export const broadcast = withForms<new (...arrays: ArrayLike[]) => Broadcast>()(
+  routine(['...@arrays'], (arrays: NDArray[]): Broadcast => new Broadcast(tuple(...stretchAll('broadcast', arrays))), {
+    instances: Broadcast.prototype,
+  }),
+);

@@ -81,7 +81,7 @@ export const round = routine(
  * @example cp.angle(cp.array([cp.complex(1, 1)]), { deg: true })
  */
 export const angle = routine(['~z', 'deg'], (z: Lazy, deg: boolean = false): Lazy => {
-  const [x, y] = z.dtype.kind === 'c' ? partsOf(z) : [z, 0];
+  const [x, y] = z.dtype.kind === 'c' ? partsOf(z) : [z.dtype.kind === 'b' ? castTo(z, dtypes.float64) : z, 0];
   const radians = arctan2(y, x);
   return deg ? multiply(radians, 180 / Math.PI) : radians;
 });
