@@ -136,7 +136,9 @@ async function agree(makeOperands, ...cells) {
   // These destroy the arrays, and the two cells may reach them at different times or not at all.
   const isOpen =
     /shifty|valueOf/.test(makeOperands) || (whole.refusal && stepwise.refusal && /sabotage/.test(cells[0]));
-  if (at >= 0 && !isOpen) {
+  // No array equals a polynomial, so one that is still pending is not computed, and its disposed operands go unread.
+  const isUnread = /poly1d/.test(makeOperands) && /[=!]=/.test(cells[0]) && /disposed|detached/.test(stepwise.refusal);
+  if (at >= 0 && !isOpen && !isUnread) {
     const [one, other] = [whole, stepwise].map(
       ({ refusal, text }) => `${text[at].slice(0, 100)} ${refusal?.message ?? ''}`,
     );

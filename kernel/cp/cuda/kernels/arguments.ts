@@ -107,7 +107,7 @@ function toStruct(value: unknown, { dtype, bytes }: Parameter): Uint8Array {
   else if (value instanceof NDArray && value.backend === host)
     [data, given] = [new Uint8Array(readBytes(value)), value.dtype];
   else if (dtype && Array.isArray(value))
-    [data, given] = [Buffer.concat(value.map((part) => toNumber(part, dtype))), dtype];
+    [data, given] = [Buffer.concat(Array.from(value, (part) => toNumber(part, dtype))), dtype];
   if (data?.length === bytes && (!dtype || realOf(given!) === dtype)) return data;
   const wanted = dtype
     ? `a vector of ${bytes / dtype.itemsize} ${dtype}, and takes a list of as many numbers`
