@@ -129,8 +129,18 @@ test('a list is not spelled out in place of text', () => {
     'TypeError',
     /must be a string, not a list/,
     () => cp.testing.assert_array_equal([1], [2], nested(1e5)),
+    () => cupyx.profiler.benchmark(() => 0, { name: nested(1e5) }),
     () => np.genfromtxt(['x'], { missing_values: nested(1e5) }),
   );
+});
+
+test('the pointer of an empty slice stays within its block', () => {
+  const empty = cp.zeros([0, 7, 4]);
+  for (const { data } of [empty[':, ::-1'], empty[':, 5'], empty[':, ::-1'][':, 3:']]) {
+    assert.equal(data.ptr, data.mem.ptr);
+    refuses('ValueError', /only 0 bytes/, () => data.memset(0, 8));
+    kernelOf('const double* x', '')([1], [1], [data]);
+  }
 });
 
 test('endless empty coefficients take no time', () => {

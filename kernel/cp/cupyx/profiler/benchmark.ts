@@ -1,4 +1,4 @@
-import { toCount, toNumber } from '../../core/arguments.js';
+import { toCount, toNumber, toText } from '../../core/arguments.js';
 import { borrow } from '../../core/convert.js';
 import { Device, type DeviceLike } from '../../core/device.js';
 import { currentDevice, deviceById } from '../../core/devices.js';
@@ -88,6 +88,7 @@ export function benchmark(
   checkFunction(func, 'benchmark: func');
   const [args, kwargs, repeats, name, warmups, duration, ids] = matchArguments(NAMES, rest);
   const given = [...toList(args ?? [], 'args'), ...(Object.keys(kwargs ?? {}).length > 0 ? [kwargs] : [])];
+  const label = toText(name ?? (func.name || 'anonymous'), 'benchmark: name');
   const count = toCount(repeats ?? 10000, 'n_repeat');
   if (count === 0) throw new ValueError('benchmark: n_repeat must be at least 1');
   const budget = 1000 * toNumber(duration ?? Infinity, 'max_duration');
@@ -124,5 +125,5 @@ export function benchmark(
     }
   } while (onHost.length < count && performance.now() < deadline);
   const times = clocks.map((clock) => clock.times);
-  return new BenchmarkResult(String(name ?? (func.name || 'anonymous')), onHost, times, devices);
+  return new BenchmarkResult(label, onHost, times, devices);
 }

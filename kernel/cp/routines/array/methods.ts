@@ -72,7 +72,9 @@ const PROPERTIES: Record<string, PropertyDescriptor & ThisType<NDArray>> = {
   data: {
     get(): MemoryPointer {
       dispatch(this.backend, 'expose', { source: this.node, to: 'a raw pointer' });
-      return new MemoryPointer(this.node.memory, this.node.offset);
+      const { memory, offset } = this.node;
+      // A slice of an empty array may start outside its block.
+      return new MemoryPointer(memory, Math.max(0, Math.min(offset, memory.bytes)));
     },
   },
 };
