@@ -119,6 +119,7 @@ test('a gap in a list is refused', () => {
     () => sparse.hstack(gapped),
     () => sparse.diags(gapped, [0, 1]),
     () => cp.choose([0], gapped),
+    () => cupyx.profiler.benchmark(() => 0, { devices: Array(1) }),
     () => kernelOf('int2 v', '')([1], [1], [gapped]),
   );
 });

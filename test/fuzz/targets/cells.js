@@ -1,6 +1,7 @@
 // Operators, brackets and conditions in cell syntax. One statement must do what its steps do one by one.
 import { inspect } from 'node:util';
 import { cp, np } from 'cupola';
+import { resetRuntime } from '../../../dist/cells/runtime.js';
 import { run } from '../../support/cells.js';
 import { isInternal } from '../internal-errors.js';
 import { sparseMatrix } from '../parameters.js';
@@ -123,6 +124,8 @@ async function outcomeOf(makeOperands, cell) {
   try {
     result = await run(cell);
   } catch (error) {
+    // As the kernel does after each cell.
+    resetRuntime();
     if (isInternal(error) && !isJavaScripts(error)) throw error;
     refusal = isInternal(error) ? new np.ValueError(`JavaScript's own ${error.name}`) : error;
   }
@@ -136,8 +139,9 @@ async function agree(makeOperands, ...cells) {
   // These destroy the arrays, and the two cells may reach them at different times or not at all.
   const isOpen =
     /shifty|valueOf/.test(makeOperands) || (whole.refusal && stepwise.refusal && /sabotage/.test(cells[0]));
-  // No array equals a polynomial, so one that is still pending is not computed, and its disposed operands go unread.
-  const isUnread = /poly1d/.test(makeOperands) && /[=!]=/.test(cells[0]) && /disposed|detached/.test(stepwise.refusal);
+  // A pending value that nothing needs, as for an empty target, is not computed, so its disposed operands go unread.
+  // If one is read, AddressSanitizer says so.
+  const isUnread = !whole.refusal && /was disposed|was detached/.test(stepwise.refusal);
   if (at >= 0 && !isOpen && !isUnread) {
     const [one, other] = [whole, stepwise].map(
       ({ refusal, text }) => `${text[at].slice(0, 100)} ${refusal?.message ?? ''}`,

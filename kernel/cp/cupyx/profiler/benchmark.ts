@@ -71,7 +71,7 @@ interface Options {
 const NAMES = ['args', 'kwargs', 'n_repeat', 'name', 'n_warmup', 'max_duration', 'devices'];
 
 function toList(value: unknown, name: string): unknown[] {
-  if (Array.isArray(value)) return value;
+  if (Array.isArray(value)) return [...value];
   throw new TypeError(`benchmark: ${name} must be a list, not ${describeValue(value)}`);
 }
 
