@@ -144,6 +144,22 @@ test('the pointer of an empty slice stays within its block', () => {
   }
 });
 
+test('a target that overlaps itself is read before it is written', () => {
+  for (const strides of [
+    [8, 8],
+    [0, 8],
+    [16, 8],
+    [8, 24],
+  ]) {
+    check(`strides ${strides}`, (xp) => {
+      const base = xp.arange(9, { dtype: 'float64' });
+      const windows = xp.lib.stride_tricks.as_strided(base, [3, 3], strides);
+      xp.add(windows, 1, { out: windows });
+      return base;
+    });
+  }
+});
+
 test('endless empty coefficients take no time', () => {
   assert.deepEqual([...cp.polyval(cp.zeros([2 ** 40, 0]), cp.ones([3, 1])).shape], [3, 0]);
 });

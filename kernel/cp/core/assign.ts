@@ -55,9 +55,20 @@ export function mayOverlap(a: View, b: View): boolean {
   return aLow < aHigh && bLow < bHigh && aLow < bHigh + shift && bLow + shift < aHigh;
 }
 
+/** Whether two elements may lie in one place, as those of sliding windows do. */
+function mayRepeat({ shape, strides, isPacked }: View): boolean {
+  if (isPacked) return false;
+  const reachWithin = (step: number, axis: number): number =>
+    strides.reduce(
+      (sum, other, i) => (i !== axis && Math.abs(other) <= step ? sum + Math.abs(other) * (shape[i] - 1) : sum),
+      0,
+    );
+  return strides.some((step, axis) => shape[axis] > 1 && reachWithin(Math.abs(step), axis) >= Math.abs(step));
+}
+
 function readsWhileWritten(source: Expression, out: View): boolean {
   let isHazard = false;
-  forEachView(source, (view) => (isHazard ||= mayOverlap(view, out) && !coincides(view, out)));
+  forEachView(source, (view) => (isHazard ||= mayOverlap(view, out) && (!coincides(view, out) || mayRepeat(out))));
   return isHazard;
 }
 
