@@ -27,8 +27,9 @@ endfunction()
 
 file(GLOB core_sources CONFIGURE_DEPENDS memory/*.cc cpu/*.cc process/*.cc exchange/*.cc)
 list(FILTER core_sources EXCLUDE REGEX "/(loops|wide_math|ducc)\\.cc$")
-# Lets the samplers vectorise.
-set_source_files_properties(cpu/random.cc PROPERTIES COMPILE_OPTIONS "-O3;-fno-math-errno;-fno-trapping-math")
+# Lets their loops vectorise.
+set_source_files_properties(cpu/random.cc cpu/count.cc cpu/correlate.cc cpu/sort.cc
+                            PROPERTIES COMPILE_OPTIONS "-O3;-fno-math-errno;-fno-trapping-math")
 add_addon(cupola_core core_addon.cc ${core_sources})
 # For memory/work_area.cc. Without -Bsymbolic, Node's copies of the standard containers would get round it.
 foreach(symbol malloc posix_memalign free _Znwm _ZnwmRKSt9nothrow_t _ZdlPv _ZdlPvm)

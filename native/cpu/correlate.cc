@@ -3,31 +3,50 @@
 #include <algorithm>
 #include <complex>
 #include <cstdint>
+#include <cstring>
 #include <stdexcept>
 
 #include "cpu/product.h"
 #include "cpu/threads.h"
 #include "cpu/tiles.h"
-
-#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
-#define CUPOLA_WIDE_CLONES __attribute__((target_clones("avx2", "default")))
-#else
-#define CUPOLA_WIDE_CLONES
-#endif
+#include "cpu/widest.h"
 
 namespace cpu {
 namespace {
 
-// The neighbouring outputs whose sums stay in registers while the weights go by.
+// The most neighbouring outputs whose sums stay in registers while the weights go by.
 template <class T>
-constexpr Index blockLength = 128 / sizeof(T);
+constexpr Index blockLength = 512 / sizeof(T);
 constexpr Index productsPerTask = 1 << 17;
 
+template <class T, int Bytes>
+struct Vector {
+  typedef T type __attribute__((vector_size(Bytes)));
+};
+
+// Adds in[i + k] * weights[k] to a block of outputs.
+template <Index Block, int VectorBytes, class T>
+void addBlock(const T* in, const T* weights, Index taps, T* out) {
+  using Item = typename std::conditional_t<std::is_arithmetic_v<T>, Vector<T, VectorBytes>, std::common_type<T>>::type;
+  constexpr Index lanes = sizeof(Item) / sizeof(T);
+  Item sums[Block / lanes], item;
+#pragma GCC unroll 32
+  for (Index i = 0; i < Block / lanes; i++) std::memcpy(static_cast<void*>(sums + i), out + i * lanes, sizeof item);
+  for (Index k = 0; k < taps; k++) {
+#pragma GCC unroll 32
+    for (Index i = 0; i < Block / lanes; i++) {
+      std::memcpy(static_cast<void*>(&item), in + k + i * lanes, sizeof item);
+      if constexpr (lanes > 1) sums[i] += item * weights[k];
+      else sums[i] += product(item, weights[k]);
+    }
+  }
+#pragma GCC unroll 32
+  for (Index i = 0; i < Block / lanes; i++) std::memcpy(static_cast<void*>(out + i * lanes), sums + i, sizeof item);
+}
+
 // Adds in[first + i + k] * weights[k] to each of `count` outputs, in the order of k.
-template <class T>
-CUPOLA_WIDE_CLONES void addRow(const T* in, Index length, Index first, const T* weights, Index taps, T* out,
-                               Index count) {
-  constexpr Index block = blockLength<T>;
+template <Index block, int VectorBytes, class T>
+void addRow(const T* in, Index length, Index first, const T* weights, Index taps, T* out, Index count) {
   for (; count > 0; first += block, out += block, count -= block) {
     const Index width = std::min(block, count);
     const auto addClipped = [&](Index begin, Index end) {
@@ -41,17 +60,7 @@ CUPOLA_WIDE_CLONES void addRow(const T* in, Index length, Index first, const T* 
     const Index low = std::clamp(-first, begin, end);
     const Index high = width < block ? low : std::clamp(length - first - block + 1, low, end);
     addClipped(begin, low);
-    if (low < high) {
-      T sums[block];
-#pragma GCC unroll 32
-      for (Index i = 0; i < block; i++) sums[i] = out[i];
-      for (Index k = low; k < high; k++) {
-#pragma GCC unroll 32
-        for (Index i = 0; i < block; i++) sums[i] += product(in[first + k + i], weights[k]);
-      }
-#pragma GCC unroll 32
-      for (Index i = 0; i < block; i++) out[i] = sums[i];
-    }
+    if (low < high) addBlock<block, VectorBytes>(in + first + low, weights + low, high - low, out);
     addClipped(high, end);
   }
 }
@@ -81,7 +90,7 @@ bool correlate(const Correlation& c, const volatile int* stop) {
   const Index length = c.in.shape.back(), taps = c.weights.shape.back(), width = c.out.shape.back();
   const Index weightRows = rowsOf(c.weights), products = weightRows * taps;
   // A piece is part of one output row, small enough to stay in the cache through all rows of weights.
-  const Index piece = std::min(width, blockLength<T> * std::clamp<Index>(productsPerTask / 16 / products, 1, 64));
+  const Index piece = std::min(width, blockLength<T> * std::clamp<Index>(productsPerTask / 64 / products, 1, 16));
   const Index piecesPerRow = ceilDiv(width, piece), pieces = rowsOf(c.out) * piecesPerRow;
   const Index perTask = ceilDiv(productsPerTask, piece * products);
   const auto fill = [&](Index row, Index column) {
@@ -91,8 +100,11 @@ bool correlate(const Correlation& c, const volatile int* stop) {
     for (Index weightRow = 0; weightRow < weightRows; weightRow++) {
       const Index from = inputRow(c, row, weightRow);
       if (from < 0) continue;
-      addRow(static_cast<const T*>(c.in.data) + from * length, length, c.origin.back() + column,
-             static_cast<const T*>(c.weights.data) + weightRow * taps, taps, out, count);
+      runWidest([&](auto width) {
+        constexpr Index block = (std::is_arithmetic_v<T> ? 8 * width.bytes : 128) / sizeof(T);
+        addRow<block, width.bytes>(static_cast<const T*>(c.in.data) + from * length, length, c.origin.back() + column,
+                                   static_cast<const T*>(c.weights.data) + weightRow * taps, taps, out, count);
+      });
     }
   };
   return parallel(ceilDiv(pieces, perTask), stop, [&](Tasks& tasks) {

@@ -8,21 +8,6 @@
 namespace cpu {
 namespace {
 
-struct Wide {
-  uint64_t parts[2];
-};
-
-template <class Visitor>
-void withItemType(int itemsize, Visitor visit) {
-  switch (itemsize) {
-    case 1: return visit(uint8_t{});
-    case 2: return visit(uint16_t{});
-    case 4: return visit(uint32_t{});
-    case 8: return visit(uint64_t{});
-    default: return visit(Wide{});
-  }
-}
-
 template <class T>
 T& at(Index address) {
   return *reinterpret_cast<T*>(uintptr_t(address));
@@ -52,8 +37,12 @@ Index packSquares(T* __restrict out, Index from, Index rows, Index cols, Index c
   const Index wholeRows = rows - rows % side, wholeCols = cols - cols % 4;
   for (Index c = 0; c < wholeCols; c += 4) {
     for (Index r = 0; r < wholeRows; r += side) {
-      const auto load = [&](Index k) { return *reinterpret_cast<const Line*>(from + r * sizeof(T) + (c + k) * colStride); };
-      const auto store = [&](Index row, Index k, Line line) { *reinterpret_cast<Line*>(out + (r + row) * cols + c + k) = line; };
+      const auto load = [&](Index k) {
+        return *reinterpret_cast<const Line*>(from + r * sizeof(T) + (c + k) * colStride);
+      };
+      const auto store = [&](Index row, Index k, Line line) {
+        *reinterpret_cast<Line*>(out + (r + row) * cols + c + k) = line;
+      };
       Line w = load(0), x = load(1), y = load(2), z = load(3);
       if constexpr (side == 4) zip(w, y), zip(x, z);
       zip(w, x), zip(y, z);

@@ -2,11 +2,17 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
-#include <string_view>
 #include <unordered_map>
+
+#ifdef __x86_64__
+// GCC 12 warns of its own intrinsics.
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#include <immintrin.h>
+#endif
 
 #include "cpu/bindings.h"
 #include "cpu/threads.h"
+#include "cpu/widest.h"
 #include "scalar/types.h"
 // types.h comes first.
 #include "scalar/real.h"
@@ -23,40 +29,78 @@ constexpr uint32 runLength = 256;
 
 using Run = void (*)(const Request&, uint64 begin, uint32 steps);
 
+using Words = uint32[4][runLength];
+
+#ifdef __x86_64__
+// As rng::philox, for 64 blocks at a time. Compilers make slower code of its wide products.
+__attribute__((noinline, CUPOLA_AVX512)) void philoxAvx512(const Request& r, uint64 begin, uint32 steps, Words& words) {
+  constexpr int groups = 4, lanes = 16, exclusiveOr = 0x96;
+  const __m512i factors[] = {_mm512_set1_epi32(rng::philox_left), _mm512_set1_epi32(rng::philox_right)};
+  const __m512i places = _mm512_set_epi32(15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0);
+  for (uint32 first = 0; first < steps; first += groups * lanes) {
+    __m512i state[groups][4];
+    for (int g = 0; g < groups; g++) {
+      state[g][0] = _mm512_add_epi32(_mm512_set1_epi32(uint32(begin) + first + g * lanes), places);
+      state[g][1] = _mm512_set1_epi32(begin >> 32);
+      state[g][2] = _mm512_setzero_si512();
+      state[g][3] = _mm512_set1_epi32(r.sampler);
+    }
+    uint32 keys[] = {uint32(r.key), uint32(r.key >> 32)};
+    for (int round = 0; round < 10; round++, keys[0] += rng::philox_step0, keys[1] += rng::philox_step1) {
+      for (auto& s : state) {
+        const __m512i multiplied[] = {s[2], s[0]};
+        for (int k = 0; k < 2; k++) {
+          const __m512i even = _mm512_mul_epu32(multiplied[k], factors[1 - k]);
+          const __m512i odd = _mm512_mul_epu32(_mm512_srli_epi64(multiplied[k], 32), factors[1 - k]);
+          const __m512i high = _mm512_mask_shuffle_epi32(odd, 0x5555, even, _MM_PERM_CDAB);
+          s[2 * k] = _mm512_ternarylogic_epi32(high, s[2 * k + 1], _mm512_set1_epi32(keys[k]), exclusiveOr);
+          s[2 * k + 1] = _mm512_mask_shuffle_epi32(even, 0xaaaa, odd, _MM_PERM_CDAB);
+        }
+      }
+    }
+    for (int g = 0; g < groups; g++) {
+      for (int k = 0; k < 4; k++) _mm512_storeu_si512(&words[k][first + g * lanes], state[g][k]);
+    }
+  }
+}
+#endif
+
+template <int VectorBytes>
+void philox(const Request& r, uint64 begin, uint32 steps, Words& words) {
+#ifdef __x86_64__
+  if constexpr (VectorBytes == 64) return philoxAvx512(r, begin, steps, words);
+#endif
+  const uint32 low = uint32(begin), high = uint32(begin >> 32), sampler = uint32(r.sampler);
+  for (uint32 i = 0; i < steps; i++) {
+    const rng::Block block = rng::philox(low + i, high, 0, sampler, uint32(r.key), uint32(r.key >> 32));
+    for (int k = 0; k < 4; k++) words[k][i] = block.lane[k];
+  }
+}
+
 template <auto Function>
-inline void fill(const Request& r, uint64 begin, uint32 steps) {
+void fill(const Request& r, uint64 begin, uint32 steps) {
   constexpr uint64 width = rng::Sampler<Function>::width;
   if constexpr (width == 1) {
     for (uint32 i = 0; i < steps; i++) rng::Sampler<Function>::run(r, begin + i);
   } else {
-    // Two simple loops over local arrays, which is the form that vectorises.
-    uint32 words[4][runLength];
-    const uint32 low = uint32(begin), high = uint32(begin >> 32), sampler = uint32(r.sampler);
-    for (uint32 i = 0; i < steps; i++) {
-      const rng::Block block = rng::philox(low + i, high, 0, sampler, uint32(r.key), uint32(r.key >> 32));
-      for (int k = 0; k < 4; k++) words[k][i] = block.lane[k];
-    }
-    using T = std::decay_t<decltype(Function({}).lane[0])>;
-    T values[runLength * width];
-    for (uint64 i = 0; i < steps; i++) {
-      const auto lanes = Function({{words[0][i], words[1][i], words[2][i], words[3][i]}});
-      for (uint64 k = 0; k < width; k++) values[i * width + k] = lanes.lane[k];
-    }
-    const uint64 from = std::max(begin * width, r.first), to = std::min((begin + steps) * width, r.first + r.count);
-    std::memcpy(static_cast<T*>(r.out) + (from - r.first), values + (from - begin * width), (to - from) * sizeof(T));
+    // Two simple loops over arrays, which is the form that vectorises.
+    cpu::runWidest([=, &r](auto vector) {
+      using T = std::decay_t<decltype(Function({}).lane[0])>;
+      alignas(64) Words words;
+      philox<vector.bytes>(r, begin, steps, words);
+      const uint64 from = std::max(begin * width, r.first), to = std::min((begin + steps) * width, r.first + r.count);
+      T spare[runLength * width];
+      T* const out = static_cast<T*>(r.out) + (from - r.first);
+      T* const values = to - from == steps * width ? out : spare;
+#pragma GCC ivdep
+      for (uint64 i = 0; i < steps; i++) {
+        const auto lanes = Function({{words[0][i], words[1][i], words[2][i], words[3][i]}});
+        for (uint64 k = 0; k < width; k++) values[i * width + k] = lanes.lane[k];
+      }
+      if (values == spare) std::memcpy(out, spare + (from - begin * width), (to - from) * sizeof(T));
+    });
   }
 }
-
-#define CUPOLA_VARIANT(name, ...)                                                        \
-  template <auto Function>                                                               \
-  __attribute__((__VA_ARGS__)) void name(const Request& r, uint64 begin, uint32 steps) { \
-    fill<Function>(r, begin, steps);                                                     \
-  }
-CUPOLA_VARIANT(fillBaseline, flatten)
-#ifdef __x86_64__
-CUPOLA_VARIANT(fillAvx2, flatten, target("avx2"))
-CUPOLA_VARIANT(fillAvx512, flatten, target("avx512f,avx512dq,avx512bw,avx512vl,prefer-vector-width=512"))
-#endif
 
 struct Entry {
   Run run;
@@ -65,16 +109,7 @@ struct Entry {
 
 template <auto Function>
 Entry entry() {
-  constexpr uint64 width = rng::Sampler<Function>::width;
-  if constexpr (width == 1) {
-    return {fill<Function>, width};
-  } else {
-#ifdef __x86_64__
-    const std::string_view set = cpu::instructionSet();
-    if (set != "baseline") return {set == "avx2" ? fillAvx2<Function> : fillAvx512<Function>, width};
-#endif
-    return {fillBaseline<Function>, width};
-  }
+  return {fill<Function>, rng::Sampler<Function>::width};
 }
 
 const Entry& entryOf(const std::string& name) {

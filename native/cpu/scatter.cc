@@ -18,51 +18,63 @@ struct Scatter {
   bool unique;
 
   template <class Store>
-  void run(Store store) const {
-    const auto walk = [*this, store](Index first, Index end, Index from, Index to) {
-      // A batch is sifted with no branch to mispredict, and its targets are fetched ahead of their stores.
-      constexpr Index batch = 1024, ahead = 24;
-      Index chosen[batch];
-      for (; first < end; first += batch) {
-        Index n = 0;
-        for (Index i = first, last = std::min(end, first + batch); i < last; i++) {
-          chosen[n] = i;
-          n += uint64_t(offsets[i]) - from < uint64_t(to - from);
-        }
-        for (Index k = 0; k < n; k++) {
-          if (k + ahead < n) __builtin_prefetch(base + offsets[chosen[k + ahead]], 1);
-          store(base + offsets[chosen[k]], values + chosen[k] * valueStride);
-        }
+  void run(Store store, bool inAnyOrder) const {
+    const auto walk = [*this, store](Index first, Index end) {
+#pragma GCC unroll 4
+      for (Index i = first; i < end; i++) {
+        if (const Index offset = offsets[i]; __builtin_expect(offset >= low && offset <= high, 1))
+          store(base + offset, values + i * valueStride);
       }
     };
     constexpr Index grain = 1 << 15;
-    if (unique) {
+    if (inAnyOrder) {
       parallelFor(ceilDiv(count, grain), 1, nullptr,
-                  [&](Index task) { walk(task * grain, std::min(count, (task + 1) * grain), low, high + 1); });
-      return;
+                  [&](Index task) { walk(task * grain, std::min(count, (task + 1) * grain)); });
+    } else if (count < grain || high - low < 16 << 20 || threadCount() == 1) {
+      walk(0, count);
+    } else {
+      // Each thread owns a stretch of the target. That pays once the target is too large for the caches.
+      const Index parts = std::min(threadCount(), 8), stretch = (high - low) / parts + 1;
+      parallelFor(parts, 1, nullptr, [&](Index part) {
+        walkWithin(store, low + part * stretch, std::min(high + 1, low + (part + 1) * stretch));
+      });
     }
-    // Each thread owns a stretch of the target. That pays once the target is too large for the caches.
-    const Index parts = count >= grain && high - low >= 4 << 20 ? std::min(threadCount(), 8) : 1;
-    const Index stretch = (high - low) / parts + 1;
-    parallelFor(parts, 1, nullptr, [&](Index part) {
-      walk(0, count, low + part * stretch, std::min(high + 1, low + (part + 1) * stretch));
-    });
   }
 
+  // A batch is sifted with no branch to mispredict, and its targets are fetched ahead of their stores.
+  template <class Store>
+  void walkWithin(Store store, Index from, Index to) const {
+    constexpr Index batch = 1024, ahead = 24;
+    const Scatter s = *this;
+    Index chosen[batch];
+    for (Index first = 0; first < s.count; first += batch) {
+      Index n = 0;
+      for (Index i = first, last = std::min(s.count, first + batch); i < last; i++) {
+        chosen[n] = i;
+        n += uint64_t(s.offsets[i]) - from < uint64_t(to - from);
+      }
+      for (Index k = 0; k < n; k++) {
+        if (k + ahead < n) __builtin_prefetch(s.base + s.offsets[chosen[k + ahead]], 1);
+        store(s.base + s.offsets[chosen[k]], s.values + chosen[k] * s.valueStride);
+      }
+    }
+  }
+
+  // Threads that meet with one value write the same bytes.
   template <size_t Bytes>
   void assign() const {
-    run([](char* to, const char* from) { std::memcpy(to, from, Bytes); });
+    run([](char* to, const char* from) { std::memcpy(to, from, Bytes); }, unique || valueStride == 0);
   }
 
   template <class T>
   void add() const {
-    run([](char* to, const char* from) { *reinterpret_cast<T*>(to) += *reinterpret_cast<const T*>(from); });
+    run([](char* to, const char* from) { *reinterpret_cast<T*>(to) += *reinterpret_cast<const T*>(from); }, unique);
   }
 
   void combine(const Loop& loop) const {
     if (std::strcmp(loop.name, "add:float64,float64>float64") == 0) return add<double>();
     if (std::strcmp(loop.name, "add:int64,int64>int64") == 0) return add<uint64_t>();
-    run([map = loop.map](char* to, const char* from) { map(1, to, to, from, from); });
+    run([map = loop.map](char* to, const char* from) { map(1, to, to, from, from); }, unique);
   }
 };
 

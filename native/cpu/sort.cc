@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cpu/bindings.h"
+#include "cpu/pick_ranks.h"
 #include "cpu/scratch.h"
 #include "cpu/sort_keys.h"
 #include "cpu/tiles.h"
@@ -59,8 +60,8 @@ std::vector<Index> mergeSort(const T* row, Index n, Index parts) {
 }
 
 template <class T>
-void sortOne(const T* row, Index n, Index parts, const std::vector<Index>& ranks, const volatile int* stop, T* values,
-             Index* positions) {
+void sortOne(const T* row, Index n, Index parts, const std::vector<Index>& ranks, bool ranksOnly,
+             const volatile int* stop, T* values, Index* positions) {
   if constexpr (is_complex<T>) {
     const std::vector<Index> order = mergeSort(row, n, parts);
     if (positions) std::copy(order.begin(), order.end(), positions);
@@ -76,12 +77,16 @@ void sortOne(const T* row, Index n, Index parts, const std::vector<Index>& ranks
           for (Index i = first; i < end; i++) positions[i] = items.data[i].position;
         });
   } else {
+    const auto keyAt = [=](Index i) { return toKey(row[i]); };
+    // Narrower keys repeat too often for a bracket to hold few.
+    if constexpr (sizeof(T) >= 4) {
+      const auto store = [=](Index rank, KeyOf<T> key) { values[rank] = fromKey<T>(key); };
+      if (ranksOnly && n > cachedLength && pickRanks<KeyOf<T>>(n, parts, ranks, stop, keyAt, store)) return;
+    }
     auto* keys = reinterpret_cast<KeyOf<T>*>(values);
-    sortItems(
-        keys, n, parts, ranks, stop, [=](Index i) { return toKey(row[i]); },
-        [=](Index first, Index end) {
-          for (Index i = first; i < end; i++) values[i] = fromKey<T>(keys[i]);
-        });
+    sortItems(keys, n, parts, ranks, stop, keyAt, [=](Index first, Index end) {
+      for (Index i = first; i < end; i++) values[i] = fromKey<T>(keys[i]);
+    });
   }
 }
 
@@ -111,7 +116,7 @@ void defineSort(Napi::Object exports) {
 
   binding::define(exports, "sort",
                   [](Napi::Env, const std::string& dtype, const void* in, void* out, Index rows, Index n,
-                     bool positions, const std::vector<Index>& ranks) {
+                     bool positions, const std::vector<Index>& ranks, bool ranksOnly) {
                     return withType(dtype, [&](auto zero) {
                       using T = decltype(zero);
                       const Index parts =
@@ -119,7 +124,7 @@ void defineSort(Napi::Object exports) {
                       const volatile int* stop = interruptFlag();
                       // Few long rows run one after another on this thread, and each spreads its own parts.
                       const bool finished = parallelFor(rows, parts > 1 ? rows : 4096 / n, stop, [&](Index row) {
-                        sortOne(static_cast<const T*>(in) + row * n, n, parts, ranks, stop,
+                        sortOne(static_cast<const T*>(in) + row * n, n, parts, ranks, ranksOnly, stop,
                                 positions ? nullptr : static_cast<T*>(out) + row * n,
                                 positions ? static_cast<Index*>(out) + row * n : nullptr);
                       });

@@ -206,7 +206,8 @@ inline void tally(const T* values, int64 count, const T* edges, uint64* out, int
 }
 
 // A warp takes a chunk, 32 elements at a time, and its vote gives each true one its place.
-inline void compact(const uint8* mask, int64 n, int64 chunk, const int64* ends, int64* out) {
+template <class T, class ValueAt>
+inline void compact(const uint8* mask, int64 n, int64 chunk, const int64* ends, T* out, ValueAt value_at) {
   for_each_by_warp((n + chunk - 1) / chunk, [&](int64 part, int lane) {
     const int64 end = smaller(n, (part + 1) * chunk);
     int64 next = part ? ends[part - 1] : 0;
@@ -217,7 +218,7 @@ inline void compact(const uint8* mask, int64 n, int64 chunk, const int64* ends, 
 #pragma unroll
       for (int k = 0; k < batch; k++) {
         const uint32 votes = __ballot_sync(whole_warp, x[k] != 0);
-        if (x[k]) out[next + __popc(votes & ((1u << lane) - 1))] = first + 32 * k + lane;
+        if (x[k]) out[next + __popc(votes & ((1u << lane) - 1))] = value_at(first + 32 * k + lane);
         next += __popc(votes);
       }
     }

@@ -19,15 +19,18 @@ struct Lanes {
 };
 using Block = Lanes<uint32>;
 
+constexpr uint32 philox_left = 0xd2511f53u, philox_right = 0xcd9e8d57u;
+constexpr uint32 philox_step0 = 0x9e3779b9u, philox_step1 = 0xbb67ae85u;
+
 // Philox4x32-10, of Salmon, Moraes, Dror and Shaw (2011).
 template <int Rounds = 10>
 inline Block philox(uint32 a, uint32 b, uint32 c, uint32 d, uint32 key0, uint32 key1) {
   if constexpr (Rounds == 0) {
     return {{a, b, c, d}};
   } else {
-    const uint64 left = uint64(a) * 0xd2511f53u, right = uint64(c) * 0xcd9e8d57u;
+    const uint64 left = uint64(a) * philox_left, right = uint64(c) * philox_right;
     return philox<Rounds - 1>(uint32(right >> 32) ^ b ^ key0, uint32(right), uint32(left >> 32) ^ d ^ key1,
-                              uint32(left), key0 + 0x9e3779b9u, key1 + 0xbb67ae85u);
+                              uint32(left), key0 + philox_step0, key1 + philox_step1);
   }
 }
 

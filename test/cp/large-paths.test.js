@@ -16,6 +16,7 @@ function awkwardVectors() {
     outliers: rare(1e300),
     'a few NaN': rare(NaN),
     falling: np.arange(N, 0, -1, 'float64'),
+    'a period that fools a sample': np.where(np.remainder(np.arange(N), 93), x, np.add(x, 100)),
     clustered: np.add(np.rint(x), np.multiply(hostSample('float64', N, { seed: 2 }), 1e-12)),
   };
 }
@@ -29,6 +30,12 @@ test('long sorts, medians and quantiles of awkward distributions', () => {
   }
   for (const dtype of thinned(['uint8', 'int16', 'float32', 'int64'], []))
     check(dtype, (xp) => xp.sort(sample(xp, dtype, [2, N], { low: -100, high: 100 })));
+  for (const dtype of thinned(['int16', 'float16', 'float32', 'int32', 'uint64'], [])) {
+    for (const levels of [[0.25], [0, 0.1, 0.2, 0.3, 0.5, 0.7, 0.8, 0.9]]) {
+      const rows = (xp) => sample(xp, dtype, [2, N], { low: 0, high: 3e4 });
+      check(`${dtype} at ${levels}`, (xp) => xp.quantile(rows(xp), levels, { axis: 1, method: 'lower' }));
+    }
+  }
 });
 
 test('a long partition holds the same elements on each side as the sorted array', () => {
@@ -52,6 +59,10 @@ test('long histograms, with values on the edges and uneven bins', () => {
     for (const bins of [7, 98, 5000, [-9, -8.9, 0, 0, 1, 9.8], [-Infinity, 0, Infinity], [3, 3]])
       check(`${dtype} ${bins}`, (xp) => xp.histogram(values(xp), bins)[0]);
   }
+  for (const dtype of thinned(['float32', 'float64'], [])) {
+    for (const bins of [1, 100, [-5, -2.6, 0.3, 2.5, 5]])
+      check(`${dtype} between edges`, (xp) => xp.histogram(sample(xp, dtype, N), bins, [-5, 5])[0]);
+  }
   for (const high of [3, 4 * N]) check('bincount', (xp) => xp.bincount(sample(xp, 'int32', N, { low: 0, high })));
 });
 
@@ -59,6 +70,12 @@ test('masks across chunk boundaries', () => {
   for (const size of [2047, 2048, 2049, 4096, N]) {
     for (const cut of [-10, 0, 8.99, 10])
       check(`${size} above ${cut}`, (xp) => xp.flatnonzero(xp.greater(sample(xp, 'float64', size), cut)));
+  }
+  for (const dtype of thinned(['bool', 'float16', 'float32', 'int64', 'complex128'], ['bool', 'complex128'])) {
+    for (const cut of [-10, 0, 8.99, 10]) {
+      const mask = (xp) => xp.greater(sample(xp, 'float64', [3, N], { seed: 2 }), cut);
+      check(`${dtype} above ${cut}`, (xp) => sample(xp, dtype, [3, N]).getitem(mask(xp)));
+    }
   }
 });
 
@@ -132,5 +149,27 @@ test('stacks of small matrices, and tall thin products', () => {
     const flipped = (xp, shape) =>
       xp.swapaxes(sample(xp, 'float64', [...shape.slice(0, -2), shape.at(-1), shape.at(-2)]), -1, -2);
     check(`${a} times ${b}, transposed`, (xp) => xp.matmul(flipped(xp, a), flipped(xp, b)), close);
+  }
+});
+
+test('the whole spectrum of a long real signal', () => {
+  const close = { ulps: 32, scale: 2000 };
+  for (const dtype of thinned(['float32', 'float64', 'int16'], ['float64'])) {
+    for (const n of thinned([16384, 16385], [16384]))
+      check(`${dtype} ${n}`, (xp) => xp.fft.fft(sample(xp, dtype, n)), close);
+  }
+  for (const options of thinned([{}, { axes: [2, 0] }, { axes: [0, 2], s: [1, 700] }, { norm: 'ortho' }], [{}]))
+    check(JSON.stringify(options), (xp) => xp.fft.fftn(sample(xp, 'float64', [20, 27, 32]), options), close);
+});
+
+test('many stores into a large array, where the last for each place stays', () => {
+  for (const length of thinned([N, 3e6], [N])) {
+    const stored = (xp, values) => {
+      const a = xp.zeros(length);
+      xp.put(a, xp.multiply(sample(xp, 'int64', N, { low: 0, high: 3000 }), Math.floor(length / 3001)), values);
+      return xp.stack([xp.flatnonzero(a), xp.compress(a, a)]);
+    };
+    check('one value', (xp) => stored(xp, 2.5));
+    check('a value for each', (xp) => stored(xp, sample(xp, 'float64', N)));
   }
 });

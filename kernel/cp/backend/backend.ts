@@ -27,16 +27,19 @@ export interface ArrayPrimitives {
   scatter: { out: View; offsets: View; values: View; combine: Loop | undefined; unique: boolean };
   /**
    * Sorts the rows of a packed matrix, stably and with NaN last, giving their values or their first positions.
-   * With `ranks`, in rising order, it is enough to partition each row around those.
+   * With `ranks`, in rising order, it is enough to partition each row around those, or with `ranksOnly` to write them alone.
    */
-  sort: { source: View; out: View; positions: boolean; ranks?: readonly number[] };
+  sort: { source: View; out: View; positions: boolean; ranks?: readonly number[]; ranksOnly?: boolean };
   /**
    * Counts packed values into the int64 vector `out`. They are its positions, as int64, or else floats between packed,
    * rising `edges`, where the last bin includes its upper edge. Values outside are skipped.
    */
   tally: { values: View; edges: View | undefined; out: View };
-  /** Lists the true positions of a packed vector. `ends` has the running count at the end of each `chunk` elements. */
-  compact: { mask: View; chunk: number; ends: View; out: View };
+  /**
+   * Lists the true positions of a packed vector, or the packed `values` at them. `ends` has the running count at the end
+   * of each `chunk` elements.
+   */
+  compact: { mask: View; values?: View; chunk: number; ends: View; out: View };
   /** Finds the place of each packed value in a packed, sorted vector. */
   search: { sorted: View; values: View; out: View; right: boolean };
   /** (batch, m, k) times (batch, k, n) into a packed `out`. `matrixLayout` accepts both inputs. */

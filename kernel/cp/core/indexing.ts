@@ -2,7 +2,7 @@
 import { dtypes, isInteger } from '../ir/dtype.js';
 import type { FunctionName } from '../ir/elementwise.js';
 import { IndexError } from '../ir/errors.js';
-import { checkShape } from '../ir/shape.js';
+import { checkShape, sameShape } from '../ir/shape.js';
 import { type Item, checkMask, select } from './advanced-index.js';
 import { toNumber } from './arguments.js';
 import { assign, toStorable } from './assign.js';
@@ -13,6 +13,7 @@ import { type BasicItem, ELLIPSIS, Slice, WHOLE, parseIndex } from './index-synt
 import { widened } from './layout.js';
 import { NDArray, viewOf } from './ndarray.js';
 import { isFaulty } from './read.js';
+import { compact } from './scan.js';
 import { type Selection, gather, scatter } from './selection.js';
 import { isTuple } from './tuple.js';
 
@@ -112,9 +113,16 @@ export function sliceAxis(a: NDArray, axis: number, start: number | null, stop: 
 
 const isBasic = (items: Item[]): items is BasicItem[] => !items.some((item) => item instanceof NDArray);
 
+/** Whether the index is one mask over a packed array, and needs no positions. A gradient would need them. */
+function isWholeMask(a: NDArray, items: Item[]): items is [NDArray] {
+  const [mask] = items;
+  if (items.length > 1 || !(mask instanceof NDArray) || mask.dtype !== dtypes.bool) return false;
+  return sameShape(mask.node.shape, a.node.shape) && a.node.isPacked && !isRecording();
+}
+
 export function getItem(a: NDArray, index: readonly unknown[]): Lazy {
   const items = toItems(a, index);
-  if (!isBasic(items)) return gather(select(a, items));
+  if (!isBasic(items)) return isWholeMask(a, items) ? compact(items[0], a) : gather(select(a, items));
   const view = basicView(a, items);
   return view.ndim === 0 && !items.includes(ELLIPSIS) ? copyOf(view) : view;
 }

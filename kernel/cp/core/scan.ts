@@ -43,16 +43,19 @@ function countChunks(mask: NDArray): Lazy {
   return scan('add', counts, 0, dtypes.int64);
 }
 
-/** The row-major positions of the elements that are not zero. Their count is read back. */
-export function truePositions(a: Lazy): NDArray {
+/** The positions where `a` is not zero, or the packed `values` there, in row-major order. Their count is read back. */
+export function compact(a: Lazy, values?: NDArray): NDArray {
   return scoped(() => {
     const size = sizeOf(a.node.shape);
-    if (size === 0) return emptyArray([0], dtypes.int64);
+    const dtype = values?.dtype ?? dtypes.int64;
+    if (size === 0) return emptyArray([0], dtype);
     const mask = repacked(packed(force(castTo(a, dtypes.bool))), [size]);
     const ends = force(countChunks(mask));
-    const result = emptyArray([Number(readScalar(viewOf(ends, [], [], 8 * (ends.size - 1))))], dtypes.int64);
-    if (result.size > 0)
-      dispatch(here(), 'compact', { mask: mask.node, chunk: CHUNK, ends: ends.node, out: result.node });
+    const result = emptyArray([Number(readScalar(viewOf(ends, [], [], 8 * (ends.size - 1))))], dtype);
+    const args = { mask: mask.node, values: values?.node, chunk: CHUNK, ends: ends.node, out: result.node };
+    if (result.size > 0) dispatch(here(), 'compact', args);
     return result;
   });
 }
+
+export const truePositions = (a: Lazy): NDArray => compact(a);

@@ -42,9 +42,18 @@ declare module '../native.js' {
       length: number,
       positions: boolean,
       ranks: readonly number[],
+      ranksOnly: boolean,
     ): boolean;
     tally(dtype: string, values: number, count: number, edges: number, to: number, bins: number): boolean;
-    compact(mask: number, length: number, chunk: number, ends: number, to: number): boolean;
+    compact(
+      mask: number,
+      values: number,
+      itemsize: number,
+      length: number,
+      chunk: number,
+      ends: number,
+      to: number,
+    ): boolean;
     search(
       dtype: string,
       sorted: number,
@@ -114,9 +123,10 @@ export const arrays: Implementations<ArrayPrimitives, Backend> = {
     );
   },
 
-  sort(_device, { source, out, positions, ranks = [] }) {
+  sort(_device, { source, out, positions, ranks = [], ranksOnly = false }) {
     const [rows, length] = source.shape;
-    const call = () => native.sort(source.dtype.name, source.address, out.address, rows, length, positions, ranks);
+    const call = () =>
+      native.sort(source.dtype.name, source.address, out.address, rows, length, positions, ranks, ranksOnly);
     finish(withWorkArea(out.size * out.dtype.itemsize, call));
   },
 
@@ -126,8 +136,18 @@ export const arrays: Implementations<ArrayPrimitives, Backend> = {
     finish(withWorkArea(out.size * out.dtype.itemsize, call));
   },
 
-  compact(_device, { mask, chunk, ends, out }) {
-    finish(native.compact(mask.address, mask.size, chunk, ends.address, out.address));
+  compact(_device, { mask, values, chunk, ends, out }) {
+    finish(
+      native.compact(
+        mask.address,
+        values?.address ?? 0,
+        out.dtype.itemsize,
+        mask.size,
+        chunk,
+        ends.address,
+        out.address,
+      ),
+    );
   },
 
   search(_device, { sorted, values, out, right }) {

@@ -74,15 +74,15 @@ export function tally(gpu: Gpu, { values, edges, out }: Primitives['tally']): vo
   );
 }
 
-export function compact(gpu: Gpu, { mask, chunk, ends, out }: Primitives['compact']): void {
+export function compact(gpu: Gpu, { mask, values, chunk, ends, out }: Primitives['compact']): void {
   runWritten(
     gpu,
     'cupola_compact',
-    mask.dtype,
-    'const uint8* mask, int64 n, int64 chunk, const int64* ends, int64* out',
-    'compact(mask, n, chunk, ends, out);',
+    out.dtype,
+    'const uint8* mask, const T* values, int64 n, int64 chunk, const int64* ends, T* out',
+    `compact(mask, n, chunk, ends, out, [=](int64 i) { return ${values ? 'values[i]' : 'i'}; });`,
     WARP_SIZE * ends.size,
-    [mask.address, mask.size, chunk, ends.address, out.address],
+    [mask.address, values?.address ?? 0, mask.size, chunk, ends.address, out.address],
   );
 }
 

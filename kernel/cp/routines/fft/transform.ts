@@ -1,7 +1,9 @@
 /** The one Fourier transform behind all the named ones: padding, precision and scaling. */
+import { assign } from '../../core/assign.js';
 import { type Lazy, force } from '../../core/convert.js';
 import { dispatch } from '../../core/dispatch.js';
 import { applyAs, castTo, copyOf } from '../../core/elementwise.js';
+import { sliceAxis } from '../../core/indexing.js';
 import { emptyArray } from '../../core/layout.js';
 import type { NDArray } from '../../core/ndarray.js';
 import { here, packed } from '../../core/placement.js';
@@ -45,6 +47,24 @@ function overLongAxes(a: NDArray, shape: Shape, dtype: DType, { axes, lengths, i
   return out;
 }
 
+/** From here on, the work that a real signal's symmetry saves outweighs the calls that mirror its spectrum. */
+const WORTH_MIRRORING = 2 ** 14;
+
+/** The whole spectrum of a real signal, in which the value at `-k` is the conjugate of that at `k`. */
+function mirrored(half: NDArray, shape: Shape, axes: readonly number[]): NDArray {
+  const out = emptyArray(shape, half.dtype);
+  const last = axes.at(-1)!;
+  const known = half.shape[last];
+  assign(sliceAxis(out, last, 0, known), half);
+  const fill = (to: NDArray, from: NDArray, [axis, ...others]: readonly number[]): void => {
+    if (axis === undefined) return assign(to, applyAs('conjugate', from.dtype, [from]));
+    fill(sliceAxis(to, axis, 0, 1), sliceAxis(from, axis, 0, 1), others);
+    fill(sliceAxis(to, axis, 1, null), sliceAxis(from, axis, null, 0, -1), others);
+  };
+  fill(sliceAxis(out, last, known, null), sliceAxis(half, last, shape[last] - known, 0, -1), axes.slice(0, -1));
+  return out;
+}
+
 /** The axes are distinct and the lengths positive. */
 export function transform(a: Lazy, plan: Transform): Lazy {
   const { isReal, isInverse, axes, lengths } = plan;
@@ -56,6 +76,9 @@ export function transform(a: Lazy, plan: Transform): Lazy {
     shape.every((length, axis) => length === a.node.shape[axis])
       ? force(castTo(a, dtype))
       : cutOut(a, fromCorner(shape), dtype);
+  const isSymmetric = !isReal && !isInverse && a.dtype.kind !== 'c' && last > 2;
+  if (isSymmetric && axes.length <= 3 && sizeOf(signal) >= WORTH_MIRRORING)
+    return mirrored(force(transform(a, { ...plan, isReal: true })), signal, axes);
   if (!isReal || last === 1) {
     const result = overLongAxes(fitted(signal, complex), signal, complex, plan);
     return isReal && isInverse ? applyAs('real', complex, [result]) : result;

@@ -12,8 +12,17 @@ import { ravel } from '../manipulation/shape.js';
 
 export const forOrdering = (a: Operand, dtype: DType): NDArray => packed(force(castTo(a, widened(dtype))));
 
-/** The values in order, or their positions. With `around`, only those ranks are sure to be in their sorted places. */
-export function arrange(a: NDArray, axis: number | null, positions: boolean, around?: readonly number[]): Lazy {
+/**
+ * The values in order, or their positions. With `around`, only those ranks are sure to be in their sorted places, and
+ * with `ranksOnly` the other places may be unset.
+ */
+export function arrange(
+  a: NDArray,
+  axis: number | null,
+  positions: boolean,
+  around?: readonly number[],
+  ranksOnly = false,
+): Lazy {
   const array = axis === null || (a.ndim === 0 && positions) ? ravel(a) : a;
   const along = toAxis(axis ?? 0, array.ndim);
   const source = forOrdering(moveaxis(array, along, -1), a.dtype);
@@ -27,6 +36,7 @@ export function arrange(a: NDArray, axis: number | null, positions: boolean, aro
       out: repacked(result, rows).node,
       positions,
       ranks,
+      ranksOnly,
     });
   }
   return castTo(

@@ -30,13 +30,13 @@ import { sum } from './reductions.js';
 /** Every method's position for a quantile lies this close to its share of the count, apart from rounding. */
 const NEAR = [-2, -1, 0, 1, 2];
 
-/** The chosen axes merged into a last one, and sorted along it: at least at its end, and near the `levels`, if given. */
+/** The chosen axes merged into a last one, and sorted along it. With `levels`, only its end and the places near them are set. */
 function sortedOver(a: NDArray, axes: readonly number[], levels?: readonly number[]): NDArray {
   const kept = toAxes(null, a.ndim).filter((axis) => !axes.includes(axis));
   const count = countOver(a.shape, axes);
   const ranks = levels?.flatMap((q) => NEAR.map((step) => Math.floor(q * count) + step)).concat(count - 1);
   const rows = reshape(permute(a, [...kept, ...axes]), [...kept.map((axis) => a.shape[axis]), count]);
-  return force(arrange(rows, -1, false, ranks));
+  return force(arrange(rows, -1, false, ranks, ranks !== undefined));
 }
 
 /** The levels as numbers from 0 to 1, where reading them costs nothing and their positions are exact enough. */
