@@ -41,7 +41,7 @@ void defineMemory(Napi::Object exports) {
     return state->leases.open(*pool, bytes, owner);
   });
   define(exports, "release", [state](Napi::Env, int lease) { state->leases.close(lease); });
-  define(exports, "sweep", [state](Napi::Env, bool full) { return state->leases.sweep(full); });
+  define(exports, "sweep", [state](Napi::Env, bool full) { state->leases.sweep(full); });
   define(exports, "trim", [](Napi::Env, Pool* pool) { pool->trim(); });
   define(exports, "serve", [](Napi::Env, Pool* pool, int stream, bool mayShrink) { pool->serve(stream, mayShrink); });
   define(exports, "allowOnHost", [state](Napi::Env, double bytes) { state->hostAllowance = bytes; });

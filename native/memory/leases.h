@@ -4,7 +4,6 @@
 
 #include <node_api.h>
 
-#include <algorithm>
 #include <stdexcept>
 #include <vector>
 
@@ -33,35 +32,32 @@ class Leases {
     vacant_.pop_back();
     Lease& lease = leases_[id];
     if (!lease.young) young_.push_back(id);
-    lease = {&pool, block, weak, clock_, 0, true};
-    clock_ += block->bytes;
+    lease = {&pool, block, weak, 0, true};
     return id;
   }
 
   void close(int id) {
-    const Block* block = leases_.at(id).block;
-    if (!block) throw std::logic_error("a block was released twice");
-    clock_ -= block->bytes;
-    end(id);
+    Lease& lease = leases_.at(id);
+    if (!lease.block) throw std::logic_error("a block was released twice");
+    napi_delete_reference(env_, lease.owner);
+    lease.pool->release(lease.block);
+    lease.block = nullptr;
+    vacant_.push_back(id);
   }
 
   // Releases the blocks whose owners are gone. A minor collection can only have taken young ones.
-  // Returns the age of the oldest large block that was young and has survived.
-  double sweep(bool full) {
+  void sweep(bool full) {
     if (full) {
       for (size_t id = 0; id < leases_.size(); id++) closeIfOrphaned(int(id));
     }
     size_t kept = 0;
-    double oldest = 0;
     for (const int id : young_) {
       if (!full) closeIfOrphaned(id);
       Lease& lease = leases_[id];
-      if (lease.block && lease.block->bytes >= largeFrom) oldest = std::max(oldest, clock_ - lease.birth);
       lease.young = lease.block && ++lease.sweeps < sweepsUntilOld;
       if (lease.young) young_[kept++] = id;
     }
     young_.resize(kept);
-    return oldest;
   }
 
   void closeAll() {
@@ -73,35 +69,23 @@ class Leases {
  private:
   // V8 promotes what survives two minor collections.
   static constexpr int sweepsUntilOld = 2;
-  static constexpr size_t largeFrom = 64 << 10;
 
   struct Lease {
     Pool* pool;
     Block* block;
     napi_ref owner;
-    double birth;
     int sweeps;
     bool young;
   };
-
-  void end(int id) {
-    Lease& lease = leases_[id];
-    napi_delete_reference(env_, lease.owner);
-    lease.pool->release(lease.block);
-    lease.block = nullptr;
-    vacant_.push_back(id);
-  }
 
   void closeIfOrphaned(int id) {
     if (!leases_[id].block) return;
     napi_value owner = nullptr;
     napi_get_reference_value(env_, leases_[id].owner, &owner);
-    if (!owner) end(id);
+    if (!owner) close(id);
   }
 
   napi_env env_;
-  // Ages are in bytes that were leased and left to the collector.
-  double clock_ = 0;
   std::vector<Lease> leases_;
   std::vector<int> vacant_, young_;
 };

@@ -24,17 +24,18 @@ export function releaseOnCollection(hook: () => boolean): void {
   release = hook;
 }
 
-function collect(isFull: boolean): number {
+function collect(isFull: boolean): void {
   gc ??= exposeGc();
   do {
     if (isFull) gc();
     else gc({ type: 'minor' });
   } while (release());
-  return native.sweep(isFull);
+  native.sweep(isFull);
 }
 
-/** Returns how many bytes were allocated during the life of the oldest large array that was young and has survived. */
-export const collectYoung = (): number => collect(false);
+export function collectYoung(): void {
+  collect(false);
+}
 
 export function collectAll(): void {
   const start = performance.now();

@@ -12,7 +12,7 @@ export interface CoreAddon {
   createPool(allocator: number, counters: Float64Array, exact: boolean, isOnHost: boolean): number;
   lease(pool: number, bytes: number, owner: object): number;
   release(lease: number): void;
-  sweep(full: boolean): number;
+  sweep(full: boolean): void;
   trim(pool: number): void;
   serve(pool: number, queue: number, mayShrink: boolean): void;
   /** Sets what the pools in host memory may still reserve, together. */

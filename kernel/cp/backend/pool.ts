@@ -154,7 +154,8 @@ export class Pool {
 
   private collect(): void {
     this.traits.reclaim?.(false);
-    this.pacing.collectedYoung(collectYoung());
+    collectYoung();
+    this.pacing.collectedYoung();
     if (this.pacing.wantsFullCollection(this.used)) this.collectFully();
   }
 
