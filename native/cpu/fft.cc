@@ -5,7 +5,7 @@
 
 static auto chooseTransform() {
 #ifdef __x86_64__
-  if (cpu::loops() != cpu::baselineLoops) return cpu::avx2Transform;
+  if (cpu::vectorBytes() >= 32) return cpu::avx2Transform;
 #endif
   return cpu::baselineTransform;
 }

@@ -35,5 +35,6 @@ constexpr int streamLoop = 0;
 // The widest table that this processor can run.
 const Loop* loops();
 const char* instructionSet();
+int vectorBytes();
 
 }  // namespace cpu

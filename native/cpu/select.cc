@@ -11,6 +11,7 @@ namespace {
 struct Choice {
   const char* name;
   const Loop* table;
+  int vectorBytes;
 };
 
 Choice choose() {
@@ -23,10 +24,10 @@ Choice choose() {
   const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
   const bool avx512 = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
                       __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl");
-  if (avx512 && cap == "avx512") return {"avx512", avx512Loops};
-  if (avx2 && cap != "baseline") return {"avx2", avx2Loops};
+  if (avx512 && cap == "avx512") return {"avx512", avx512Loops, 64};
+  if (avx2 && cap != "baseline") return {"avx2", avx2Loops, 32};
 #endif
-  return {"baseline", baselineLoops};
+  return {"baseline", baselineLoops, 16};
 }
 
 const Choice& choice() {
@@ -38,5 +39,6 @@ const Choice& choice() {
 
 const Loop* loops() { return choice().table; }
 const char* instructionSet() { return choice().name; }
+int vectorBytes() { return choice().vectorBytes; }
 
 }  // namespace cpu

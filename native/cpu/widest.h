@@ -33,8 +33,8 @@ __attribute__((flatten, CUPOLA_AVX512)) void runAvx512(Body body) {
 template <class Body>
 void runWidest(Body body) {
 #ifdef __x86_64__
-  if (loops() == avx512Loops) return runAvx512(body);
-  if (loops() == avx2Loops) return runAvx2(body);
+  if (vectorBytes() == 64) return runAvx512(body);
+  if (vectorBytes() == 32) return runAvx2(body);
 #endif
   runBaseline(body);
 }

@@ -75,7 +75,7 @@ export async function fuzz({ target, seed, first = 0, count, match = '', odd, en
       });
       const reports = createInterface(child.stdio[3]).on('line', (line) => onFault(JSON.parse(line)));
       const [ending, errors] = await Promise.all([watch(child, progress), text(child.stderr), once(reports, 'close')]);
-      if (!progress()) throw new Error(`the fuzzer did not start: ${errors}`);
+      if (!progress()) throw new Error(`the fuzzer did not start (${ending}): ${errors}`);
       const { accepted, refused, isDone, ...current } = JSON.parse(progress());
       tally.accepted += accepted;
       tally.refused += refused;

@@ -33,7 +33,8 @@ inline unsigned long long bitsOf(T value) {
 template <class T>
 inline T shuffle(unsigned mask, T value, int source, int width, bool looksBack = false) {
   const Exchange* offered = here.exchange(mask, bitsOf(value));
-  if ((source >= 0 || looksBack) && source < width) memcpy(&value, &offered->values[lane() / width * width + source], sizeof value);
+  if ((source >= 0 || looksBack) && source < width)
+    memcpy(&value, &offered->values[lane() / width * width + source], sizeof value);
   return value;
 }
 
