@@ -28,15 +28,17 @@ export type Runnable = () => Promise<[unknown?]>;
 /** `cell` is what the user wrote, of which `source` may be a part, at the same lines and columns. */
 export async function prepare(source: string, name: string, cell = source): Promise<Runnable> {
   // This wait also starts the cell on a stack of its own, so that terminating it spares the caller.
-  const { compileCell } = await loadCompiler();
+  const { compileCell, refusingDeepCode } = await loadCompiler();
   rememberCell(name, cell);
   const compiled = compileCell(name, source, context);
   const filename = rememberScript(name, compiled);
   // Not compileFunction: from Node 22 the debugger finds no place to stop in such a script once its top level is collected.
   // The first line holds only "use strict", so the wrapper moves none of the user's code.
-  const create = runInThisContext(`(function (${RUNTIME}, ${STOP_FLAG}) {${compiled.text}\n})`, { filename });
+  const script = `(function (${RUNTIME}, ${STOP_FLAG}) {${compiled.text}\n})`;
+  const create = refusingDeepCode(() => runInThisContext(script, { filename }))();
   passGate(filename, cell, compiled);
-  const body = create(cellRuntime, stopFlag) as () => Promise<[unknown] | undefined>;
+  // V8 compiles the body at its call. The body is async, so nothing else makes that call throw.
+  const body = refusingDeepCode(create(cellRuntime, stopFlag) as () => Promise<[unknown] | undefined>);
   return async () => (await body()) ?? [];
 }
 

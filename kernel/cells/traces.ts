@@ -34,11 +34,20 @@ function describeFrame(site: NodeJS.CallSite): string {
   );
 }
 
+/** Where the stack is too short to make the map, a frame has no line in place of a wrong one. */
+function describeFrameOrCell(site: NodeJS.CallSite): string {
+  try {
+    return describeFrame(site);
+  } catch {
+    return String(site.getFileName());
+  }
+}
+
 export function installTraceMapping(): void {
   // The library's own frames come on top of the user's.
   Error.stackTraceLimit = 40;
   Error.prepareStackTrace = (error, sites) =>
-    [Error.prototype.toString.call(error), ...sites.map(describeFrame)].join('\n    at ');
+    [Error.prototype.toString.call(error), ...sites.map(describeFrameOrCell)].join('\n    at ');
 }
 
 export interface Failure {

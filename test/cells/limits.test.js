@@ -1,6 +1,7 @@
 // The limits of docs/limits.md on the code of a cell.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { installTraceMapping } from '../../dist/cells/traces.js';
 import { run, text } from '../support/cells.js';
 
 const nested = (open, inner, close) => (depth) => open.repeat(depth) + inner + close.repeat(depth);
@@ -33,7 +34,7 @@ for (const [name, [form, depth, value]] of Object.entries(FORMS)) {
 test('the cell after a refused one runs, wherever the stack ended', async () => {
   const [form] = FORMS['conditions joined by &&'];
   let refusals = 0;
-  // The deepest code stops the rewriter, and less deep code gets as far as the printer.
+  // The deepest code stops the rewriter, and less deep code gets as far as the printer or V8.
   for (let depth = 200; depth < 20_000; depth = Math.round(1.5 * depth)) {
     await run(form(depth)).catch((error) => {
       assert.match(error.message, TOO_DEEP.message);
@@ -42,6 +43,16 @@ test('the cell after a refused one runs, wherever the stack ended', async () => 
     assert.equal(await run('n + 1'), 2);
   }
   assert.ok(refusals > 0);
+});
+
+test('an error in code of any depth has a trace, with no wrong line', async () => {
+  installTraceMapping();
+  for (let depth = 200; depth < 1000; depth += 50) {
+    const error = await run(`${'n && '.repeat(depth)}missing`).catch((thrown) => thrown);
+    assert.match(error.message, /^missing is not defined|nests too deeply/);
+    assert.match(error.stack, /^(Reference|Syntax)Error/);
+    assert.doesNotMatch(error.stack, /In\[\d+\]:(?!1:)/);
+  }
 });
 
 test('a flat sum does not nest, and may have more operands than one kernel', async () => {

@@ -18,7 +18,7 @@ import { type Ts, contains, keepBytecode, ts } from './typescript.js';
 
 export interface Compiled {
   readonly text: string;
-  /** Made on demand, as only a stack trace needs it. */
+  /** Made on demand, as only a stack trace needs it. It throws a `SyntaxError` if the stack is too short. */
   sourceMap(): string;
 }
 
@@ -102,11 +102,11 @@ function finish(file: Ts.SourceFile, rewritten: Code, isFinal = false): Compiled
   // Asking the source first spares a cell with types from being parsed once more.
   const text = isFinal ? rendered.text : (isPlain(file) && printIfPlain(rendered.text)) || strip(false).outputText;
   keepBytecode();
-  return { text, sourceMap };
+  return { text, sourceMap: refusingDeepCode(sourceMap) };
 }
 
-/** The parser and the rewriter are recursive, so the stack sets how deeply code may nest. */
-function refusingDeepCode<Args extends unknown[]>(compile: (...args: Args) => Compiled): typeof compile {
+/** Each step from the parser to V8's own compiler is recursive, so the stack sets how deeply code may nest. */
+export function refusingDeepCode<Args extends unknown[], R>(compile: (...args: Args) => R): typeof compile {
   return (...args) => {
     try {
       return compile(...args);
