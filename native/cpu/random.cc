@@ -63,12 +63,42 @@ __attribute__((noinline, CUPOLA_AVX512)) void philoxAvx512(const Request& r, uin
     }
   }
 }
+
+// Each word lies in the lower half of a wide lane, which is all that a product reads, so no round needs a shuffle.
+__attribute__((noinline, target("avx2"))) void philoxAvx2(const Request& r, uint64 begin, uint32 steps, Words& words) {
+  using Vector = __v4du;
+  constexpr uint32 groups = 2, lanes = 4;
+  const Vector zero = {}, left = zero + rng::philox_left, right = zero + rng::philox_right;
+  Vector keys[10][2];
+  for (uint32 round = 0; round < 10; round++) {
+    keys[round][0] = zero + (uint32(r.key) + round * rng::philox_step0);
+    keys[round][1] = zero + (uint32(r.key >> 32) + round * rng::philox_step1);
+  }
+  for (uint32 first = 0; first < steps; first += groups * lanes) {
+    const Vector evens = Vector{0, 2, 4, 6} + (uint32(begin) + first);
+    Vector state[groups][4] = {{evens, zero + (begin >> 32), zero, zero + r.sampler},
+                               {evens + 1, zero + (begin >> 32), zero, zero + r.sampler}};
+#pragma GCC unroll 10
+    for (const auto& key : keys) {
+      for (auto& s : state) {
+        const Vector p = Vector(_mm256_mul_epu32(__m256i(s[0]), __m256i(left)));
+        const Vector q = Vector(_mm256_mul_epu32(__m256i(s[2]), __m256i(right)));
+        s[0] = (q >> 32) ^ (s[1] ^ key[0]), s[1] = q, s[2] = (p >> 32) ^ (s[3] ^ key[1]), s[3] = p;
+      }
+    }
+    for (int k = 0; k < 4; k++) {
+      const __m256i both = _mm256_blend_epi32(__m256i(state[0][k]), __m256i(state[1][k] << 32), 0xaa);
+      _mm256_storeu_si256(reinterpret_cast<__m256i*>(&words[k][first]), both);
+    }
+  }
+}
 #endif
 
 template <int VectorBytes>
 void philox(const Request& r, uint64 begin, uint32 steps, Words& words) {
 #ifdef __x86_64__
   if constexpr (VectorBytes == 64) return philoxAvx512(r, begin, steps, words);
+  if constexpr (VectorBytes == 32) return philoxAvx2(r, begin, steps, words);
 #endif
   const uint32 low = uint32(begin), high = uint32(begin >> 32), sampler = uint32(r.sampler);
   for (uint32 i = 0; i < steps; i++) {
