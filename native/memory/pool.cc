@@ -29,7 +29,8 @@ Block* Pool::acquire(size_t bytes) {
 }
 
 Block* Pool::reuse(size_t bytes, bool small) {
-  if (bytes == granule && stream_ == 0 && !granules_.empty()) {
+  if (bytes == granule && stream_ == 0) {
+    if (granules_.empty()) return nullptr;
     Block* block = granules_.back();
     granules_.pop_back();
     return block;

@@ -65,7 +65,7 @@ class Pool {
   bool mayShrink_ = true;
   std::map<uintptr_t, size_t> segments_;
   std::set<Block*, BySize> free_;
-  // Free segments of the least size on stream 0. Small arrays come and go too fast for a search.
+  // Free segments of the least size on stream 0. Small arrays come and go too fast for a search or a split.
   std::vector<Block*> granules_;
 };
 
