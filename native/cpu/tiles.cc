@@ -36,12 +36,15 @@ Tiling::Tiling(const Program& program, int rowAxis, int colAxis)
   const Index height = program.shape[rowAxis], width = program.shape[colAxis];
   const Index capacity = program.tileCapacity();
   byRows = height == 1 || width * program.widestItemsize >= longRowBytes;
+  const bool reduces = std::count(program.reduced, program.reduced + program.ndim, true);
   if (isTransposing) {
     // A squarish tile uses whole cache lines of an operand that lies the other way.
-    cols = std::min(width, 4 * capacity / std::min<Index>(height, 32));
-    rows = std::min(height, 4 * capacity / cols);
+    // A large result needs long rows as well, since the partial lines at their ends are slow to write.
+    const Index size = (program.exceedsCaches() && !reduces ? 16 : 4) * capacity;
+    cols = std::min(width, size / std::min<Index>(height, 32));
+    rows = std::min(height, size / cols);
     byRows = cols * program.widestItemsize >= longRowBytes;
-  } else if (std::count(program.reduced, program.reduced + program.ndim, true)) {
+  } else if (reduces) {
     // A tile is a reduction's unit of rounding, so its size must not depend on how the operands lie.
     cols = std::min(width, 4 * capacity);
     rows = std::clamp<Index>(capacity / cols, 1, height);
