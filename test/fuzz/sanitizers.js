@@ -44,6 +44,8 @@ export function sanitizedEnvironment() {
       'detect_leaks=0:allocator_may_return_null=1:max_allocation_size_mb=1024:quarantine_size_mb=32:malloc_context_size=2',
     UBSAN_OPTIONS: 'print_stacktrace=1',
     CUPOLA_DEBUG_POOL: '1',
+    // So that a seed runs the same code on processors with and without AVX-512.
+    CUPOLA_SIMD: 'avx2',
     SANITIZED_ADDONS: folder,
     NODE_OPTIONS: `--require ${JSON.stringify(beside('load-sanitized.cjs'))}`,
   };
