@@ -54,6 +54,11 @@ table('conditions', 'const a = cp.arange(3), zero = a[0]', [
 
 table('indexing', 'const m = cp.arange(6).reshape(2, 3), i = 1', [
   ['[m[true], m[!i], m[2 > 1]].map((part) => part.shape).join(" ")', '1,2,3 0,2,3 1,2,3'],
+  [
+    '(() => { const on = true, n = 1, off = n > 1 && on; return [m[on], m[off], m[n ? on : off]] })().map((part) => part.shape).join(" ")',
+    '1,2,3 0,2,3 1,2,3',
+  ],
+  [`(() => { const at = '1,2'; return m[at] - m[1, 2] + m['1' + ',' + 2] - m[1, 2] })()`, '0'],
   ['m[true] = 1; m[false] += 1; m.sum()', '6'],
   ['m.flat * 2', /flat is not an array/],
   ['m[i, 2]', '5'],

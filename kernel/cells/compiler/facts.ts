@@ -99,6 +99,27 @@ export class Facts {
     return holds;
   }
 
+  /** Whether a primitive may be a boolean, or a text such as `'0,2'`, which is also what `[0, 2]` turns into. */
+  mayBeAmbiguousKey(wrapped: Ts.Node, seen = new Set<Binding>()): boolean {
+    const node = unwrap(wrapped);
+    const some = (...nodes: (Ts.Node | null | undefined)[]): boolean =>
+      nodes.some((each) => each && this.mayBeAmbiguousKey(each, seen));
+    if (ts.isIdentifier(node)) {
+      const binding = this.bindings.resolve(node);
+      if (!binding || seen.has(binding)) return false;
+      seen.add(binding);
+      return some(initialValue(binding.declaration), ...binding.writes);
+    }
+    if (isText(node)) return /,\S/.test(node.getText());
+    if (ts.isPrefixUnaryExpression(node)) return node.operator === ts.SyntaxKind.ExclamationToken;
+    if (ts.isConditionalExpression(node)) return some(node.whenTrue, node.whenFalse);
+    if (!ts.isBinaryExpression(node))
+      return [ts.SyntaxKind.TrueKeyword, ts.SyntaxKind.FalseKeyword].includes(node.kind);
+    const operator = operatorOf(node);
+    if ([...COMPARISONS, 'in', 'instanceof'].includes(operator)) return true;
+    return ['+', '=', ',', '&&', '||', '??'].includes(operator) && some(node.left, node.right);
+  }
+
   /** Whether Python would hold a float here, or a list with one, even if the value is whole. */
   isFloat(wrapped: Ts.Node): boolean {
     const node = unwrap(wrapped);

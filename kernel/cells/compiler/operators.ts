@@ -112,18 +112,9 @@ export function itemsOf(index: Ts.Expression): Ts.Expression[] {
   return items.length > 1 ? items : [index];
 }
 
-function isBoolean(node: Ts.Node): boolean {
-  if (ts.isPrefixUnaryExpression(node)) return node.operator === ts.SyntaxKind.ExclamationToken;
-  return (
-    node.kind === ts.SyntaxKind.TrueKeyword || node.kind === ts.SyntaxKind.FalseKeyword || isAmong(node, COMPARISONS)
-  );
-}
-
-/** Whether the brackets may hold what a property key cannot carry. `'0,2'` is also what `[0, 2]` would turn into. */
-function needsKey({ facts }: Rewriter, { argumentExpression: index }: Ts.ElementAccessExpression): boolean {
-  if (itemsOf(index).length > 1 || !facts.isPrimitive(index) || isBoolean(unwrap(index))) return true;
-  return (ts.isStringLiteralLike(index) || ts.isTemplateExpression(index)) && /,\S/.test(index.getText());
-}
+/** Whether the brackets may hold what a property key cannot carry. */
+const needsKey = ({ facts }: Rewriter, { argumentExpression: index }: Ts.ElementAccessExpression): boolean =>
+  itemsOf(index).length > 1 || !facts.isPrimitive(index) || facts.mayBeAmbiguousKey(index);
 
 function keyOf(rewriter: Rewriter, access: Ts.ElementAccessExpression, owner: Code, clear: Code = ''): Code {
   if (!needsKey(rewriter, access)) return rewriter.emit(access.argumentExpression);
