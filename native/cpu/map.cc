@@ -16,8 +16,10 @@ bool runMap(const Program& program, bool isNew, const volatile int* stop) {
   }
   // Long runs let the hardware prefetcher work, and short ones balance the threads and notice a stop.
   const Index perTask = std::clamp<Index>(tiles / (8 * threadCount()), tiling.grain(), 64 * tiling.grain());
-  // A new array that no cache could hold is written past the caches.
-  const bool bypassCache = isNew && program.size * program.operands[0].itemsize >= 32 << 20;
+  // A new array that no cache could hold is written past the caches. So is a smaller one where writing is most of
+  // the work: its block has waited for a collection, and would have to be fetched first.
+  const bool mostlyWrites = program.stepCount <= 1 && program.cost <= 4 && !tiling.isTransposing;
+  const bool bypassCache = isNew && program.size * program.operands[0].itemsize >= (mostlyWrites ? 4 : 32) << 20;
   const bool looksAhead = tiling.isTransposing && program.exceedsCaches();
   return parallel(ceilDiv(tiles, perTask), isNew ? stop : nullptr, [&](Tasks& tasks) {
     Evaluator evaluator(tiling);
