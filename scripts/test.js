@@ -1,6 +1,7 @@
 // npm test [-- STAGE… [PATTERN]]: sets up, then runs the usual stages, or the named ones on the files that match.
 import { spawnSync } from 'node:child_process';
 import { availableParallelism } from 'node:os';
+import { EXACT_COLLECTIONS } from '../test/support/node-flags.js';
 import { packageScript, prepareForTests } from './bootstrap.js';
 import { filesIn } from './files.js';
 import { runFormatters } from './formatters.js';
@@ -59,7 +60,7 @@ function runTests(folders, settings, concurrency = availableParallelism(), node 
   testFileCount += files.length;
   if (files.length === 0) return;
   const env = { ...process.env, PATH: pathWithPython(), ...settings };
-  const options = ['--test', '--test-reporter=spec', `--test-concurrency=${concurrency}`];
+  const options = [...EXACT_COLLECTIONS, '--test', '--test-reporter=spec', `--test-concurrency=${concurrency}`];
   const { status } = spawnSync(node, [...options, ...files], { cwd: root, env, stdio: 'inherit' });
   if (status !== 0) throw new Error('tests failed');
 }

@@ -5,6 +5,7 @@ import { appendFileSync, closeSync, mkdirSync, openSync, readFileSync, readdirSy
 import { availableParallelism } from 'node:os';
 import { delimiter, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { EXACT_COLLECTIONS } from '../support/node-flags.js';
 
 const [mode = 'tests', folder = 'gpu-report'] = process.argv.slice(2);
 if (!['tests', 'bench'].includes(mode)) {
@@ -66,7 +67,13 @@ async function show(name, args) {
 
 async function runTests() {
   const test = async (file) =>
-    (await attempt(file, ['--test-reporter=tap', join('test/cp', file)], wordsOf('CUPOLA_CHECK_WRAPPER'))).passed;
+    (
+      await attempt(
+        file,
+        [...EXACT_COLLECTIONS, '--test-reporter=tap', join('test/cp', file)],
+        wordsOf('CUPOLA_CHECK_WRAPPER'),
+      )
+    ).passed;
   const only = new RegExp(process.env.CUPOLA_CHECK_ONLY ?? '');
   const files = readdirSync(join(root, 'test/cp'), { recursive: true }).filter(
     (file) => file.endsWith('.test.js') && file !== 'smoke.test.js' && only.test(file),

@@ -109,7 +109,10 @@ export async function soak({ cells, interrupts, seed, seconds = Infinity }) {
     }
     await checkVariables();
     await valueOf(kernel, `var ${[...expected.keys(), 'ticks'].map((name) => `${name} = 0`)}`);
-    assert.equal(await valueOf(kernel, 'cp.get_default_memory_pool().used_bytes()'), '0', 'bytes in use at the end');
+    const used = () => valueOf(kernel, 'cp.get_default_memory_pool().used_bytes()');
+    // V8's optimiser may hold an array for a moment: see node-flags.js. A leak stays.
+    for (let waits = 0; waits < 20 && (await used()) !== '0'; waits++) await sleep(100);
+    assert.equal(await used(), '0', 'bytes in use at the end');
     return done;
   } finally {
     await kernel.close();
