@@ -52,31 +52,37 @@ export class Session {
     const execution: Execution = (this.latest = { output, state: 'running' });
     const restoreSettings = checkpointSettings();
     try {
-      return await new Promise<Outcome>((resolve, reject) => {
-        this.abort = () => reject(new KeyboardInterrupt('stopped by the user'));
-        executions
-          .run(execution, async () => {
-            const topic = helpTopicOf(source);
-            if (topic) return this.page(topic.name, topic.detail, output);
-            const [value] = await this.evaluate(source, `In[${label}]`, output);
-            await displaysOn(output);
-            return { result: value === undefined ? undefined : await bundleOf(value) };
-          })
-          .then(resolve, reject);
-      }).finally(flushFrames);
+      const outcome = executions.run(execution, async () => {
+        const topic = helpTopicOf(source);
+        if (topic) return this.page(topic.name, topic.detail, output);
+        const [value] = await this.evaluate(source, `In[${label}]`, output);
+        await displaysOn(output);
+        return { result: value === undefined ? undefined : await bundleOf(value) };
+      });
+      return await this.unlessStopped<Outcome>(outcome).finally(flushFrames);
     } catch (thrown) {
       if (thrown instanceof KeyboardInterrupt) {
         execution.state = 'stopped';
         this.magics?.abort();
         restoreSettings();
       }
-      return { failure: describeFailure(thrown) };
+      // Mapping a long cell's trace is slow, and an error's getters are the user's code, so this may be terminated too.
+      const failure = Promise.resolve().then(() => describeFailure(thrown));
+      return { failure: await this.unlessStopped(failure).catch(describeFailure) };
     } finally {
       if (execution.state === 'running') execution.state = 'ended';
       this.abort = this.magics = undefined;
       this.recover();
       this.typeChecking.cellEnded(output);
     }
+  }
+
+  /** Work that is terminated never settles. It must run on a stack of its own, so that the caller is spared. */
+  private unlessStopped<T>(work: Promise<T>): Promise<T> {
+    return new Promise((resolve, reject) => {
+      this.abort = () => reject(new KeyboardInterrupt('stopped by the user'));
+      work.then(resolve, reject);
+    });
   }
 
   private async evaluate(source: string, name: string, output: Output): Promise<[unknown?]> {

@@ -26,6 +26,7 @@ const CELLS = {
   recursion: 'const fib = (n) => n < 2 ? n : fib(n - 1) + fib(n - 2); fib(200)',
   'code that was not compiled as a cell': "await pause(1); new Function('for (;;) {}')()",
   'such code in a timer': "await new Promise(() => setTimeout(new Function('for (;;) {}')))",
+  'the report of an error': "throw Object.defineProperty(new Error(), 'name', { get: new Function('for (;;) {}') })",
   'a regular expression': "/(a+)+b/.test('a'.repeat(80))",
   'a blocking wait': 'Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0)',
 };
