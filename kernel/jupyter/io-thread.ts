@@ -34,6 +34,7 @@ export interface DebugService {
 export type LoadDebugger = (kernel: {
   publish(event: Json): void;
   isBusy(): boolean;
+  isStopping(): boolean;
   log(text: string): void;
 }) => Promise<DebugService>;
 
@@ -189,6 +190,7 @@ class IoThread {
         this.outbox.publish({ type: 'debug_event', content });
       },
       isBusy: () => this.isBusy,
+      isStopping: () => this.watchdog.isStopping,
       log,
     });
     return (await this.debugger).answer(request);

@@ -10,6 +10,9 @@ const GRACE_MILLISECONDS = 200;
 
 const PREPARE = `globalThis[Symbol.for('${PREPARE_TERMINATION}')]()`;
 
+/** A debugger must not pause in these evaluations: V8 aborts if the function beneath them is just being entered. */
+const UNSEEN = { disableBreaks: true, silent: true };
+
 export class Watchdog {
   private seen = 0;
   private pursuit = Promise.resolve();
@@ -31,6 +34,11 @@ export class Watchdog {
 
   close(): void {
     clearInterval(this.timer);
+  }
+
+  /** Whether the latest request has yet to take effect. */
+  get isStopping(): boolean {
+    return this.isUnanswered(Atomics.load(this.shared.interrupt, 1));
   }
 
   private isUnanswered(request: number): boolean {
@@ -60,11 +68,14 @@ export class Watchdog {
     session.connectToMainThread();
     try {
       // This returns once the main thread has left any native call, and the flag then gets its chance.
-      await session.post('Runtime.evaluate', { expression: '0' });
+      await session.post('Runtime.evaluate', { expression: '0', ...UNSEEN });
       await sleep(GRACE_MILLISECONDS);
       while (this.isUnanswered(request)) {
-        if (await this.tryEndPaused()) await sleep(GRACE_MILLISECONDS);
-        const { result } = await session.post('Runtime.evaluate', { expression: PREPARE });
+        if (await this.tryEndPaused()) {
+          await sleep(GRACE_MILLISECONDS);
+          continue;
+        }
+        const { result } = await session.post('Runtime.evaluate', { expression: PREPARE, ...UNSEEN });
         if (result.value === true) await session.post('Runtime.terminateExecution');
         await sleep(result.value === true ? GRACE_MILLISECONDS : 1);
       }

@@ -4,6 +4,7 @@ import { execFileSync } from 'node:child_process';
 import { realpathSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, afterEach, before, test } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { KernelClient } from '../support/kernel.js';
 
 let kernel;
@@ -181,12 +182,15 @@ test('looking at variables runs no getter and keeps no array', async () => {
   assert.equal((await kernel.execute('big = 0; cp.get_default_memory_pool().used_bytes() < 2 ** 22')).text, 'true');
 });
 
+const LOOPS = [
+  'while (true) x = cp.sin(x)',
+  'for (;;) {}',
+  'for (;;) [1].map((v) => [v].map(() => v))',
+  'for (;;) await new Promise((r) => setTimeout(r, 5))',
+];
+
 test('a running cell can be paused, and Stop ends a paused one where it stands', async () => {
-  for (const loop of [
-    'while (true) x = cp.sin(x)',
-    'for (;;) {}',
-    'for (;;) await new Promise((r) => setTimeout(r, 20))',
-  ]) {
+  for (const loop of LOOPS) {
     const busy = await kernel.begin(`print('busy'); let x = cp.ones(9);\n${loop}`);
     assert.equal(byName(await debug('inspectVariables')).reads.value, '0');
     assert.match((await request('evaluate', { expression: '1' })).message, /pause it first/);
@@ -199,6 +203,44 @@ test('a running cell can be paused, and Stop ends a paused one where it stands',
   kernel.send('control', 'interrupt_request');
   assert.equal((await kernel.finish(id)).reply.ename, 'KeyboardInterrupt');
   assert.deepEqual([(await kernel.execute('reads')).text, (await debug('debugInfo')).stoppedThreads], ['1', []]);
+});
+
+test('a pause holds wherever it finds the code, also right after going on', async () => {
+  for (const loop of LOOPS) {
+    const busy = await kernel.begin(`print('busy'); let x = cp.ones(9);\n${loop}`);
+    for (let round = 0; round < 20; round++) {
+      await sleep(round % 4);
+      assert.match(await step('pause'), /<cell>:2$/);
+      await debug('continue');
+    }
+    kernel.process.kill('SIGINT');
+    assert.equal((await kernel.finish(busy)).reply.ename, 'KeyboardInterrupt');
+  }
+});
+
+test('Stop overtakes a pause that is on its way', async () => {
+  for (const loop of [...LOOPS, ...LOOPS]) {
+    const busy = await kernel.begin(`print('busy'); let x = cp.ones(9);\n${loop}`);
+    await debug('pause');
+    kernel.send('control', 'interrupt_request');
+    assert.equal((await kernel.finish(busy)).reply.ename, 'KeyboardInterrupt');
+    assert.equal((await kernel.execute('x.size')).text, '9');
+  }
+});
+
+test('a step passes an error that optimised code catches, whether that ran before attaching or after', async () => {
+  const hot = `function check(v: number) { if (v < 0) throw new RangeError('negative') }
+function isValid(list: number[]) { try { list.forEach(check); return true } catch { return false } }
+function heat(turns: number) { for (let i = 0; i < turns; i++) isValid([i % 500 ? 1 : -1]) }`;
+  await debug('disconnect');
+  await kernel.execute(`${hot}; heat(1e6)`);
+  await debug('initialize');
+  for (const turns of [0, 3e3, 1e4, 1e6]) {
+    if (turns > 0) await kernel.execute(`${hot}; heat(${turns})`);
+    const { id } = await start('const verdict = isValid([-1]);\nverdict', 1, 2);
+    assert.equal(await step('next'), '<cell>:2');
+    assert.equal((await finish(id)).text, 'false');
+  }
 });
 
 test('breakpoints hold around magics and in a callback, and a pause while idle waits for the next cell', async () => {

@@ -136,7 +136,7 @@ export class KernelClient {
     const signal = AbortSignal.timeout(60_000);
     while (!this.messages.some(matches)) {
       if ((await Promise.race([once(this.#events, 'message', { signal }), died])) === 'died')
-        throw new Error(`the kernel ended: ${this.log}`);
+        throw new Error(`the kernel ended with ${this.process.signalCode ?? this.process.exitCode}: ${this.log}`);
     }
     return this.messages.find(matches);
   }

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { RUNTIME } from '../compiler/contract.js';
 import type { Breakpoint } from './breakpoints.js';
 import { GLOBALS } from './contract.js';
-import { Control, type Frame } from './control.js';
+import { type Activity, Control, type Frame } from './control.js';
 import type { Debuggee } from './debuggee.js';
 import { argumentFor } from './remote.js';
 import { NAMING, cellTexts, pathOfCell } from './sources.js';
@@ -24,9 +24,8 @@ interface Arguments {
   variableName?: string;
 }
 
-export interface Kernel {
+export interface Kernel extends Activity {
   publish(event: Json): void;
-  isBusy(): boolean;
   log(text: string): void;
 }
 
@@ -85,7 +84,7 @@ export class DebugAdapter {
       return this.control.pauseOnExceptions(filters.length > 0);
     },
     threads: () => ({ threads: [{ id: THREAD, name: 'main' }] }),
-    pause: () => this.control.pause(this.kernel.isBusy()),
+    pause: () => this.control.pause(),
     continue: () => this.control.move('resume').then(() => ({ allThreadsContinued: true })),
     next: () => this.control.move('stepOver'),
     stepIn: () => this.control.move('stepInto'),
@@ -147,6 +146,7 @@ export class DebugAdapter {
 
   private attach(): Promise<void> {
     this.attached ??= new Control(
+      this.kernel,
       (event, body) =>
         this.emit(event, {
           threadId: THREAD,

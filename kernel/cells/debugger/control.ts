@@ -1,6 +1,8 @@
 /** Pauses, resumes and steps the main thread, by the lines of the source and in the user's frames alone. */
 import type { Debugger, Runtime } from 'node:inspector';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Breakpoints } from './breakpoints.js';
+import { restoreOptimiser, restrainOptimiser } from './optimiser.js';
 import { Remote, argumentFor } from './remote.js';
 import { FOREIGN, GATE, type Layout, type Place, Script, isUsers } from './script.js';
 
@@ -13,6 +15,12 @@ export interface Frame {
   place: Place;
 }
 
+export interface Activity {
+  isBusy(): boolean;
+  /** Whether the user has pressed Stop, and the code has not yet ended. */
+  isStopping(): boolean;
+}
+
 /** What the code is running towards. */
 interface Goal {
   reason: 'step' | 'pause';
@@ -22,6 +30,8 @@ interface Goal {
   /** The places that were passed on the way. */
   passed: string[];
 }
+
+const PAUSE_RETRY_MILLISECONDS = 50;
 
 const keyOf = (location: Debugger.Location | undefined): string =>
   `${location?.scriptId}:${location?.lineNumber}:${location?.columnNumber}`;
@@ -43,6 +53,7 @@ export class Control {
 
   /** `report` takes a failure that no request is waiting for. */
   constructor(
+    private readonly kernel: Activity,
     private readonly emit: (event: 'stopped' | 'continued', body?: object) => void,
     private readonly report: (error: Error) => void,
   ) {}
@@ -64,6 +75,7 @@ export class Control {
       });
     });
     await this.remote.post('Debugger.enable');
+    await restrainOptimiser(this.remote);
     await this.hideForeign(true);
     await this.remote.call('watch', true);
   }
@@ -83,20 +95,31 @@ export class Control {
 
   /** V8 resumes by itself when its debugger goes. */
   async detach(): Promise<void> {
+    this.goal = undefined;
     await this.remote.call('watch', false);
     if (this.frames) this.emit('continued');
     this.isPaused = false;
     this.remote.disconnect();
+    restoreOptimiser();
   }
 
   /** If no cell is running, the next one pauses as it starts. */
-  pause(isRunning: boolean): void {
+  pause(): void {
     if (this.frames) return;
     this.goal = { reason: 'pause', move: 'stepInto', passed: [] };
-    if (!isRunning) return;
-    // Debugger.pause waits for a call of the user's code, which a loop may never make. This pauses on top of whatever
-    // is running, and steps out from there. It ends only after that.
-    this.remote.post('Runtime.evaluate', { expression: 'debugger' }).catch(() => undefined);
+    this.insist(this.goal).catch(this.report);
+  }
+
+  /**
+   * V8 drops a request to pause that meets a resumption or an evaluation, and one that finds hidden code waits for a
+   * call of the user's, which a loop may never make. A `debugger` statement cannot stand in: evaluated on top of a
+   * function that is just being entered, it aborts the process.
+   */
+  private async insist(goal: Goal): Promise<void> {
+    while (this.goal === goal && !this.frames && this.kernel.isBusy()) {
+      if (!this.isPaused) await Promise.all([this.hideForeign(false), this.remote.post('Debugger.pause')]);
+      await sleep(PAUSE_RETRY_MILLISECONDS);
+    }
   }
 
   stopped(): Frame[] {
@@ -164,6 +187,13 @@ export class Control {
     return move;
   }
 
+  /** How to go on from a place that is not the user's. With none of their frames below, a step out would be lost. */
+  private outOfForeign(calls: Debugger.CallFrame[]): Move {
+    if (!this.goal) return 'resume';
+    const isAbove = calls.some(({ location }) => this.scripts.has(location.scriptId));
+    return this.goal.reason === 'pause' && !isAbove ? 'stepInto' : 'stepOut';
+  }
+
   private stop(frames: Frame[], body: { reason: string; text?: string }): void {
     if (!this.isPaused) return;
     this.frames = frames;
@@ -176,11 +206,13 @@ export class Control {
     const isShown =
       frames.length > 0 &&
       (await this.remote.callWith('noteThrown', [argumentFor(thrown), { value: frames[0].call === calls[0] }]));
-    if (!isShown) return this.go(this.goal ? 'stepOut' : 'resume');
+    if (!isShown) return this.go(this.outOfForeign(calls));
     this.stop(frames, { reason: 'exception', text: thrown.description?.split('\n')[0] ?? String(thrown.value) });
   }
 
   private async decide({ callFrames, reason, data, hitBreakpoints = [] }: Debugger.PausedEventDataType): Promise<void> {
+    // Code that is paused cannot be terminated, and this pause was asked for before Stop.
+    if (this.kernel.isStopping()) return this.go('resume');
     if (reason === 'exception' || reason === 'promiseRejection')
       return this.decideOnThrow(callFrames, data as Runtime.RemoteObject);
     const [call] = callFrames;
@@ -189,7 +221,7 @@ export class Control {
       return this.go(this.goal?.reason === 'pause' ? 'stepInto' : 'resume');
     }
     const layout = await this.scripts.get(call.location.scriptId)?.layout;
-    if (!layout) return this.go(this.goal ? 'stepOut' : 'resume');
+    if (!layout) return this.go(this.outOfForeign(callFrames));
     // A step from the end of a cell would stop in whatever runs next.
     if (layout.isBody(call) && layout.isReturn(call.location)) return this.go('resume');
     const frames = await this.framesOf(callFrames);
