@@ -1,7 +1,7 @@
 /** Joins the Jupyter protocol to the cells and the inspector. */
 import { abortCallback, reportUncaught, runCallback } from '../cells/callbacks.js';
 import { installDebuggee } from '../cells/debugger/debuggee.js';
-import { warmCompiler } from '../cells/evaluate.js';
+import { loadCompiler, warmCompiler } from '../cells/evaluate.js';
 import { Session } from '../cells/session.js';
 import { describeDevice } from '../cp/backend/backend.js';
 import { readManifest } from '../cp/backend/paths.js';
@@ -9,9 +9,10 @@ import { devices, noGpuReason } from '../cp/core/devices.js';
 import { commHub } from '../display/comms.js';
 import { terminal } from '../display/output.js';
 import { InspectorSource } from '../inspector/source.js';
-import { type IoClient, TERMINATING } from '../jupyter/io-client.js';
+import type { IoClient } from '../jupyter/io-client.js';
 import { Publisher } from '../jupyter/publisher.js';
 import { Server } from '../jupyter/server.js';
+import { TERMINATING } from '../jupyter/termination.js';
 
 const { version, dependencies } = readManifest();
 
@@ -73,6 +74,9 @@ export function serveCells(io: IoClient): void {
     inspect: (code, cursor, detail) => session.assistant.inspect(code, cursor, detail),
     isComplete: (code) => session.assistant.isComplete(code),
   });
+  // A module that is terminated as it loads can never be loaded again.
+  io.isShielded = true;
+  void loadCompiler().finally(() => (io.isShielded = false));
   installDebuggee();
   // After the requests that are waiting, which a front end needs answered before it sends a cell.
   setTimeout(warmCompiler, 1);

@@ -20,15 +20,13 @@ import {
 } from './link.js';
 import { log, logTo } from './log.js';
 import type { Connection } from './sockets.js';
+import { terminationEntry } from './termination.js';
 import { type Header, type Json, type Message, type Outgoing, replyTo } from './wire.js';
 
 export interface IoListener {
   request(message: Message): void;
   interrupt(): void;
 }
-
-/** Passed through Node's handling of uncaught exceptions, which is the one way to empty its stack of async ids. */
-export const TERMINATING = Symbol('terminating');
 
 const CLOSE_MILLISECONDS = 2000;
 /** How often a wait for the user looks for a request to stop. */
@@ -41,6 +39,8 @@ const PIECE_CHARACTERS = 2 ** 20;
 export class IoClient {
   /** The target of each comm that the I/O thread serves, by its id, as of the last `comm_info_request`. */
   serviceComms = new Map<string, string>();
+  /** While this is set, Stop terminates nothing. */
+  isShielded = false;
   private readonly state = new Int32Array(new SharedArrayBuffer(4 * STATE_LENGTH));
   private readonly answers = new MessageChannel();
   private readonly worker: Worker;
@@ -74,7 +74,10 @@ export class IoClient {
       this.post({ kind: 'close' });
       Atomics.wait(this.state, CLOSED, 0, CLOSE_MILLISECONDS);
     });
-    Object.defineProperty(globalThis, Symbol.for(PREPARE_TERMINATION), { value: () => this.prepareTermination() });
+    const isWanted = (): boolean => !!this.listener && !this.isShielded && this.state[ANSWERED] !== interrupt[1];
+    Object.defineProperty(globalThis, Symbol.for(PREPARE_TERMINATION), {
+      value: terminationEntry(this.state, isWanted),
+    });
   }
 
   listen(listener: IoListener): void {
@@ -95,15 +98,6 @@ export class IoClient {
     const count = Atomics.load(this.interrupt, 1);
     Atomics.store(this.interrupt, 0, 0);
     return Atomics.exchange(this.state, ANSWERED, count) !== count;
-  }
-
-  /** Runs in the middle of whatever the main thread is doing. Termination with async ids on the stack aborts Node. */
-  private prepareTermination(): boolean {
-    if (!this.listener) return false;
-    if (this.state[ANSWERED] === this.interrupt[1] || /node:internal\/(async_hooks|promise_hooks)/.test(topFrames()))
-      return false;
-    (process as unknown as { _fatalException(error: unknown): void })._fatalException(TERMINATING);
-    return true;
   }
 
   set isBusy(value: boolean) {
@@ -166,8 +160,4 @@ export class IoClient {
     this.post({ kind: 'ask' });
     return undefined;
   }
-}
-
-function topFrames(): string {
-  return new Error().stack!.split('\n').slice(0, 10).join();
 }

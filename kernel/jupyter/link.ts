@@ -26,7 +26,9 @@ export const BACKLOG = 3;
 export const READING = 4;
 /** In `state`: counts the I/O thread's responses to orders that the main thread waits for. */
 export const RESPONSES = 5;
-export const STATE_LENGTH = 6;
+/** In `state`: 1 while the main thread stands still at a place where it can be terminated. */
+export const HELD = 6;
+export const STATE_LENGTH = 7;
 
 export type StreamName = 'stdout' | 'stderr';
 

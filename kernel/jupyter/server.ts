@@ -11,6 +11,9 @@ type Handler = (message: Message) => Json | undefined | Promise<Json | undefined
 /** Requests that a client sent along with a failing one may still be on their way. */
 const ABORT_MILLISECONDS = 20;
 
+/** How long a request gets to end by itself after Stop, twice over. */
+const SETTLE_MILLISECONDS = 100;
+
 const MAX_CELL_CHARACTERS = 4_000_000;
 
 function codeOf({ header, content: { code } }: Message): string {
@@ -30,7 +33,9 @@ function cursorOf(message: Message): number {
 
 export class Server {
   private readonly queue: Message[] = [];
-  private isServing = false;
+  /** The message whose turn it is. */
+  private current: Message | undefined;
+  private readonly concluded = new WeakSet<Message>();
   private executionCount = 0;
   private readonly aborted = new WeakSet<Message>();
   private readonly info: Json;
@@ -74,15 +79,33 @@ export class Server {
   ) {
     this.info = { protocol_version: PROTOCOL_VERSION, ...interpreter.info };
     io.post({ kind: 'info', info: this.info });
-    io.listen({ request: (message) => void this.enqueue(message), interrupt: () => interpreter.interrupt() });
+    io.listen({ request: (message) => this.enqueue(message), interrupt: () => void this.interrupt() });
   }
 
-  private async enqueue(message: Message): Promise<void> {
+  private enqueue(message: Message): void {
     this.queue.push(message);
-    if (this.isServing) return this.letCommsOvertake();
-    this.isServing = this.io.isBusy = true;
-    for (let next = this.queue.shift(); next; next = this.queue.shift()) await this.serve(next);
-    this.isServing = this.io.isBusy = false;
+    if (this.current) this.letCommsOvertake();
+    else this.serveNext();
+  }
+
+  private serveNext(): void {
+    const message = (this.current = this.queue.shift());
+    this.io.isBusy = message !== undefined;
+    if (message) void this.serve(message).then(() => message === this.current && this.serveNext());
+  }
+
+  /** Termination ends whatever code is running and drops all waiting promise callbacks, this class's own included. */
+  private async interrupt(): Promise<void> {
+    const message = this.current;
+    this.interpreter.interrupt();
+    // The first wait may be used up by code that is slow but alive.
+    await sleep(SETTLE_MILLISECONDS);
+    await sleep(SETTLE_MILLISECONDS);
+    if (!message || message !== this.current) return;
+    this.running = this.overtaking = undefined;
+    for (const waiting of this.queue) this.aborted.add(waiting);
+    this.fail(message, { name: 'KeyboardInterrupt', message: 'stopped by the user' });
+    this.serveNext();
   }
 
   /** The first message for a comm that has a listener, unless an earlier one for that comm still waits. */
@@ -111,21 +134,29 @@ export class Server {
   private async serve(message: Message): Promise<void> {
     const { header } = message;
     this.status('busy', header);
-    let reply: Json | undefined;
     try {
       const handler = Object.hasOwn(this.handlers, header.msg_type) ? this.handlers[header.msg_type] : undefined;
       if (!handler) throw new TypeError(`${header.msg_type} is not supported`);
-      reply = await handler(message);
+      this.conclude(message, await handler(message));
     } catch (error) {
-      const { name, message: evalue } = error as Error;
-      reply = { status: 'error', ename: name, evalue, traceback: [`${name}: ${evalue}`] };
-      if (header.msg_type === 'execute_request') {
-        this.io.publish({ type: 'error', content: { ...reply, status: undefined }, parent: header });
-        reply.execution_count = this.executionCount;
-      }
+      this.fail(message, error as Error);
     }
+  }
+
+  private conclude(message: Message, reply: Json | undefined): void {
+    if (this.concluded.has(message)) return;
+    const { header } = message;
     if (reply && header.msg_type.endsWith('_request')) this.io.reply(message, { status: 'ok', ...reply });
     this.status('idle', header);
+    this.concluded.add(message);
+  }
+
+  private fail(message: Message, { name: ename, message: evalue }: Error): void {
+    if (this.concluded.has(message)) return;
+    const failure = { ename, evalue, traceback: [`${ename}: ${evalue}`] };
+    if (message.header.msg_type !== 'execute_request') return this.conclude(message, { status: 'error', ...failure });
+    this.io.publish({ type: 'error', content: failure, parent: message.header });
+    this.conclude(message, { status: 'error', execution_count: this.executionCount, ...failure });
   }
 
   private async complete(message: Message): Promise<Json> {

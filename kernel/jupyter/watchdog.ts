@@ -1,14 +1,14 @@
 /** Sees, from the I/O thread, that a request to stop takes effect. */
 import { Session } from 'node:inspector/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ANSWERED, type IoSetup, PREPARE_TERMINATION } from './link.js';
+import { ANSWERED, HELD, type IoSetup, PREPARE_TERMINATION } from './link.js';
 
 /** How often to look for a request that came as a signal. */
 const POLL_MILLISECONDS = 50;
 /** How long code gets to unwind by itself, before each harder step. */
 const GRACE_MILLISECONDS = 200;
 
-const PREPARE = `globalThis[Symbol.for('${PREPARE_TERMINATION}')]()`;
+const prepare = (holds: boolean): string => `globalThis[Symbol.for('${PREPARE_TERMINATION}')](${holds})`;
 
 /** A debugger must not pause in these evaluations: V8 aborts if the function beneath them is just being entered. */
 const UNSEEN = { disableBreaks: true, silent: true };
@@ -57,7 +57,18 @@ export class Watchdog {
 
   /** The debugger may let go at the same moment. */
   private tryEndPaused(): Promise<boolean | undefined> {
-    return this.endPaused(PREPARE).catch(() => false);
+    return this.endPaused(prepare(false)).catch(() => false);
+  }
+
+  /** The main thread waits for the order, since a moment later it may be in code that must not be terminated. */
+  private async tryTerminate(session: Session): Promise<boolean> {
+    const { state } = this.shared;
+    const refusal = session.post('Runtime.evaluate', { expression: prepare(true), ...UNSEEN });
+    while (!Atomics.load(state, HELD)) if (await Promise.race([refusal, sleep(1)])) return false;
+    const termination = session.post('Runtime.terminateExecution');
+    Atomics.store(state, HELD, 0);
+    await termination;
+    return true;
   }
 
   private async pursue(request: number): Promise<void> {
@@ -71,13 +82,10 @@ export class Watchdog {
       await session.post('Runtime.evaluate', { expression: '0', ...UNSEEN });
       await sleep(GRACE_MILLISECONDS);
       while (this.isUnanswered(request)) {
-        if (await this.tryEndPaused()) {
-          await sleep(GRACE_MILLISECONDS);
-          continue;
-        }
-        const { result } = await session.post('Runtime.evaluate', { expression: PREPARE, ...UNSEEN });
-        if (result.value === true) await session.post('Runtime.terminateExecution');
-        await sleep(result.value === true ? GRACE_MILLISECONDS : 1);
+        const isEnded = (await this.tryEndPaused()) || (await this.tryTerminate(session));
+        // What was ended may have been the handler of the first such message.
+        if (isEnded) this.tellMain();
+        await sleep(isEnded ? GRACE_MILLISECONDS : 1);
       }
     } finally {
       session.disconnect();

@@ -64,6 +64,48 @@ test('a stopped cell does not go on in the background, and earlier tasks do', as
   );
 });
 
+test('Stop ends code after a cell has switched traces off', async () => {
+  const id = await kernel.begin("Error.stackTraceLimit = 0; console.log('started'); new Function('for (;;) {}')()");
+  kernel.process.kill('SIGINT');
+  assert.equal((await kernel.finish(id)).reply.ename, 'KeyboardInterrupt');
+  assert.equal((await kernel.execute('Error.stackTraceLimit += 40')).text, '40');
+});
+
+test('Stop ends a reply that is slow to send, and the kernel goes on', async () => {
+  // Code that polls nothing stands in for a large message, and begins once the cell has ended.
+  const id = await kernel.begin(`const { stringify } = JSON;
+    JSON.stringify = (value, ...rest) => {
+      if (value?.payload) { JSON.stringify = stringify; console.log('sending'); new Function('for (;;) {}')() }
+      return stringify(value, ...rest);
+    }`);
+  kernel.process.kill('SIGINT');
+  assert.equal((await kernel.finish(id)).reply.ename, 'KeyboardInterrupt');
+  assert.equal((await kernel.execute('kept')).text, '7');
+});
+
+test('Stop ends a promise that a cell left behind, however far the end of the cell has got', async () => {
+  for (let hops = 1; hops < 20; hops += 3) {
+    const id = await kernel.begin(`const block = new Function('for (;;) {}');
+      void (async () => { for (let i = 0; i < ${hops}; i++) await 0; console.log('started'); block() })()`);
+    kernel.process.kill('SIGINT');
+    await kernel.finish(id);
+    assert.equal((await kernel.execute('kept')).text, '7');
+  }
+});
+
+test('Stop ends help that is slow, and the kernel goes on', async () => {
+  await kernel.execute(`const { lastIndexOf } = String.prototype;
+    String.prototype.lastIndexOf = function (...args) {
+      if (this === 'slow') { String.prototype.lastIndexOf = lastIndexOf; console.log('helping'); new Function('for (;;) {}')() }
+      return lastIndexOf.apply(this, args);
+    }`);
+  const id = kernel.send('shell', 'is_complete_request', { code: 'slow' });
+  await kernel.next(({ content }) => content.text === 'helping\n');
+  kernel.process.kill('SIGINT');
+  assert.equal((await kernel.finish(id)).reply.evalue, 'stopped by the user');
+  assert.equal((await kernel.execute('kept')).text, '7');
+});
+
 test('Stop while idle harms nothing', async () => {
   kernel.process.kill('SIGINT');
   await sleep(100);
