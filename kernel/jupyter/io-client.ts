@@ -120,7 +120,8 @@ export class IoClient {
     if (isCrowded || this.pipes.hasUnreadOutput() || Atomics.load(this.state, READING)) {
       const responses = Atomics.load(this.state, RESPONSES);
       this.post({ kind: 'drain', isCrowded });
-      if (!this.state[CLOSED]) Atomics.wait(this.state, RESPONSES, responses, CLOSE_MILLISECONDS);
+      // The notice for an earlier response may wake this wait, which then starts again.
+      while (!this.state[CLOSED] && Atomics.wait(this.state, RESPONSES, responses, CLOSE_MILLISECONDS) === 'ok');
     }
     this.post(order);
   }

@@ -51,7 +51,9 @@ export function paint(job: Job): Painting {
   isUnfinished = true;
   Atomics.store(answered, 0, 0);
   port.postMessage(job);
-  while (Atomics.wait(answered, 0, 0, POLL_MILLISECONDS) === 'timed-out') {
+  // Being woken proves nothing: the notice for the last answer may come this late.
+  while (Atomics.load(answered, 0) === 0) {
+    Atomics.wait(answered, 0, 0, POLL_MILLISECONDS);
     if (interruptFlag[0] !== 0 || performance.now() > deadline) {
       void painter?.worker.terminate();
       checkInterrupt();
