@@ -2,12 +2,14 @@
 import { spawn } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { dataDir } from '../cp/backend/paths.js';
+import { delimiter, join } from 'node:path';
+import { dataDir, packageDir } from '../cp/backend/paths.js';
 import { copyCourse, lessonInCheckout } from './course.js';
 import { isWritable } from './files.js';
 import { python } from './setup/python.js';
 
 const ROOT_OPTION = /^--(?:\w+\.)?(?:root_dir|notebook[-_]dir)(?:=(.*))?$/;
+const GATEWAY_CONNECTION = '--ServerApp.kernel_websocket_connection_class=cupola_gateway.Connection';
 
 /** The folder that the arguments tell JupyterLab to serve. */
 function rootIn(args: string[]): string | undefined {
@@ -36,7 +38,9 @@ function courseArguments(args: string[]): string[] {
 /** The defaults give way to the user's own arguments. Jupyter's token is left as it is. */
 function defaultsFor(args: string[]): string[] {
   const has = (pattern: RegExp): boolean => args.some((arg) => pattern.test(arg));
+  const usesGateway = has(/^--(gateway-url|GatewayClient\.url)(=.|$)/) || !!process.env.JUPYTER_GATEWAY_URL;
   return [
+    ...(usesGateway && !has(/kernel_websocket_connection_class/) ? [GATEWAY_CONNECTION] : []),
     ...(has(/^--(ServerApp\.)?ip\b/) ? [] : ['--ip=127.0.0.1']),
     ...courseArguments(args),
     ...(process.getuid?.() === 0 && !has(/^--allow-root/) ? ['--allow-root'] : []),
@@ -45,7 +49,10 @@ function defaultsFor(args: string[]): string[] {
 }
 
 export function runLab(args: string[]): void {
-  const lab = spawn(python, ['-m', 'jupyterlab', ...defaultsFor(args), ...args], { stdio: 'inherit' });
+  const defaults = defaultsFor(args);
+  const PYTHONPATH = [join(packageDir, 'extension/server'), process.env.PYTHONPATH].filter(Boolean).join(delimiter);
+  const env = defaults.includes(GATEWAY_CONNECTION) ? { ...process.env, PYTHONPATH } : process.env;
+  const lab = spawn(python, ['-m', 'jupyterlab', ...defaults, ...args], { stdio: 'inherit', env });
   // The terminal sends Ctrl+C to JupyterLab as well, which asks before it stops.
   process.on('SIGINT', () => process.stdin.isTTY || lab.kill('SIGINT'));
   process.on('SIGTERM', () => lab.kill('SIGTERM'));

@@ -87,17 +87,6 @@ test('actions, Stop and restart work through it', async () => {
   await lab.command('notebook:interrupt-kernel');
   await lab.page.getByText('KeyboardInterrupt').waitFor();
   await lab.page.evaluate(() => window.jupyterapp.shell.currentWidget.sessionContext.restartKernel());
-  // The gateway can keep a stale socket under this client's name, which the new kernel may take for the client.
-  // Reconnect to Kernel is the remedy that docs/remote.md gives.
-  await lab.page.evaluate(async () => {
-    const { kernel } = window.jupyterapp.shell.currentWidget.sessionContext.session;
-    const isAnswered = () =>
-      new Promise((resolve) => {
-        kernel.requestKernelInfo().then(resolve, () => resolve(false));
-        setTimeout(resolve, 5000, false);
-      });
-    for (let tries = 0; tries < 8 && !(await isAnswered()); tries++) await kernel.reconnect();
-  });
   await panelShows('No variable holds an array.');
   await panelShows('none', '.cupola-figure-limit');
 });
