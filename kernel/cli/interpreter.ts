@@ -75,8 +75,7 @@ export function serveCells(io: IoClient): void {
     isComplete: (code) => session.assistant.isComplete(code),
   });
   // A module that is terminated as it loads can never be loaded again.
-  io.isShielded = true;
-  void loadCompiler().finally(() => (io.isShielded = false));
+  void loadCompiler().finally(() => (io.isStarting = false));
   installDebuggee();
   // After the requests that are waiting, which a front end needs answered before it sends a cell.
   setTimeout(warmCompiler, 1);

@@ -39,8 +39,8 @@ const PIECE_CHARACTERS = 2 ** 20;
 export class IoClient {
   /** The target of each comm that the I/O thread serves, by its id, as of the last `comm_info_request`. */
   serviceComms = new Map<string, string>();
-  /** While this is set, Stop terminates nothing. */
-  isShielded = false;
+  /** Until the owner clears this, Stop terminates nothing. */
+  isStarting = true;
   private readonly state = new Int32Array(new SharedArrayBuffer(4 * STATE_LENGTH));
   private readonly answers = new MessageChannel();
   private readonly worker: Worker;
@@ -74,7 +74,7 @@ export class IoClient {
       this.post({ kind: 'close' });
       Atomics.wait(this.state, CLOSED, 0, CLOSE_MILLISECONDS);
     });
-    const isWanted = (): boolean => !!this.listener && !this.isShielded && this.state[ANSWERED] !== interrupt[1];
+    const isWanted = (): boolean => !this.isStarting && this.state[ANSWERED] !== interrupt[1];
     Object.defineProperty(globalThis, Symbol.for(PREPARE_TERMINATION), {
       value: terminationEntry(this.state, isWanted),
     });
