@@ -10,6 +10,10 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2")
 # Contraction would make a fused expression round differently from the same steps run one by one.
 add_compile_options(-Wall -Wextra -ffp-contract=off -fno-strict-aliasing)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64")
+  # Hundreds of notes on how older compilers passed arguments. None of that code is linked here.
+  add_compile_options(-Wno-psabi)
+endif()
 if(CUPOLA_TESTING)
   add_compile_options(-Werror)
 endif()
@@ -81,7 +85,8 @@ function(add_transform name)
   set_target_properties(${name}_transform PROPERTIES CXX_VISIBILITY_PRESET hidden)
   target_include_directories(${name}_transform SYSTEM PRIVATE "${CUPOLA_DUCC_DIR}")
   target_compile_definitions(${name}_transform PRIVATE CUPOLA_TRANSFORM=${name}Transform ducc0=ducc0_${name})
-  target_compile_options(${name}_transform PRIVATE -w ${ARGN})
+  # Its error messages name its source files, and would carry this machine's folders into the package.
+  target_compile_options(${name}_transform PRIVATE -w "-fmacro-prefix-map=${CUPOLA_DUCC_DIR}/=" ${ARGN})
   target_link_libraries(cupola_core PRIVATE ${name}_transform)
 endfunction()
 
@@ -97,13 +102,17 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
   endif()
 endif()
 
-add_library(runner STATIC cpu/runner/compile.cc cpu/runner/image.cc cpu/runner/run.cc)
+add_library(platform STATIC platform/linux.cc)
+set_target_properties(platform PROPERTIES CXX_VISIBILITY_PRESET hidden)
+target_link_libraries(cupola_core PRIVATE platform)
+
+add_library(runner STATIC cpu/runner/compile.cc platform/elf_image.cc cpu/runner/run.cc)
 target_sources(cupola_core PRIVATE cpu/runner/bindings.cc cpu/runner/process/child.cc)
 target_link_libraries(cupola_core PRIVATE runner)
 add_executable(cupola_runner cpu/runner/process/main.cc)
 set_target_properties(cupola_runner PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/Release")
 # Kernels link to nothing, and find the math library in the process that loads them.
-target_link_libraries(cupola_runner PRIVATE runner Threads::Threads ${CMAKE_DL_LIBS} -Wl,--no-as-needed m)
+target_link_libraries(cupola_runner PRIVATE runner platform Threads::Threads ${CMAKE_DL_LIBS} -Wl,--no-as-needed m)
 
 if(CUPOLA_CUDA_INCLUDE)
   # NCCL is not part of the toolkit, so its header may lie among the system's.

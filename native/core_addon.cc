@@ -23,6 +23,7 @@ static Napi::Object init(Napi::Env, Napi::Object exports) {
   defineLibraryLoops(exports);
   defineDlpack(exports);
   defineMpi(exports);
+  defineSharedMemory(exports);
   return exports;
 }
 

@@ -1,9 +1,8 @@
 /** The thread that reads NVML, once for each message. None of this creates a CUDA context. */
-import { existsSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { parentPort, workerData } from 'node:worker_threads';
 import { libraryCandidates } from '../cp/backend/cuda/locate.js';
-import { addonPath } from '../system/paths.js';
+import { loadAddon } from '../system/binaries.js';
+import { libraryFile } from '../system/platform/libraries.js';
 import { messageOf } from '../cp/ir/errors.js';
 import type { Sensors } from './messages.js';
 import type { SensorReport } from './sensors.js';
@@ -14,12 +13,11 @@ interface NvmlAddon {
   read(pciAddress: string): Sensors;
 }
 
-if (!existsSync(addonPath('nvml'))) throw new Error('Cupola was built without nvml.h; run `cupola setup --cuda`');
-const nvml = createRequire(import.meta.url)(addonPath('nvml')) as NvmlAddon;
+const nvml = loadAddon('nvml') as NvmlAddon;
 
 function open(): string {
   const failures: string[] = [];
-  for (const path of libraryCandidates('libnvidia-ml.so.1')) {
+  for (const path of libraryCandidates(libraryFile('nvidia-ml', 1))) {
     try {
       return nvml.open(path);
     } catch (error) {

@@ -1,5 +1,6 @@
 /** Ends, from the I/O thread, the child process that the main thread is blocked on. */
-import { familyOf, listProcesses, signalProcess } from '../system/processes.js';
+import { listProcesses } from '../system/platform/processes.js';
+import { familyOf, signalProcess } from '../system/processes.js';
 
 /** How long a process gets to heed SIGINT. */
 const PATIENCE_MILLISECONDS = 250;

@@ -1,8 +1,8 @@
 /** Where the package, its build products and its caches lie. */
 import { existsSync, readFileSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { userCacheHome, userDataHome } from './platform/folders.js';
 
 export const packageDir = fileURLToPath(new URL('../..', import.meta.url));
 export const nativeSourceDir = join(packageDir, 'native');
@@ -18,9 +18,6 @@ export const readManifest = (): { version: string; dependencies: Record<string, 
   JSON.parse(readFileSync(join(packageDir, 'package.json'), 'utf8'));
 
 export const packageVersion = (): string => readManifest().version;
-
-/** The user's folder for applications' data. */
-export const userDataHome = (): string => process.env.XDG_DATA_HOME || join(homedir(), '.local', 'share');
 
 /** npm packs neither the lock file of a checkout, nor the addons that the archive for a GPU host carries. */
 const hasOwnBuild = ['package-lock.json', 'build/native'].some((path) => existsSync(join(packageDir, path)));
@@ -38,17 +35,8 @@ export const pythonDir = join(buildDir, 'python');
 /** Holds unpacked third-party packages, a folder each. */
 export const vendorDir = join(buildDir, 'vendor');
 
-/** Holds the folder `xsf`, with the headers of the special functions. NVRTC needs them at run time. */
-export const xsfDir = join(vendorDir, 'xsf');
-
-export const addonPath = (name: 'core' | 'cuda' | 'nvml'): string =>
-  join(nativeBuildDir, 'Release', `cupola_${name}.node`);
-
-/** The program that runs users' kernels for a virtual device. */
-export const runnerPath = join(nativeBuildDir, 'Release', 'cupola_runner');
-
 export const compilerCommand = (): string => process.env.CXX || 'c++';
 
 export function cacheDir(): string {
-  return process.env.CUPOLA_CACHE_DIR || join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'cupola');
+  return process.env.CUPOLA_CACHE_DIR || join(userCacheHome(), 'cupola');
 }

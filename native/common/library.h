@@ -3,6 +3,8 @@
 
 #include <dlfcn.h>
 
+#include <mutex>
+#include <optional>
 #include <stdexcept>
 #include <string>
 
@@ -26,6 +28,13 @@ class Library {
   std::string path_;
   void* handle_;
 };
+
+// Several Node workers may ask at once.
+inline void openOnce(std::optional<Library>& library, const std::string& path) {
+  static std::mutex mutex;
+  const std::lock_guard lock(mutex);
+  if (!library) library.emplace(path);
+}
 
 // Looks a function up once, under the name that its header's macros expand to (cuMemAlloc_v2).
 #define CUPOLA_QUOTE(name) #name

@@ -37,9 +37,7 @@ void defineCublas(Napi::Object exports) {
   using binding::define;
 
   defineCublasSolving(exports);
-  define(exports, "openCublas", [](Napi::Env, const std::string& path) {
-    if (!library) library.emplace(path);
-  });
+  define(exports, "openCublas", [](Napi::Env, const std::string& path) { openOnce(library, path); });
   define(exports, "prepareCublas", [](Napi::Env, int device) {
     // Otherwise the parts of a long sum of float16 may be added up in float16.
     CUBLAS(cublasSetMathMode, cublasHandleFor(device, nullptr), CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION);

@@ -78,9 +78,7 @@ cufftType typeOf(int kind, bool isDouble) {
 void defineCufft(Napi::Object exports) {
   using binding::define;
 
-  define(exports, "openCufft", [](Napi::Env, const std::string& path) {
-    if (!library) library.emplace(path);
-  });
+  define(exports, "openCufft", [](Napi::Env, const std::string& path) { openOnce(library, path); });
   define(exports, "makeFftPlan",
          [](Napi::Env, int device, int kind, bool isDouble, std::vector<long long> lengths, long long batch,
             bool isInterleaved) {

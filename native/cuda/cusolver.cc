@@ -295,9 +295,7 @@ void defineSpectra(Napi::Object exports) {
 }  // namespace
 
 void defineCusolver(Napi::Object exports) {
-  binding::define(exports, "openCusolver", [](Napi::Env, const std::string& path) {
-    if (!library) library.emplace(path);
-  });
+  binding::define(exports, "openCusolver", [](Napi::Env, const std::string& path) { openOnce(library, path); });
   binding::define(exports, "cusolverHas", [](Napi::Env, const std::string& name) { return library.value().has(name); });
   defineFactorisations(exports);
   defineSpectra(exports);

@@ -91,9 +91,7 @@ void multiply(int device, CUstream stream, const sparse::Product& p, Napi::Funct
 void defineCusparse(Napi::Object exports) {
   using binding::define;
 
-  define(exports, "openCusparse", [](Napi::Env, const std::string& path) {
-    if (!library) library.emplace(path);
-  });
+  define(exports, "openCusparse", [](Napi::Env, const std::string& path) { openOnce(library, path); });
   define(exports, "prepareCusparse", [](Napi::Env, int device) { handleFor(device, nullptr); });
   define(exports, "sparseMatmul",
          [](Napi::Env, int device, CUstream stream, const std::vector<int64_t>& fields, Napi::Function allocate) {

@@ -47,7 +47,7 @@ void defineDriver(Napi::Object exports) {
   // Keeps a library loaded for others that name it.
   define(exports, "preload", [](Env, const std::string& path) { Library{path}; });
   define(exports, "openDriver", [](Env, const std::string& path) {
-    if (!library) library.emplace(path);
+    openOnce(library, path);
     int version = 0;
     CU(cuDriverGetVersion, &version);
     return version;

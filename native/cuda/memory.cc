@@ -92,6 +92,19 @@ void defineMemory(Napi::Object exports) {
     return type == 0;
   });
 
+  // The IPC handle of the allocation that holds an address, and the address's offset in it.
+  define(exports, "exportMemory", [](Env env, int device, CUdeviceptr address) {
+    CUdeviceptr base = 0;
+    CUipcMemHandle handle;
+    activate(device);
+    CU(cuMemGetAddressRange, &base, nullptr, address);
+    CU(cuIpcGetMemHandle, &handle, base);
+    auto result = Napi::Object::New(env);
+    result.Set("handle", Napi::Buffer<char>::Copy(env, handle.reserved, sizeof handle.reserved));
+    result.Set("offset", double(address - base));
+    return result;
+  });
+
   // The driver stages pageable memory before it returns, so such a source may be reused at once.
   define(exports, "upload", [](Env, int device, CUstream stream, CUdeviceptr to, const void* from, size_t bytes) {
     activate(device);

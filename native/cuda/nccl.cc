@@ -35,7 +35,7 @@ void defineNccl(Napi::Object exports) {
 
   exports.Set("ncclHeaderVersion", double(NCCL_VERSION_CODE));
   define(exports, "openNccl", [](Env, const std::string& path) {
-    if (!library) library.emplace(path);
+    openOnce(library, path);
     int version = 0;
     NCCL(ncclGetVersion, &version);
     return version;

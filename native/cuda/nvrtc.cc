@@ -83,7 +83,7 @@ void defineNvrtc(Napi::Object exports) {
   using binding::define;
 
   define(exports, "openNvrtc", [](Napi::Env, const std::string& path) {
-    if (!library) library.emplace(path);
+    openOnce(library, path);
     int major = 0, minor = 0;
     NVRTC(nvrtcVersion, &major, &minor);
     return major * 1000 + minor * 10;

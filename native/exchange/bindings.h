@@ -4,3 +4,4 @@
 
 void defineDlpack(Napi::Object exports);
 void defineMpi(Napi::Object exports);
+void defineSharedMemory(Napi::Object exports);

@@ -1,7 +1,4 @@
 // MPI, opened at run time and used to move bytes. Its two ABIs differ in the type of a handle and in their constants.
-#include <sys/syscall.h>
-#include <unistd.h>
-
 #include <chrono>
 #include <map>
 #include <memory>
@@ -10,6 +7,7 @@
 #include "common/binding.h"
 #include "common/library.h"
 #include "exchange/bindings.h"
+#include "platform/system.h"
 
 namespace {
 
@@ -158,15 +156,7 @@ void defineMpi(Napi::Object exports) {
       else if (tests % 64 == 0) std::this_thread::yield();
     }
   });
-  define(exports, "copyDescriptor", [](Env, [[maybe_unused]] int pid, [[maybe_unused]] int descriptor) {
-    int copy = -1;
-#ifdef SYS_pidfd_getfd
-    if (const int process = syscall(SYS_pidfd_open, pid, 0); process >= 0) {
-      copy = syscall(SYS_pidfd_getfd, process, descriptor, 0);
-      close(process);
-    }
-#endif
-    return copy;
-  });
+  define(exports, "copyDescriptor",
+         [](Env, int pid, int descriptor) { return platform::copyDescriptorOf(pid, descriptor); });
   define(exports, "mpiFinalize", [](Env) { world->finalize(); });
 }

@@ -1,6 +1,5 @@
 // The pools, and the bridges between raw addresses and typed arrays.
-#include <malloc.h>
-
+#include <cmath>
 #include <cstring>
 #include <memory>
 
@@ -8,6 +7,7 @@
 #include "memory/host_allocator.h"
 #include "memory/leases.h"
 #include "memory/work_area.h"
+#include "platform/system.h"
 
 void defineMemory(Napi::Object exports) {
   using binding::define;
@@ -18,17 +18,24 @@ void defineMemory(Napi::Object exports) {
     HostAllocator host;
     // What the pools in host memory may still reserve before JavaScript looks at the machine again.
     double hostAllowance = 0;
+    // The main thread's device memory goes with the context, which saves waiting for the device.
+    bool isWorker = false;
     Leases leases;
     std::vector<std::unique_ptr<Pool>> hostPools, devicePools;
   };
   auto* state = new State(exports.Env());
-  // A worker thread gives its host memory back when it ends. Device memory goes with the context.
+  // A worker thread gives its memory back when it ends, even in the middle of a limited call.
   exports.Env().AddCleanupHook([state] {
+    allowForWork(INFINITY);
     state->leases.closeAll();
     for (const auto& pool : state->hostPools) pool->trim();
+    if (state->isWorker) {
+      for (const auto& pool : state->devicePools) pool->trim();
+    }
     delete state;
   });
 
+  define(exports, "markAsWorker", [state](Napi::Env) { state->isWorker = true; });
   define(exports, "createPool",
          [state](Napi::Env, Allocator* allocator, Napi::Value counters, bool exact, bool isOnHost) {
            // The pool writes to its counters for as long as the environment lives.
@@ -56,7 +63,7 @@ void defineMemory(Napi::Object exports) {
   define(exports, "trim", [](Napi::Env, Pool* pool) { pool->trim(); });
   define(exports, "discardCachedPages", [state](Napi::Env) {
     for (const auto& pool : state->hostPools) pool->visitFree(discardPages);
-    malloc_trim(0);
+    platform::trimHeap();
   });
   define(exports, "serve",
          [](Napi::Env, Pool* pool, int stream, double idleAllowance) { pool->serve(stream, idleAllowance); });

@@ -4,11 +4,10 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <cstdlib>
-#include <vector>
 
 #include "memory/allocator.h"
+#include "platform/system.h"
 
 namespace memory {
 
@@ -17,16 +16,14 @@ inline size_t untouchedBytes(uintptr_t address, size_t bytes) {
   static const size_t page = sysconf(_SC_PAGESIZE);
   const uintptr_t first = (address + page - 1) / page, end = (address + bytes) / page;
   if (end <= first) return 0;
-  std::vector<unsigned char> states(end - first);
-  if (mincore(reinterpret_cast<void*>(first * page), states.size() * page, states.data()) != 0) return bytes;
-  return page * std::count_if(states.begin(), states.end(), [](unsigned char state) { return !(state & 1); });
+  return page * (end - first - platform::countResidentPages(reinterpret_cast<void*>(first * page), end - first));
 }
 
 // Gives the whole pages of a range back to the system. They stay mapped, and read as zeros.
 inline void discardPages(uintptr_t address, size_t bytes) {
   static const size_t page = sysconf(_SC_PAGESIZE);
   const uintptr_t first = (address + page - 1) / page, end = (address + bytes) / page;
-  if (end > first) madvise(reinterpret_cast<void*>(first * page), (end - first) * page, MADV_DONTNEED);
+  if (end > first) platform::discardPages(reinterpret_cast<void*>(first * page), (end - first) * page);
 }
 
 class HostAllocator : public Allocator {
@@ -43,7 +40,7 @@ class HostAllocator : public Allocator {
     char* start = static_cast<char*>(mapping) + lead;
     if (lead) munmap(mapping, lead);
     munmap(start + length, hugePage - lead);
-    madvise(start, length, MADV_HUGEPAGE);
+    platform::preferHugePages(start, length);
     return reinterpret_cast<uintptr_t>(start);
   }
 
@@ -53,7 +50,7 @@ class HostAllocator : public Allocator {
   }
 
  private:
-  static constexpr size_t hugePage = 2 << 20;
+  static constexpr size_t hugePage = platform::hugePage;
 #ifdef __SANITIZE_ADDRESS__
   // The sanitizer guards the edges of the heap's blocks only.
   static constexpr size_t mappedFrom = SIZE_MAX;

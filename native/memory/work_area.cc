@@ -1,30 +1,33 @@
 // The linker sends the addon's calls to the heap here (see --wrap in CMakeLists.txt), which takes in the FFT's too.
 #include "memory/work_area.h"
 
-#include <malloc.h>
-
 #include <atomic>
 #include <cerrno>
 #include <cstdint>
 #include <new>
+#include <utility>
+
+#include "platform/system.h"
 
 namespace {
 
 constexpr size_t leastCounted = 1 << 16;
 
-std::atomic<bool> isLimited{false};
+// The Node threads that are in a limited call. They share one allowance, as they do the host's memory.
+std::atomic<int> limitedThreads{0};
+thread_local bool isLimitedHere = false;
 std::atomic<int64_t> allowance{0};
 
 bool take(size_t bytes) {
-  if (bytes < leastCounted || !isLimited) return true;
+  if (bytes < leastCounted || limitedThreads == 0) return true;
   if (allowance.fetch_sub(bytes) >= int64_t(bytes)) return true;
   allowance += bytes;
   return false;
 }
 
 void giveBack(void* block) {
-  if (!isLimited) return;
-  if (const size_t bytes = malloc_usable_size(block); bytes >= leastCounted) allowance += bytes;
+  if (limitedThreads == 0) return;
+  if (const size_t bytes = platform::sizeOfHeapBlock(block); bytes >= leastCounted) allowance += bytes;
 }
 
 }  // namespace
@@ -32,7 +35,7 @@ void giveBack(void* block) {
 void memory::allowForWork(double bytes) {
   const bool isFinite = bytes < 0x1p62;
   if (isFinite) allowance = int64_t(bytes);
-  isLimited = isFinite;
+  limitedThreads += int(isFinite) - int(std::exchange(isLimitedHere, isFinite));
 }
 
 void memory::claimForWork(double bytes) {

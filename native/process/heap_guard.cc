@@ -1,10 +1,9 @@
 // V8 ends the process when its heap is full. This stops the running code instead.
-#include <malloc.h>
-
 #include <algorithm>
 #include <string_view>
 
 #include "common/binding.h"
+#include "platform/system.h"
 #include "process/bindings.h"
 #include "process/engine.h"
 #include "process/stop.h"
@@ -93,7 +92,7 @@ void defineHeapGuard(Napi::Object exports) {
 
   define(exports, "compactHeap", [](Napi::Env) {
     v8::Isolate::GetCurrent()->LowMemoryNotification();
-    malloc_trim(0);
+    platform::trimHeap();
   });
 
   define(exports, "resumeOptimiser", [](Napi::Env) { longList::setOptimiser(v8::Isolate::GetCurrent(), false); });

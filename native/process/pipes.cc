@@ -2,7 +2,6 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
-#include <sys/epoll.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -10,6 +9,7 @@
 #include <system_error>
 
 #include "common/binding.h"
+#include "platform/system.h"
 #include "process/bindings.h"
 
 namespace {
@@ -17,7 +17,7 @@ namespace {
 constexpr int pipeBytes = 1 << 20;
 constexpr int lastBatchMilliseconds = 300;
 
-// Watches the read end of every pipe. A closed one leaves it by itself.
+// Watches the read end of every pipe.
 int watcher = -1;
 int errorPipe = -1;
 int originalError = -1;
@@ -29,20 +29,18 @@ int checked(int result, const char* action) {
 
 // Returns the read end, which never blocks, and the write end.
 std::vector<int> openPipe() {
-  if (watcher < 0) watcher = checked(epoll_create1(EPOLL_CLOEXEC), "cannot watch the output pipes");
+  if (watcher < 0) watcher = checked(platform::createWatcher(), "cannot watch the output pipes");
   std::vector<int> ends(2);
-  checked(pipe2(ends.data(), O_CLOEXEC), "cannot open a pipe for output");
-  epoll_event event = {};
-  event.events = EPOLLIN;
+  checked(platform::openPipe(ends.data()), "cannot open a pipe for output");
   checked(fcntl(ends[0], F_SETFL, O_NONBLOCK), "cannot set up a pipe for output");
-  checked(epoll_ctl(watcher, EPOLL_CTL_ADD, ends[0], &event), "cannot watch a pipe for output");
+  checked(platform::watchForInput(watcher, ends[0]), "cannot watch a pipe for output");
   return ends;
 }
 
 int divert(int descriptor) {
   const auto ends = openPipe();
   // A larger pipe only saves waiting, so a refusal does no harm.
-  fcntl(ends[0], F_SETPIPE_SZ, pipeBytes);
+  platform::enlargePipe(ends[0], pipeBytes);
   checked(dup2(ends[1], descriptor), "cannot divert a standard stream");
   close(ends[1]);
   return ends[0];
@@ -78,8 +76,5 @@ void definePipes(Napi::Object exports) {
     return std::vector<int>{outputPipe, errorPipe, originalError};
   });
 
-  define(exports, "hasUnreadOutput", [](Napi::Env) {
-    epoll_event event;
-    return epoll_wait(watcher, &event, 1, 0) > 0;
-  });
+  define(exports, "hasUnreadOutput", [](Napi::Env) { return platform::hasInput(watcher); });
 }

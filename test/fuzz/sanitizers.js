@@ -1,11 +1,11 @@
 // Builds the addons with sanitizers, in a folder of their own, and says how a process loads them.
 import { execFileSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { generateLoopTable } from '../../dist/cp/backend/cpu/loop-table.js';
 import { buildDir, compilerCommand, nativeBuildDir } from '../../dist/system/paths.js';
+import { nativeSettings } from '../../scripts/dev/native-settings.js';
 import { run, step } from '../../scripts/steps.js';
 
 const beside = (name) => fileURLToPath(new URL(name, import.meta.url));
@@ -13,32 +13,22 @@ const folder = join(buildDir, 'sanitized');
 
 export const racesProgram = join(folder, 'races');
 
-/** The ordinary build's settings, which cmake-js has worked out. */
-function ordinarySettings() {
-  const lines = readFileSync(join(nativeBuildDir, 'CMakeCache.txt'), 'utf8').matchAll(/^(\w+):\w+=(.*)$/gm);
-  return Object.fromEntries([...lines].map(([, name, value]) => [name, value]));
-}
-
 export function buildSanitized() {
-  const ordinary = ordinarySettings();
-  const shared = /^(CUPOLA_.*_(DIR|INCLUDE)|CMAKE_(JS_INC|CXX_FLAGS|CXX_COMPILER|MAKE_PROGRAM))$/;
-  const settings = Object.entries({
-    ...Object.fromEntries(Object.entries(ordinary).filter(([name]) => shared.test(name))),
+  const { cmake, options } = nativeSettings({
     CMAKE_LIBRARY_OUTPUT_DIRECTORY: folder,
     CUPOLA_TRANSFORM_OBJECT: join(nativeBuildDir, 'native/CMakeFiles/baseline_transform.dir/cpu/libraries/ducc.cc.o'),
-  }).map(([name, value]) => `-D${name}=${value}`);
+  });
   const files = ['native', 'test/fuzz/native'];
   step(
     {
       name: 'sanitized',
       title: 'building with sanitizers',
       files,
-      settings: [settings, generateLoopTable()],
+      settings: [options, generateLoopTable()],
       product: racesProgram,
     },
     () => {
-      const { CMAKE_COMMAND: cmake, CMAKE_GENERATOR: generator } = ordinary;
-      run(cmake, ['-S', beside('native'), '-B', folder, '-G', generator, '--log-level=WARNING', ...settings]);
+      run(cmake, ['-S', beside('native'), '-B', folder, ...options]);
       run(cmake, ['--build', folder, '--parallel', String(availableParallelism())]);
     },
   );

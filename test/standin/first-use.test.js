@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { cuda, translate } from '../../dist/cp/backend/cuda/addon.js';
 import { nvrtc } from '../../dist/cp/backend/cuda/compiler.js';
-import { addonPath } from '../../dist/system/paths.js';
+import { binaries } from '../../dist/system/binaries.js';
 import { runWith } from '../support/child.js';
 import { scratchFolder } from '../support/scratch.js';
 
@@ -146,7 +146,7 @@ test("every error that NVIDIA's header says needs a new process asks for a resta
 });
 
 test('each NVML call fails in turn: it is named or costs one reading, and the next try is whole', () => {
-  const nvml = createRequire(import.meta.url)(addonPath('nvml'));
+  const nvml = createRequire(import.meta.url)(binaries().addon('nvml'));
   const whole = { utilisation: 42, celsius: 61, watts: 123.4, wattsLimit: 300 };
   const read = () => (nvml.open(join(env.CUPOLA_CUDA_PATH, 'lib/libnvidia-ml.so.1')), nvml.read('00:01:00.0'));
   const losses = [/^Error: nvmlInit:/, /^Error: nvmlSystemGetDriverVersion:/, /^Error: nvmlDeviceGetHandle\w+:/];

@@ -33,3 +33,22 @@ for (const [mistake, outcome] of Object.entries(OUTCOMES)) {
 }
 
 test('the host cannot read device memory', () => assert.equal(probe('host-read').signal, 'SIGSEGV'));
+
+const IPC_OUTCOMES = {
+  none: '7',
+  'no-synchronise': 'fbfbfbfb',
+  interior: 'cuIpcGetMemHandle CUDA_ERROR_INVALID_VALUE',
+  'no-flag': 'cuIpcOpenMemHandle_v2 CUDA_ERROR_INVALID_VALUE',
+  'own-handle': 'cuIpcOpenMemHandle_v2 CUDA_ERROR_INVALID_CONTEXT',
+  'stale-handle': 'cuIpcOpenMemHandle_v2 CUDA_ERROR_INVALID_HANDLE',
+  'importer-frees': 'cuMemFree_v2 CUDA_ERROR_INVALID_VALUE',
+  'free-while-open': 'cuMemFree_v2 CUDA_ERROR_ILLEGAL_STATE',
+  'early-close': 'cuCtxSynchronize CUDA_ERROR_ILLEGAL_ADDRESS',
+};
+
+for (const [mistake, outcome] of Object.entries(IPC_OUTCOMES)) {
+  test(`in IPC, ${mistake} gives ${outcome}`, () => {
+    const { stdout, stderr } = spawnSync('python3', ['-S', 'test/support/ipc_probe.py', mistake], { encoding: 'utf8' });
+    assert.equal(stdout.trim(), outcome, stderr);
+  });
+}

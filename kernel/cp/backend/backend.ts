@@ -164,3 +164,9 @@ export interface Backend {
 export function describeDevice({ id, isGpu }: Pick<Backend, 'id' | 'isGpu'>): string {
   return id === HOST_ID ? 'the host' : `${isGpu ? '' : 'virtual '}device ${id}`;
 }
+
+/**
+ * `postMessage` and `structuredClone` cannot copy a symbol, and quote it in their error. This is the first thing that they
+ * meet in an array: in its back end, or in what a comparison shows of it.
+ */
+export const ARRAY_MARK = Symbol('a Cupola array; compare with cp.testing, and post a.tolist() or a typed array');

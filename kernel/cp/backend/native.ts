@@ -1,15 +1,15 @@
 /** The core addon: memory pools and the CPU back end. Addresses and handles are numbers. */
-import { existsSync } from 'node:fs';
-import { createRequire } from 'node:module';
+import { isMainThread } from 'node:worker_threads';
 import type { TypedArray } from '../ir/dtype.js';
 import { interruptFlag, raiseInterrupt } from '../ir/interrupt.js';
-import { addonPath } from '../../system/paths.js';
+import { loadAddon } from '../../system/binaries.js';
 import { threadCount } from './settings.js';
 
 /** The bindings of each library add their own members, beside the code that calls them. */
 export interface CoreAddon {
   /** An allocator of 0 is host memory. */
   createPool(allocator: number, counters: Float64Array, exact: boolean, isOnHost: boolean): number;
+  markAsWorker(): void;
   lease(pool: number, bytes: number, owner: object): number;
   release(lease: number): void;
   /** Marks a lease whose block several arrays share. */
@@ -35,6 +35,9 @@ export interface CoreAddon {
   read(to: TypedArray, from: number): void;
   write(to: number, from: TypedArray): void;
 
+  /** The arrays that the addon points into. A test runner may load the library twice over one addon, so they are kept here. */
+  command?: Float64Array;
+  interruptFlag?: Int32Array;
   connect(command: Float64Array, interrupt: Int32Array, threads: number): void;
   instructionSet(): string;
   loopNames(): string[];
@@ -45,17 +48,14 @@ export interface CoreAddon {
   openBlas(path: string): string;
 }
 
-export function loadAddon(name: 'core' | 'cuda'): unknown {
-  if (existsSync(addonPath(name))) return createRequire(import.meta.url)(addonPath(name));
-  throw new Error(`Cupola's ${name} addon is not built; run \`cupola setup${name === 'cuda' ? ' --cuda' : ''}\``);
-}
-
 export const native = loadAddon('core') as CoreAddon;
 
 /** Carries the arguments of the next CPU operation. */
-export const command = new Float64Array(4096);
+export const command = (native.command ??= new Float64Array(4096));
 
+native.interruptFlag = interruptFlag;
 native.connect(command, interruptFlag, threadCount());
+if (!isMainThread) native.markAsWorker();
 
 /** Takes the result of a native call that the interrupt flag can end early. */
 export function finish(ranToTheEnd: boolean): void {

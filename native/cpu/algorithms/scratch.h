@@ -1,10 +1,10 @@
 // Working memory for the length of a call. Large blocks get huge pages, which are far cheaper to touch first.
 #pragma once
 
-#include <sys/mman.h>
-
 #include <cstdlib>
 #include <new>
+
+#include "platform/system.h"
 
 namespace cpu {
 
@@ -19,10 +19,10 @@ class Scratch {
 
  private:
   static void* allocate(size_t bytes) {
-    constexpr size_t hugePage = 2 << 20;
+    using platform::hugePage;
     void* block = nullptr;
     if (posix_memalign(&block, bytes < hugePage ? 16 : hugePage, bytes) != 0) throw std::bad_alloc();
-    if (bytes >= hugePage) madvise(block, bytes, MADV_HUGEPAGE);
+    if (bytes >= hugePage) platform::preferHugePages(block, bytes);
     return block;
   }
 };

@@ -3,6 +3,7 @@
 #include <complex>
 #include <cstdlib>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <vector>
 
@@ -145,14 +146,18 @@ void* blasSymbol(const std::string& name) {
 }
 
 void openBlas(const std::string& path) {
+  // A Node worker must not resize OpenBLAS's pool while another thread computes on it.
+  static std::mutex mutex;
+  const std::lock_guard lock(mutex);
+  if (library) return;
   // OpenBLAS's idle threads would spin for a tenth of a second, on the cores that Cupola's own then need.
   constexpr const char* timeout = "OPENBLAS_THREAD_TIMEOUT";
-  const bool isOurs = !library && !std::getenv(timeout) && setenv(timeout, "19", 0) == 0;
+  const bool isOurs = !std::getenv(timeout) && setenv(timeout, "19", 0) == 0;
   const auto restore = [=](void*) {
     if (isOurs) unsetenv(timeout);
   };
   const std::unique_ptr<void, decltype(restore)> guard(&library, restore);
-  if (!library) library.emplace(path);
+  library.emplace(path);
   symbol<void(int)>("openblas_set_num_threads")(threadCount());
 }
 

@@ -54,7 +54,10 @@ bool succeeds(std::vector<std::string> command, const fs::path& log) {
   pid_t child;
   const int failure = posix_spawnp(&child, words[0], &actions, nullptr, words.data(), environment.data());
   posix_spawn_file_actions_destroy(&actions);
-  if (failure) throw std::runtime_error("cannot run the C++ compiler '" + command[0] + "'; install g++ or set CXX");
+  if (failure) {
+    throw std::runtime_error("cannot run the C++ compiler '" + command[0] +
+                             "', which a virtual device needs for your own kernels; install g++ or set CXX");
+  }
   int status = -1;
   while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
   return status == 0;
@@ -158,8 +161,7 @@ Image compile(const Toolchain& toolchain, const std::string& source, const std::
   for (const char* header : {"abi.h", "prelude.h", "device_math.h", "device_sync.h", "device_vectors.h"}) {
     identity += contents(native / "cpu/runner" / header);
   }
-  const std::string library =
-      fs::path(toolchain.cacheDir) / (std::to_string(std::hash<std::string>{}(identity)) + ".so");
+  const std::string library = fs::path(toolchain.cacheDir) / std::to_string(std::hash<std::string>{}(identity));
 
   if (isSealed(library)) return readImage(library);
   // Another process may be compiling it too, so the result appears by a rename.

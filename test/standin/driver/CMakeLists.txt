@@ -9,7 +9,7 @@ function(add_standin name version)
   target_link_libraries(standin_${name} PRIVATE ${CMAKE_DL_LIBS})
 endfunction()
 
-add_standin(cuda 1 context.cc device.cc faults.cc graph.cc memory.cc module.cc stream.cc transfer.cc)
+add_standin(cuda 1 context.cc device.cc faults.cc graph.cc ipc.cc memory.cc module.cc stream.cc transfer.cc)
 target_link_libraries(standin_cuda PRIVATE runner)
 add_standin(nvrtc 13 faults.cc nvrtc.cc)
 add_standin(cublas 13 cublas.cc cublas_solving.cc)

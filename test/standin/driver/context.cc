@@ -1,6 +1,8 @@
 // Initialisation, contexts and errors.
 #include <cstdio>
 #include <map>
+#include <utility>
+#include <vector>
 
 #include "standin.h"
 
@@ -10,6 +12,7 @@ namespace {
 bool initialised = false;
 CUctx_st contexts[deviceCount] = {{0}, {1}};
 thread_local CUctx_st* active = nullptr;
+thread_local std::vector<CUctx_st*> beneathActive;
 
 #define NAMED(status, text)   \
   {                           \
@@ -24,6 +27,7 @@ const std::map<CUresult, std::pair<const char*, const char*>> errors = {
     NAMED(CUDA_ERROR_INVALID_DEVICE, "invalid device ordinal"),
     NAMED(CUDA_ERROR_INVALID_IMAGE, "device kernel image is invalid"),
     NAMED(CUDA_ERROR_INVALID_CONTEXT, "invalid device context"),
+    NAMED(CUDA_ERROR_MAP_FAILED, "mapping of buffer object failed"),
     NAMED(CUDA_ERROR_NO_BINARY_FOR_GPU, "no kernel image is available for execution on the device"),
     NAMED(CUDA_ERROR_INVALID_HANDLE, "invalid resource handle"),
     NAMED(CUDA_ERROR_NOT_FOUND, "named symbol not found"),
@@ -39,6 +43,10 @@ const std::map<CUresult, std::pair<const char*, const char*>> errors = {
     NAMED(CUDA_ERROR_UNKNOWN, "unknown error"),
     NAMED(CUDA_ERROR_LAUNCH_FAILED, "unspecified launch failure"),
 };
+
+bool isRetained(CUcontext context) {
+  return context >= contexts && context < contexts + deviceCount && context->retained;
+}
 
 }  // namespace
 
@@ -105,9 +113,24 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device) {
 
 CUresult cuCtxSetCurrent(CUcontext context) {
   ENTRY({
-    const bool known = context >= contexts && context < contexts + deviceCount && context->retained;
-    require(!context || known, CUDA_ERROR_INVALID_CONTEXT, "the context is not retained");
+    require(!context || isRetained(context), CUDA_ERROR_INVALID_CONTEXT, "the context is not retained");
     active = context;
+  });
+}
+
+CUresult cuCtxPushCurrent(CUcontext context) {
+  ENTRY({
+    require(isRetained(context), CUDA_ERROR_INVALID_CONTEXT, "the context is not retained");
+    beneathActive.push_back(std::exchange(active, context));
+  });
+}
+
+CUresult cuCtxPopCurrent(CUcontext* context) {
+  ENTRY({
+    require(active, CUDA_ERROR_INVALID_CONTEXT, "no context is current");
+    if (context) *context = active;
+    active = beneathActive.empty() ? nullptr : beneathActive.back();
+    if (!beneathActive.empty()) beneathActive.pop_back();
   });
 }
 

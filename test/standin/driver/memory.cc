@@ -10,7 +10,7 @@
 #include <map>
 #include <vector>
 
-#include "standin.h"
+#include "allocation.h"
 
 namespace standin {
 namespace {
@@ -19,25 +19,13 @@ const size_t page = sysconf(_SC_PAGESIZE);
 
 size_t roundUp(size_t n, size_t unit) { return (n + unit - 1) / unit * unit; }
 
-struct Allocation {
-  const CUctx_st* owner;
-  unsigned char *pages, *data;
-  size_t pageBytes, bytes;
-
-  void protect(int access) const { mprotect(pages, pageBytes, access); }
-  bool marginsIntact() const {
-    const auto intact = [](unsigned char byte) { return byte == poison; };
-    return std::all_of(pages, data, intact) && std::all_of(data + bytes, pages + pageBytes, intact);
-  }
-};
-
 // By the address of the first page.
 std::map<uintptr_t, Allocation> allocations;
 
-const Allocation* containing(uintptr_t address) {
+Allocation* containing(uintptr_t address) {
   auto after = allocations.upper_bound(address);
   if (after == allocations.begin()) return nullptr;
-  const auto& [start, allocation] = *--after;
+  auto& [start, allocation] = *--after;
   return address < start + allocation.pageBytes ? &allocation : nullptr;
 }
 
@@ -95,6 +83,28 @@ std::map<uintptr_t, size_t> pinned;
 
 }  // namespace
 
+Allocation& reserve(const CUctx_st& context, size_t bytes) {
+  const size_t pageBytes = roundUp(bytes, page);
+  void* mapping = mmap(nullptr, pageBytes + 2 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  require(mapping != MAP_FAILED, CUDA_ERROR_OUT_OF_MEMORY, "the host has no room for the mapping");
+  auto* pages = static_cast<unsigned char*>(mapping) + page;
+  countLive(1);
+  const Allocation made{&context, pages, pages + pageBytes - roundUp(bytes, 256), pageBytes, bytes};
+  return allocations[reinterpret_cast<uintptr_t>(pages)] = made;
+}
+
+void remove(const Allocation& allocation) {
+  munmap(allocation.pages - page, allocation.pageBytes + 2 * page);
+  allocations.erase(reinterpret_cast<uintptr_t>(allocation.pages));
+  countLive(-1);
+}
+
+Allocation& allocationAt(CUdeviceptr address) {
+  expect(owns(current(), address, 1), "not an allocation of this context");
+  expect(pointer(address) == containing(address)->data, "not the start of an allocation");
+  return *containing(address);
+}
+
 bool owns(const CUctx_st& context, CUdeviceptr address, size_t bytes) {
   const Allocation* found = containing(address);
   if (!found || found->owner != &context) return false;
@@ -139,15 +149,9 @@ CUresult cuMemAlloc(CUdeviceptr* address, size_t bytes) {
     requireNoStrictCapture();
     require(bytes > 0, CUDA_ERROR_INVALID_VALUE, "zero bytes");
     require(bytes <= deviceBytes - context.allocated, CUDA_ERROR_OUT_OF_MEMORY, "");
-    const size_t pageBytes = roundUp(bytes, page);
-    void* mapping = mmap(nullptr, pageBytes + 2 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    require(mapping != MAP_FAILED, CUDA_ERROR_OUT_OF_MEMORY, "the host has no room for the mapping");
-    auto* pages = static_cast<unsigned char*>(mapping) + page;
-    const Allocation made{&context, pages, pages + pageBytes - roundUp(bytes, 256), pageBytes, bytes};
-    poisonPages(pages, pageBytes);
-    allocations[reinterpret_cast<uintptr_t>(pages)] = made;
+    const Allocation& made = reserve(context, bytes);
+    poisonPages(made.pages, made.pageBytes);
     context.allocated += bytes;
-    countLive(1);
     *address = reinterpret_cast<uintptr_t>(made.data);
   });
 }
@@ -155,14 +159,19 @@ CUresult cuMemAlloc(CUdeviceptr* address, size_t bytes) {
 // The documentation says only that this may synchronise, so it does not.
 CUresult cuMemFree(CUdeviceptr address) {
   ENTRY({
-    require(owns(current(), address, 1), CUDA_ERROR_INVALID_VALUE, "not an allocation of this context");
+    Allocation& found = allocationAt(address);
     requireNoStrictCapture();
-    const Allocation found = *containing(address);
-    require(reinterpret_cast<void*>(address) == found.data, CUDA_ERROR_INVALID_VALUE, "not the start of an allocation");
-    allocations.erase(reinterpret_cast<uintptr_t>(found.pages));
-    munmap(found.pages - page, found.pageBytes + 2 * page);
+    withdraw(found);
     current().allocated -= found.bytes;
-    countLive(-1);
+    remove(found);
+  });
+}
+
+CUresult cuMemGetAddressRange(CUdeviceptr* base, size_t* bytes, CUdeviceptr address) {
+  ENTRY({
+    require(owns(current(), address, 1), CUDA_ERROR_NOT_FOUND, "not within an allocation of this context");
+    if (base) *base = reinterpret_cast<uintptr_t>(containing(address)->data);
+    if (bytes) *bytes = containing(address)->bytes;
   });
 }
 

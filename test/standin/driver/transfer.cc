@@ -50,6 +50,14 @@ CUresult cuMemcpyDtoHAsync(void* to, CUdeviceptr from, size_t bytes, CUstream st
   });
 }
 
+CUresult cuMemcpyDtoDAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream stream) {
+  ENTRY({
+    CUctx_st& context = current();
+    for (const CUdeviceptr address : {to, from}) requireRange(context, address, bytes);
+    enqueue(stream, [=, &context] { copy(context, pointer(to), pointer(from), bytes); });
+  });
+}
+
 // Ordered with its own stream alone.
 CUresult cuMemcpyPeerAsync(CUdeviceptr to, CUcontext target, CUdeviceptr from, CUcontext source, size_t bytes,
                            CUstream stream) {

@@ -1,9 +1,9 @@
-import { join } from 'node:path';
 import { messageOf } from '../../ir/errors.js';
 import { native } from '../native.js';
-import { vendorDir } from '../../../system/paths.js';
+import { binaries } from '../../../system/binaries.js';
+import { libraryFile } from '../../../system/platform/libraries.js';
 
-const CANDIDATES = [join(vendorDir, 'openblas/scipy_openblas32/lib/libscipy_openblas.so'), 'libopenblas.so.0'];
+const CANDIDATES = [binaries().openBlas, libraryFile('openblas', 0)];
 
 let description: string | undefined;
 

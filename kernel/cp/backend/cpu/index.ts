@@ -4,6 +4,7 @@ import type { TypedArray } from '../../ir/dtype.js';
 import type { Expression, View } from '../../ir/expression.js';
 import type { Formula } from '../../ir/formula.js';
 import {
+  ARRAY_MARK,
   type Backend,
   type DeviceProperties,
   type FormulaKernel,
@@ -46,6 +47,7 @@ const PRIMITIVES: Implementations<Primitives, CpuBackend> = {
 const MULTIPROCESSOR_COUNT = 16;
 
 export class CpuBackend implements Backend {
+  readonly mark = ARRAY_MARK;
   readonly isGpu = false;
   readonly tuning = { hiddenCost: 0, leastDeferredSize: 4096 };
   readonly selections = selections;

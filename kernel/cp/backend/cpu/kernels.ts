@@ -8,12 +8,14 @@ import { COUNTER } from '../memory/counters.js';
 import type { KernelSource } from '../kernels/source.js';
 import { type Parameter, isProbeSymbol, parametersOf } from '../kernels/signature.js';
 import { native } from '../native.js';
-import { runnerPath } from '../../../system/paths.js';
+import { binaries } from '../../../system/binaries.js';
 import type { DeviceFunction, DeviceModule, KernelAttribute, KernelPrimitives } from '../primitives/kernel.js';
 import { threadCount } from '../settings.js';
 import { Storage } from '../memory/storage.js';
 import { withWorkArea } from '../memory/work-area.js';
 import { type Image, buildImage } from './kernel-compiler.js';
+
+const runnerPath = binaries().runner;
 
 /** `Reply` in native/cpu/runner/process/messages.h. */
 interface Fault {

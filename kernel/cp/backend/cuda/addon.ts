@@ -1,10 +1,11 @@
 /** The CUDA addon, whose failures become Cupola's errors here, and the loading of NVIDIA's libraries. */
+import { libraryFile } from '../../../system/platform/libraries.js';
 import type { TypedArray } from '../../ir/dtype.js';
 import { CUDARuntimeError, messageOf } from '../../ir/errors.js';
 import type { DeviceProperties } from '../backend.js';
 import { explain } from '../driver-errors.js';
-import { loadAddon } from '../native.js';
-import { libraryCandidates, libraryFiles, siblingsOf } from './locate.js';
+import { loadAddon } from '../../../system/binaries.js';
+import { DRIVER_LIBRARY, libraryCandidates, libraryFiles, siblingsOf } from './locate.js';
 import { MAJORS, formatVersion } from './releases.js';
 
 /** Column-major: address, whether transposed, leading dimension, and batch stride in elements. */
@@ -83,7 +84,7 @@ export { formatVersion };
 let chosenMajor: number | undefined;
 
 function hasNvrtc(major: number): boolean {
-  const [first, second] = libraryCandidates(`libnvrtc.so.${major}`);
+  const [first, second] = libraryCandidates(libraryFile('nvrtc', major));
   try {
     if (!second) cuda().preload(first);
     return true;
@@ -128,15 +129,15 @@ export function lazyLibrary<T>(
         if (error instanceof CUDARuntimeError) break;
       }
     }
-    const remedy = fileName() === 'libcuda.so.1' ? "install NVIDIA's driver" : 'run `cupola setup --cuda`';
+    const remedy = fileName() === DRIVER_LIBRARY ? "install NVIDIA's driver" : 'run `cupola setup --cuda`';
     throw new CUDARuntimeError(`${fileName()} could not be loaded (${failures.join('; ')}); ${remedy}`);
   };
   return Object.assign(load, { fileName });
 }
 
-/** Loads the files beside a library whose names start with a stem. It asks for them by name, which may not find them. */
-export function preloadSiblings(library: string, ...stems: string[]): void {
-  for (const stem of stems) for (const path of siblingsOf(library, stem)) cuda().preload(path);
+/** Loads these libraries from beside `library`. It asks for them by name, which may not find them. */
+export function preloadSiblings(library: string, ...names: string[]): void {
+  for (const name of names) for (const path of siblingsOf(library, name)) cuda().preload(path);
 }
 
 /** A math library, which is opened after the `siblings` that it needs. Its function returns its path. */

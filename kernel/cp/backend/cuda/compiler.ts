@@ -1,14 +1,15 @@
 /** Compiles CUDA C with NVRTC, through a cache on disk. */
 import { messageOf } from '../../ir/errors.js';
 import { entryPath, readEntry, writeEntry } from '../../../system/cache-entry.js';
+import { libraryFile } from '../../../system/platform/libraries.js';
 import type { Backend } from '../backend.js';
 import { cuda, cudaMajor, lazyLibrary, preloadSiblings } from './addon.js';
 
 export const nvrtc = lazyLibrary(
-  () => `libnvrtc.so.${cudaMajor()}`,
+  () => libraryFile('nvrtc', cudaMajor()),
   (path) => {
     // NVRTC opens this one by name, which finds it only on the loader's path or once loaded.
-    preloadSiblings(path, 'libnvrtc-builtins.so.');
+    preloadSiblings(path, 'nvrtc-builtins');
     return { path, version: cuda().openNvrtc(path) };
   },
 );

@@ -5,7 +5,7 @@ import { matrixLayout } from '../matrix.js';
 import { type Matrices, cuda, mathLibrary } from './addon.js';
 import type { Gpu } from './gpu.js';
 
-export const cublas = mathLibrary('cuBLAS', 'openCublas', 'libcublasLt.so.');
+export const cublas = mathLibrary('cuBLAS', 'openCublas', 'cublasLt');
 
 function createHandle(device: number): void {
   cublas();

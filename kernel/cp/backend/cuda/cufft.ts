@@ -33,7 +33,7 @@ declare module './addon.js' {
   }
 }
 
-export const cufft = mathLibrary('cuFFT', 'openCufft', 'libnvJitLink.so.');
+export const cufft = mathLibrary('cuFFT', 'openCufft', 'nvJitLink');
 
 /** The most axes that one plan transforms. */
 export const MAX_RANK = 3;

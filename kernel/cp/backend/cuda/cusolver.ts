@@ -89,7 +89,7 @@ declare module './addon.js' {
   }
 }
 
-export const cusolver = mathLibrary('cuSOLVER', 'openCusolver', 'libnvJitLink.so.', 'libcusparse.so.');
+export const cusolver = mathLibrary('cuSOLVER', 'openCusolver', 'nvJitLink', 'cusparse');
 
 /** The first arguments of a cuBLAS solver for matrices of the type of `a`. */
 export function placeOf(gpu: Gpu, a: View): Place {

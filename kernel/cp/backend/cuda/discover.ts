@@ -4,11 +4,11 @@ import { gpuPolicy } from '../settings.js';
 import { cuda, cudaMajor, lazyLibrary } from './addon.js';
 import { nvrtc } from './compiler.js';
 import { CudaBackend } from './index.js';
-import { hasDriverFiles } from './locate.js';
+import { DRIVER_LIBRARY, hasDriverFiles } from './locate.js';
 import { runnableMajors } from './releases.js';
 
 export const driverVersion = lazyLibrary(
-  () => 'libcuda.so.1',
+  () => DRIVER_LIBRARY,
   (path) => cuda().openDriver(path),
 );
 

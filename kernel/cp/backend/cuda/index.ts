@@ -2,6 +2,7 @@
 import type { TypedArray } from '../../ir/dtype.js';
 import type { View } from '../../ir/expression.js';
 import {
+  ARRAY_MARK,
   type Backend,
   type DeviceProperties,
   type Implementations,
@@ -64,6 +65,7 @@ const PRIMITIVES: Implementations<Primitives, Gpu> = {
 };
 
 export class CudaBackend implements Backend {
+  readonly mark = ARRAY_MARK;
   readonly isGpu = true;
   /** A launch costs more than deferring does, whatever its size. */
   readonly tuning = { hiddenCost: 8, leastDeferredSize: 2 };

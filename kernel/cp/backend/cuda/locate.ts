@@ -2,6 +2,12 @@
 import { existsSync, readFileSync, readdirSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { vendorDir } from '../../../system/paths.js';
+import {
+  CUDA_TOOLKIT_PREFIX,
+  NVIDIA_DRIVER_FILES,
+  SYSTEM_PREFIX,
+  libraryFile,
+} from '../../../system/platform/libraries.js';
 import { MAJORS } from './releases.js';
 
 /** Stands for the system loader's own search among the folders. */
@@ -41,16 +47,18 @@ function prefixes(): string[] {
     ...listOf(CONDA_PREFIX),
     LOADER,
     ...listOf(CUDA_HOME ?? CUDA_PATH),
-    '/usr/local/cuda',
+    CUDA_TOOLKIT_PREFIX,
   ];
 }
 
+export const DRIVER_LIBRARY = libraryFile('cuda', 1);
+
 /** The file of each library that goes with a CUDA release. */
 export const libraryFiles = (cudaMajor: number) => ({
-  cuBLAS: `libcublas.so.${cudaMajor}`,
-  cuFFT: `libcufft.so.${cudaMajor - 1}`,
-  cuSOLVER: `libcusolver.so.${cudaMajor - 1}`,
-  cuSPARSE: 'libcusparse.so.12',
+  cuBLAS: libraryFile('cublas', cudaMajor),
+  cuFFT: libraryFile('cufft', cudaMajor - 1),
+  cuSOLVER: libraryFile('cusolver', cudaMajor - 1),
+  cuSPARSE: libraryFile('cusparse', 12),
 });
 
 /**
@@ -67,10 +75,10 @@ export function libraryCandidates(fileName: string, major?: number): string[] {
   });
 }
 
-/** The files in the same folder as a library whose names start with `stem`. */
-export function siblingsOf(library: string, stem: string): string[] {
+/** The files of the library `name`, in any version, in the same folder as `library`. */
+export function siblingsOf(library: string, name: string): string[] {
   if (!library.includes('/')) return [];
-  return childrenOf(dirname(library)).filter((path) => path.startsWith(join(dirname(library), stem)));
+  return childrenOf(dirname(library)).filter((path) => path.startsWith(join(dirname(library), libraryFile(name, ''))));
 }
 
 const HEADERS = [
@@ -102,7 +110,7 @@ function majorOf(prefix: string): number | undefined {
 /** The folders that together hold a release's headers, if all that the addon needs are found, and any of `optional`. */
 export function headerFolders(major: number, optional: readonly string[] = []): string[] | undefined {
   const folders = prefixes()
-    .map((prefix) => prefix || '/usr')
+    .map((prefix) => prefix || SYSTEM_PREFIX)
     .filter((prefix) => (majorOf(prefix) ?? major) === major)
     .flatMap((prefix) => ['include', 'include/cccl'].map((name) => join(prefix, name)));
   const folderOf = (header: string): string | undefined => folders.find((folder) => existsSync(join(folder, header)));
@@ -113,6 +121,5 @@ export function headerFolders(major: number, optional: readonly string[] = []): 
 
 /** Whether the machine shows any sign of an NVIDIA driver. This loads nothing. */
 export function hasDriverFiles(): boolean {
-  const system = ['/proc/driver/nvidia/version', '/dev/nvidiactl', '/usr/lib/wsl/lib/libcuda.so.1'];
-  return system.some((path) => existsSync(path)) || libraryCandidates('libcuda.so.1').length > 1;
+  return NVIDIA_DRIVER_FILES.some((path) => existsSync(path)) || libraryCandidates(DRIVER_LIBRARY).length > 1;
 }

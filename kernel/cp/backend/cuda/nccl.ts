@@ -1,4 +1,5 @@
 /** NCCL, which is opened at first use, and one rank's handle on it. */
+import { libraryFile } from '../../../system/platform/libraries.js';
 import { NcclError, ValueError } from '../../ir/errors.js';
 import { type Backend, describeDevice } from '../backend.js';
 import { cuda, cudaMajor, lazyLibrary } from './addon.js';
@@ -37,7 +38,7 @@ export const NCCL_TYPES = {
 export const NCCL_OPS = { sum: 0, prod: 1, max: 2, min: 3 };
 
 const library = lazyLibrary(
-  () => 'libnccl.so.2',
+  () => libraryFile('nccl', 2),
   (path) => cuda().openNccl(path),
   cudaMajor,
 );

@@ -1,6 +1,6 @@
 /** Marks and ranges for NVIDIA's profilers. They need no GPU, only an addon that was built with NVTX's headers. */
 import { existsSync } from 'node:fs';
-import { addonPath } from '../../../system/paths.js';
+import { binaries } from '../../../system/binaries.js';
 import { type CudaAddon, cuda } from './addon.js';
 
 declare module './addon.js' {
@@ -18,7 +18,7 @@ let bindings: Nvtx | undefined;
 /** Without NVTX the members are absent. That is worth a warning only if a profiler is listening. */
 export function nvtx(): Nvtx {
   if (bindings) return bindings;
-  bindings = existsSync(addonPath('cuda')) ? cuda() : {};
+  bindings = existsSync(binaries().addon('cuda')) ? cuda() : {};
   if (!bindings.nvtxPop && process.env.NVTX_INJECTION64_PATH)
     console.warn('Cupola was built without NVTX, so the profiler sees no ranges; run `cupola setup --cuda`');
   return bindings;

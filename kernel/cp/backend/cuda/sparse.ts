@@ -16,7 +16,7 @@ declare module './addon.js' {
   }
 }
 
-export const cusparse = mathLibrary('cuSPARSE', 'openCusparse', 'libnvJitLink.so.');
+export const cusparse = mathLibrary('cuSPARSE', 'openCusparse', 'nvJitLink');
 
 export const sparse: Implementations<SparsePrimitives, Gpu> = {
   sparseMatmul(gpu, args) {

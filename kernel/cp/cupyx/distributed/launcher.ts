@@ -1,5 +1,6 @@
 /** The `mpiexec` that started this process, and the socket on which MPICH's listens to it. */
-import { readFileSync, readSync, readlinkSync, writeSync } from 'node:fs';
+import { readSync, writeSync } from 'node:fs';
+import { commandLineOf, describeProcess, openFileOf, programOf } from '../../../system/platform/processes.js';
 import { native } from '../../backend/native.js';
 import { RuntimeError } from '../../ir/errors.js';
 
@@ -10,22 +11,13 @@ declare module '../../backend/native.js' {
   }
 }
 
-/** Undefined where a process has ended or is another user's. */
-function attempt<T>(look: () => T): T | undefined {
-  try {
-    return look();
-  } catch {
-    return undefined;
-  }
-}
-
 /** The launcher's program, and its child: this process or an ancestor. */
 export function findLauncher(child = process.pid): { program: string; child: number } | undefined {
-  const parent = attempt(() => /^PPid:\s*(\d+)/m.exec(readFileSync(`/proc/${child}/status`, 'utf8'))![1]);
-  const program = parent && attempt(() => readlinkSync(`/proc/${parent}/exe`));
+  const parent = describeProcess(child)?.parent;
+  const program = parent && programOf(parent);
   if (!program) return undefined;
   const isLauncher = /\/(hydra_\w*proxy|mpiexec[\w.]*|mpirun|orte\w+|prte\w*)$/.test(program);
-  return isLauncher ? { program, child } : findLauncher(Number(parent));
+  return isLauncher ? { program, child } : findLauncher(parent);
 }
 
 let socket: number | undefined;
@@ -35,9 +27,9 @@ function findSocket(): number | undefined {
   const { PMI_FD } = process.env;
   const child = PMI_FD && findLauncher()?.child;
   if (socket !== undefined || !child) return socket;
-  const [own, given] = [process.pid, child].map((pid) => attempt(() => readlinkSync(`/proc/${pid}/fd/${PMI_FD}`)));
+  const [own, given] = [process.pid, child].map((pid) => openFileOf(pid, Number(PMI_FD)));
   if (own === given) return (socket = Number(PMI_FD));
-  const isRunner = /\b(npm|npx|pnpm|yarn)\b/.test(attempt(() => readFileSync(`/proc/${child}/cmdline`, 'utf8')) ?? '');
+  const isRunner = /\b(npm|npx|pnpm|yarn)\b/.test(commandLineOf(child) ?? '');
   return (socket = isRunner ? native.copyDescriptor(child, Number(PMI_FD)) : -1);
 }
 
@@ -58,8 +50,10 @@ export function connectLauncher(): void {
 export function greetLauncher(): void {
   const descriptor = findSocket() ?? -1;
   if (descriptor < 0) return;
-  attempt(() => {
+  try {
     writeSync(descriptor, 'cmd=init pmi_version=1 pmi_subversion=1\n');
     readSync(descriptor, Buffer.alloc(1024));
-  });
+  } catch {
+    // The launcher has ended already.
+  }
 }

@@ -4,6 +4,7 @@ import { delimiter, dirname, join } from 'node:path';
 import { isMainThread } from 'node:worker_threads';
 import { native } from '../../backend/native.js';
 import { pythonDir } from '../../../system/paths.js';
+import { libraryFile } from '../../../system/platform/libraries.js';
 import { RuntimeError, messageOf } from '../../ir/errors.js';
 import { connectLauncher, findLauncher, greetLauncher } from './launcher.js';
 
@@ -24,8 +25,8 @@ declare module '../../backend/native.js' {
 
 export type Place = [rank: number, size: number, localRank: number];
 
-const MPICH = ['libmpi.so.12', 'libmpich.so.12'];
-const OPEN_MPI = ['libmpi.so.40'];
+const MPICH = [libraryFile('mpi', 12), libraryFile('mpich', 12)];
+const OPEN_MPI = [libraryFile('mpi', 40)];
 
 /** A bare name is left to the system's loader. */
 function candidates(): string[] {

@@ -4,7 +4,6 @@
 #include <poll.h>
 #include <spawn.h>
 #include <sys/mman.h>
-#include <sys/socket.h>
 #include <sys/wait.h>
 
 #include <algorithm>
@@ -12,6 +11,7 @@
 #include <cstring>
 
 #include "memory/work_area.h"
+#include "platform/system.h"
 
 namespace runner {
 namespace {
@@ -44,7 +44,7 @@ Child::~Child() {
 
 void Child::start(const std::string& program) {
   int sockets[2], pipes[2];
-  require(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) == 0 && pipe2(pipes, O_CLOEXEC) == 0,
+  require(platform::openSocketPair(sockets) == 0 && platform::openPipe(pipes) == 0,
           "connect to the process that runs kernels");
   socket_ = sockets[0];
   output_ = pipes[0];
@@ -96,7 +96,7 @@ void Child::resizeArena(size_t bytes) {
   arenaBytes_ = 0;
   require(ftruncate(file_, bytes) == 0, "make room for a copy of a kernel's arguments");
   if (bytes == 0) return;
-  void* mapping = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE, file_, 0);
+  void* mapping = platform::mapSharedFile(nullptr, bytes, PROT_READ | PROT_WRITE, file_, 0);
   if (mapping == MAP_FAILED) throw std::bad_alloc();
   arena_ = static_cast<char*>(mapping);
   arenaBytes_ = bytes;
@@ -153,7 +153,7 @@ void Child::send(const Job& job, const std::vector<Region>& regions) {
   message.append(reinterpret_cast<const char*>(job.arguments.data()), job.arguments.size() * sizeof(Argument));
   message += job.values;
   for (size_t done = 0; done < message.size();) {
-    const ssize_t count = ::send(socket_, message.data() + done, message.size() - done, MSG_NOSIGNAL);
+    const ssize_t count = platform::sendQuietly(socket_, message.data() + done, message.size() - done);
     if (count >= 0) done += count;
     else if (errno != EINTR) return;
   }
@@ -161,7 +161,7 @@ void Child::send(const Job& job, const std::vector<Region>& regions) {
 
 // One read empties the pipe.
 void Child::collectPrinted(std::string& printed) {
-  std::string part(fcntl(output_, F_GETPIPE_SZ), 0);
+  std::string part(platform::pipeCapacity(output_), 0);
   const ssize_t count = read(output_, part.data(), part.size());
   if (count <= 0 || printed.size() > maxPrintedBytes) return;
   printed.append(part, 0, count);
@@ -192,7 +192,7 @@ void Child::await(Outcome& outcome, const volatile int* interrupt) {
 }
 
 Outcome Child::run(const std::string& program, const Job& job, const volatile int* interrupt) {
-  if (file_ < 0) file_ = raised(memfd_create("cupola-kernel-arguments", MFD_CLOEXEC));
+  if (file_ < 0) file_ = raised(platform::createMemoryFile("cupola-kernel-arguments"));
   require(file_ >= 0, "share memory with the process that runs kernels");
   // An idle child says nothing, unless it has been killed.
   pollfd hangUp = {socket_, POLLIN, 0};

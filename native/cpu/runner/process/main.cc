@@ -1,6 +1,5 @@
 // The process that runs users' kernels for a virtual device. It sees only copies of their arguments.
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
 
 #include <algorithm>
@@ -14,6 +13,7 @@
 #include <thread>
 
 #include "cpu/runner/process/messages.h"
+#include "platform/system.h"
 
 namespace runner {
 namespace {
@@ -31,13 +31,12 @@ class Window {
  public:
   explicit Window(const Region& region) : region(region) {
     for (; guard_ > 0; guard_ /= 16) {
-      start_ = static_cast<char*>(
-          mmap(nullptr, region.span + 2 * guard_, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
+      start_ = static_cast<char*>(platform::reserveAddresses(region.span + 2 * guard_));
       if (start_ != MAP_FAILED) break;
     }
     const int access = region.isWritable ? PROT_READ | PROT_WRITE : PROT_READ;
-    if (start_ == MAP_FAILED || mmap(start_ + guard_, region.span, access, MAP_SHARED | MAP_FIXED | MAP_POPULATE,
-                                     arenaDescriptor, region.first) == MAP_FAILED) {
+    if (start_ == MAP_FAILED ||
+        platform::mapSharedFile(start_ + guard_, region.span, access, arenaDescriptor, region.first) == MAP_FAILED) {
       throw std::runtime_error("there is no memory for a copy of its arguments; pass smaller arrays");
     }
   }
@@ -80,7 +79,7 @@ void onSignal(int signal, siginfo_t* info, void*) {
            who + " went out of bounds of its dynamic shared memory; raise shared_mem, which counts bytes");
   }
   // The processor does not say which address a misaligned vector instruction used.
-  if (info->si_code == SI_KERNEL) report(FaultKind::misaligned, who + " used an illegal or misaligned address");
+  if (platform::lacksAddress(*info)) report(FaultKind::misaligned, who + " used an illegal or misaligned address");
   report(FaultKind::illegalAddress,
          who + (uintptr_t(address) < 1 << 20
                     ? " used a null pointer, an illegal address"
@@ -194,7 +193,7 @@ void serve(const Request& request) {
 // The one argument is the parent's process id.
 int main(int count, char** words) {
   using namespace runner;
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  platform::endWithParent();
   if (count != 2 || getppid() != std::atoi(words[1])) return 2;
   const rlimit noCore = {0, 0};
   setrlimit(RLIMIT_CORE, &noCore);
