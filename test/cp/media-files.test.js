@@ -104,7 +104,13 @@ for order in '<>':
         for channels in [1, 3]: riff(f'{ord(order)}-{code}-{width}-{channels}.wav', order, code, width, channels)
 for code, width in [(1, 3), (3, 4)]:
     riff(f'extensible{code}.wav', '<', code, width, 2, struct.pack('<HHII', 22, 8 * width, 3, code) + bytes.fromhex('00001000800000aa00389b71'))
+# RF64 has its sizes in a ds64 chunk. The chunk after the samples is not among them.
+plain = open('60-1-2-3.wav', 'rb').read()
+rest = plain[12:].replace(b'data' + struct.pack('<I', 42), b'data' + bytes([255] * 4))
+open('rf64.wav', 'wb').write(b'RF64' + bytes([255] * 4) + b'WAVEds64' + struct.pack('<IQQQI', 28, 40 + len(rest), 42, 7, 0) + rest)
+out['rf64.wav'] = wavfile.read('rf64.wav')[1]
 `);
+    assert.deepEqual([...expected['rf64.wav'].shape], [7, 3]);
     for (const [name, samples] of Object.entries(expected)) {
       const [rate, read] = read_wav(at(name));
       assert.equal(rate, 8000);

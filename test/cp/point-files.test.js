@@ -48,6 +48,40 @@ for name, options in dict(a=dict(text=True), b=dict(byte_order='<'), c=dict(byte
     for (const end of ['.ply', '-faces-first.ply']) assertCloud(read_points(at(name + end)), CLOUD, name + end);
 });
 
+test("PLY with PCL's lists, and with Windows' NaN", { skip: lacking('plyfile') }, () => {
+  inPython(
+    at(),
+    `
+from plyfile import PlyData, PlyElement
+types = [('x', 'f4'), ('y', 'f4'), ('z', 'f4'), ('_', 'u1', (4,)), ('fpfh', 'f4', (2,))]
+v = numpy.array([(1, 2, 3, [0] * 4, [4, 5]), (6, 7, 8, [0] * 4, [9, 10])], types)
+for name, options in dict(a=dict(text=True), b=dict(byte_order='<')).items():
+    PlyData([PlyElement.describe(v, 'vertex', len_types={'_': 'u4'})], **options).write(f'list-{name}.ply')`,
+  );
+  const expected = {
+    points: np.array(
+      [
+        [1, 2, 3],
+        [6, 7, 8],
+      ],
+      'float32',
+    ),
+    fpfh: np.array(
+      [
+        [4, 5],
+        [9, 10],
+      ],
+      'float32',
+    ),
+  };
+  for (const name of ['list-a.ply', 'list-b.ply']) assertCloud(read_points(at(name)), expected, name);
+  const ragged = readFileSync(at('list-b.ply'));
+  ragged[ragged.length - 9] = 1;
+  assert.throws(() => read_points(ragged), /the list 'fpfh' .* varies in length/);
+  const text = readFileSync(at('list-a.ply'), 'latin1').replace('1 2 3', '-nan(ind) -1.#IND00 3');
+  assert.deepEqual(read_points(Buffer.from(text)).points[0].tolist(), [NaN, NaN, 3]);
+});
+
 const pcdHeader = (data) =>
   '# .PCD v0.7\nVERSION .7\nFIELDS x y z _ rgb bins\nSIZE 4 4 4 1 4 2\nTYPE F F F U F I\nCOUNT 1 1 1 4 1 2\n' +
   `WIDTH 1\nHEIGHT 2\nVIEWPOINT 0 0 0 1 0 0 0\nPOINTS 2\nDATA ${data}\n`;
@@ -131,6 +165,13 @@ test('bad clouds are refused', () => {
   assert.throws(() => read_points(claim), /99999999999 points need/);
   assert.throws(() => read_points(Buffer.from('1 2 3\n4 5')), /line 2 has 2 cells.*with read_table/);
   assert.throws(() => read_points(Buffer.from('1 2\n3 4\n')), /columns for x, y and z/);
+  for (const [format, text] of [
+    ['OFF', 'OFF\n2 0 0\n1 2 3\n4 5 6\n'],
+    ['OBJ', '# a cloud\nv 1.0 2.0 -3.0\n'],
+    ['STL', 'solid part\n  facet normal 0 0 1\n'],
+    ['STL', `${'VCG'.padEnd(80)}\x01${'\0'.repeat(53)}`],
+  ])
+    assert.throws(() => read_points(Buffer.from(text)), new RegExp(`is an ${format} mesh; export it as PLY`));
   assert.throws(() => write_points(at('x.ply'), np.zeros([3, 9])), /shape \(N, 3\), not \(3, 9\)/);
   assert.throws(
     () => write_points(at('x.ply'), { ...CLOUD, label: np.zeros(8) }),

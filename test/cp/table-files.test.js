@@ -31,6 +31,7 @@ test('a table reads the same however it was saved', () => {
     `Levels,,\nDate:,2024-01-02,\n,,\n${CLEAN},,\n,,\n`,
     `# made by a logger, version 2, today\n# ${CLEAN}# end\n`,
     'sep=;\nn;site;level\n1;Köln;1234.5\n2;a, b;#N/A\n3;NA;-0.25',
+    ...['#NV', '#WERT!', '#¡VALOR!', '#NOM?'].map((gap) => `n;site;level\n1;Köln;1234,5\n2;a, b;${gap}\n3;NA;-0,25`),
     'n;site;level\n1;Köln;1.234,5\n\n2;a, b;-\n3;NA;−0,25\n',
     'n\tsite\tlevel\t\n1\tKöln\t1\u00a0234,5\t\n2\ta, b\t\t\n3\tNA\t-0,25\t\n',
     'n, site, level\n1, "Köln", 1234.5,\n2,"a, b",n/a,\n3, NA ,-2.5e-1,\n',
@@ -56,6 +57,7 @@ test('text stays text, and no column is lost', () => {
   assert.deepEqual(read('land,2020,2021\nx,1,2\n')[2021], ['int64', 2]);
   assert.deepEqual(read('Levels\n\nx\n1\n2\n'), { x: ['int64', 1, 2] });
   assert.deepEqual(read('a,b\n'), { a: ['float64'], b: ['float64'] });
+  assert.deepEqual(read('a;b\n1;2\n#¡VALOR!;3\n'), { a: ['float64', 1, NaN], b: ['int64', 2, 3] });
   assert.deepEqual(read('a;b\n1.234;0,5\n').a, ['int64', 1234]);
 });
 

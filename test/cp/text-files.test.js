@@ -170,6 +170,7 @@ test('what is ambiguous gets its line and its option', () => {
     ['1.5', { dtype: 'int32' }, /dtype: 'float64'/],
     ['2024\n1 2', {}, /line 2 has 2 columns, and line 1 has 1; if line 1 is a header/],
     ['1 2\n#DIV/0! 3', {}, /line 2, column 1: cannot read '#DIV\/0!'/],
+    ['1 2\n#WERT! 3', {}, /line 2, column 1: cannot read '#WERT!'/],
     ['1,2,3\n4,5,\n', { delimiter: ',', dtype: 'uint8' }, /line 2 has 2 columns|filling_values/],
     ['1 2\ntotal 3', {}, /line 2, .*(max_rows|skip_footer)/],
     ['1 2\n"3 4', {}, /line 2: a quote is never closed/],

@@ -107,6 +107,13 @@ function headerOf(a: NDArray, rate: number): Buffer {
   return Buffer.concat([chunkStart('RIFF', rest.length + a.nbytes + (a.nbytes % 2)), rest]);
 }
 
+/** The bytes of a WAV file, a piece at a time. */
+export function* wavPieces(a: NDArray, rate: number): Generator<Uint8Array> {
+  yield headerOf(a, rate);
+  yield* bytesOf(a);
+  yield new Uint8Array(a.nbytes % 2);
+}
+
 /**
  * Writes samples, as (N,) or (N, channels), to a WAV file in their own type. Floats are at full scale from -1 to 1.
  * @example cupyx.io.write_wav('tone.wav', 8000, cp.sin(cp.linspace(0, 2000, 8000)).astype('float32'))
@@ -117,11 +124,9 @@ export const write_wav = routine(
     const a = toReadable(samples);
     if (!Object.values(STORED).some((types) => Object.values(types).includes(a.dtype)))
       throw new ValueError(`a WAV file cannot hold ${a.dtype}; convert with astype to int16, int32, uint8 or float32`);
-    const header = headerOf(a, toInteger(rate, 'rate'));
+    const pieces = wavPieces(a, toInteger(rate, 'rate'));
     writing(toPath(file), (write) => {
-      write(header);
-      for (const piece of bytesOf(a)) write(piece);
-      write(new Uint8Array(a.nbytes % 2));
+      for (const piece of pieces) write(piece);
     });
   },
 );

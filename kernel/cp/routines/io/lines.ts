@@ -85,8 +85,12 @@ export interface Row {
 
 const escape = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
 
+/** Excel saves its errors in the user's language: English, German, French, Spanish, Italian, Portuguese and Dutch here. */
+const ERROR_WORDS =
+  'DIV/0 DEEL/0 VALUE WERT VALEUR VALOR VALORE WAARDE REF BEZUG RIF VERW NUM ZAHL NOMBRE NÚM GETAL NULL NUL NULO LEEG SPILL CALC';
+
 /** A spreadsheet's `#DIV/0!` and its kin are cells. Read as comments, they would drop their rows unnoticed. */
-const ERROR_CELL = String.raw`#(?:N/A\b|NAME\?|(?:DIV/0|VALUE|REF|NUM|NULL|SPILL|CALC)!)`;
+export const ERROR_CELL = String.raw`#(?:(?:N/[ABD]|NV)\b|¿?(?:NAME|NOM|NOMBRE|NOME|NAAM)\?|¡?(?:${ERROR_WORDS.replaceAll(' ', '|')})!)`;
 
 /** Matches where a comment starts, or else at the end. */
 const endOfData = ({ comments }: Dialect): string => `(?!${ERROR_CELL})(?:${[...comments.map(escape), '$'].join('|')})`;

@@ -90,11 +90,11 @@ export function encodeJpeg({ height, width, channels, data }: Pixels, quality: n
   const report = (message: string): never => {
     throw new ValueError(`the JPEG encoder failed: ${message}; write a .png`);
   };
-  // The encoder has no defaults. Table 0 is the standard's, so that a quality means what it does elsewhere.
+  // The encoder has no defaults. Table 0 is the standard's, and chroma is 4:2:0, so that a quality means what it does elsewhere.
   const options = {
     ...{ quality, chroma_quality: quality, separate_chroma_quality: false, quant_table: 0, smoothing: 0 },
     ...{ baseline: true, progressive: false, arithmetic: false, optimize_coding: true },
-    ...{ color_space: channels === 1 ? GREY : YCBCR, auto_subsample: true, chroma_subsample: 2 },
+    ...{ color_space: channels === 1 ? GREY : YCBCR, auto_subsample: false, chroma_subsample: 2 },
     ...{ trellis_multipass: false, trellis_opt_zero: false, trellis_opt_table: false, trellis_loops: 1 },
   };
   return withCodec('enc', report, (codec) => codec.encode(rgba, width, height, options));

@@ -98,6 +98,13 @@ export function* wordsOf(data: Buffer, firstLine: number): Generator<[words: str
   }
 }
 
+/** Writers that follow the locale use decimal commas, some put a point after whole numbers, and Windows has its own NaN. */
+const respelled = (word: string): string =>
+  word
+    .replace(',', '.')
+    .replace(/\.0*$/, '')
+    .replace(/(nan\(\w*\)|1\.#(IND|QNAN)0*)$/, 'nan');
+
 /** `remaining` is the most bytes that `rows` can come from. */
 export function readTextRecords(
   name: string,
@@ -117,9 +124,7 @@ export function readTextRecords(
     let at = 0;
     fields.forEach(({ dtype, count, name: field }, place) => {
       for (let i = 0; i < count; i++, at++) {
-        // Writers that follow the locale use decimal commas, and some write whole numbers with a point.
-        const value =
-          parseScalar(words[at], dtype) ?? parseScalar(words[at].replace(',', '.').replace(/\.0*$/, ''), dtype);
+        const value = parseScalar(words[at], dtype) ?? parseScalar(respelled(words[at]), dtype);
         if (value === undefined)
           throw new ValueError(
             `line ${line} of ${name}: cannot read '${words[at].slice(0, 60)}' as ${dtype}, the type of '${field}'; ` +

@@ -12,6 +12,23 @@ import { type Field, checkSingle, writeRecords } from './fields.js';
 
 const AXES = ['x', 'y', 'z'];
 
+/** Meshes have no signature that sets them apart from every table, so `formatOf` leaves them to this reader. */
+const MESHES = {
+  OBJ: /^v( +[-+.\de]+){3}/m,
+  OFF: /^[CN]*OFF\s+(#.*\s+)?\d+ \d+/,
+  STL: /^solid\b.*\s+facet normal/,
+};
+
+function refuseMesh(source: Source): void {
+  const start = source.read(0, Math.min(source.size, 4096));
+  // A binary STL has a header of 80 bytes, a count, and 50 bytes for each triangle.
+  const isBinaryStl = source.size > 84 && source.size === 84 + 50 * start.readUInt32LE(80);
+  const format = isBinaryStl
+    ? 'STL'
+    : Object.entries(MESHES).find(([, form]) => form.test(start.toString('latin1')))?.[0];
+  if (format) throw new ValueError(`${source.name} is an ${format} mesh; export it as PLY`);
+}
+
 function readColumns(source: Source, decimal: string | null, encoding: string | null): [string, NDArray][] {
   const options = { delimiter: null, hasDecimalCommas: decimal === ',', skiprows: 0, skipfooter: 0 };
   const grid = gridOf(wholeText(source, encoding), { ...options, header: 'optional' });
@@ -34,6 +51,7 @@ function readColumns(source: Source, decimal: string | null, encoding: string | 
 }
 
 export function readXyz(source: Source, decimal: string | null, encoding: string | null): [string, NDArray][] {
+  refuseMesh(source);
   try {
     return readColumns(source, decimal, encoding);
   } catch (error) {

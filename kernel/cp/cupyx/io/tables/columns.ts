@@ -4,6 +4,7 @@ import type { NDArray } from '../../../core/array/ndarray.js';
 import { type DType, dtypes, isInexact } from '../../../ir/dtype.js';
 import { ValueError } from '../../../ir/errors.js';
 import { checkInterrupt } from '../../../ir/interrupt.js';
+import { ERROR_CELL } from '../../../routines/io/lines.js';
 import { Elements, type Notation, normalize, parseScalar } from '../../../routines/io/numbers.js';
 import type { Grid } from './layout.js';
 import { looksNumeric, numberIn, readingsOf } from './notation.js';
@@ -21,7 +22,7 @@ export interface TypingOptions {
   gaps: string[];
 }
 
-const USUAL_GAPS = /^(|#?n\/?a|null|none|-+|[–—?.]|#(DIV\/0|VALUE|REF|NUM|NULL)!|#NAME\?)$/i;
+const USUAL_GAPS = new RegExp(`^(|#?n/?a|null|none|-+|[–—?.]|${ERROR_CELL})$`, 'i');
 
 /** Postal codes and serial numbers lose their leading zeros or their last digits as numbers. */
 const isCode = (cell: string): boolean =>

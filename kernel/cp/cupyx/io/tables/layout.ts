@@ -34,7 +34,7 @@ function withoutSkipped(text: string, { skiprows, skipfooter }: LayoutOptions): 
 
 const extentOf = ({ cells }: Row): number => cells.findLastIndex(Boolean) + 1;
 const filledIn = ({ cells }: Row): number => cells.filter(Boolean).length;
-const isComment = ({ cells }: Row): boolean => /^#(?![A-Z/0]+[!?]?$|\w*$)|^#$/.test(cells[0]);
+const isComment = ({ cells }: Row): boolean => /^#(?![¡¿]?[A-ZÚ/0]+[!?]?$|\w*$)|^#$/.test(cells[0]);
 
 /** `savetxt` and instruments write the header as the last comment. */
 function uncommented({ line, cells: [first, ...rest] }: Row, delimiter: string): Row {
