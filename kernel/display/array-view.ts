@@ -9,10 +9,9 @@ import { formatElements } from '../cp/routines/printing/elements.js';
 import { reprOf, shownValues, strOf } from '../cp/routines/printing/layout.js';
 import { printOptions } from '../cp/routines/printing/options.js';
 import type { Bundle } from './bundle.js';
-import { channelsOf, colorize, seriesColor } from './colors.js';
+import { channelsOf, colorize, pngUrl, seriesColor } from './colors.js';
 import { NO_MATHEMATICS, escapeHtml } from './html.js';
 import { countOf, extentOf, formatCount, formatNumber } from './numbers.js';
-import { pngUrl } from './png.js';
 
 const SAMPLE_SIZE = 4096;
 /** Fewer of the values that print long, so that the table fits a notebook's width. */

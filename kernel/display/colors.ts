@@ -1,4 +1,5 @@
 /** Colour maps, as evenly spaced stops between which colours are mixed in RGB. */
+import { encodePng } from '../cp/cupyx/io/images/png.js';
 
 const STOPS = {
   viridis: '440154 482475 414487 355f8d 2a788e 21918c 22a884 44bf70 7ad151 bddf26 fde725',
@@ -11,15 +12,20 @@ const STOPS = {
   grey: '000000 ffffff',
 };
 
-export type Colormap = keyof typeof STOPS;
-export const COLORMAPS = Object.keys(STOPS) as Colormap[];
+type Name = keyof typeof STOPS;
+/** With `_r`, a map runs backwards. */
+export type Colormap = Name | `${Name}_r`;
+export const COLORMAPS = ['', '_r'].flatMap((end) => Object.keys(STOPS).map((name) => name + end)) as Colormap[];
 
 const SERIES = '4c8bd0 f58518 54a24b e45756 b279a2 72b7b2 eeca3b ff9da6 9d755d bab0ac'.split(' ');
 
 /** These show against light and dark backgrounds. */
 export const seriesColor = (index: number): string => `#${SERIES[index % SERIES.length]}`;
 
-export const stopsOf = (map: Colormap): string[] => STOPS[map].split(' ').map((stop) => `#${stop}`);
+export function stopsOf(map: Colormap): string[] {
+  const stops = STOPS[map.replace(/_r$/, '') as Name].split(' ').map((stop) => `#${stop}`);
+  return map.endsWith('_r') ? stops.reverse() : stops;
+}
 
 export const channelsOf = (color: string): number[] => [1, 3, 5].map((at) => parseInt(color.slice(at, at + 2), 16));
 
@@ -36,4 +42,10 @@ export function colorize(positions: ArrayLike<number>, map: Colormap): Uint8Clam
     pixels[4 * i + 3] = 255;
   }
   return pixels;
+}
+
+/** A PNG as a `data:` URL. `pixels` holds red, green, blue and alpha, row by row from the top. */
+export function pngUrl(pixels: Uint8ClampedArray, width: number, height: number): string {
+  const png = encodePng({ width, height, channels: 4, data: new Uint8Array(pixels) });
+  return `data:image/png;base64,${Buffer.from(png).toString('base64')}`;
 }

@@ -17,6 +17,8 @@ export class Pacer {
   private held: Frame | undefined;
   private timer: NodeJS.Timeout | undefined;
 
+  constructor(private readonly leastMilliseconds = LEAST_MILLISECONDS) {}
+
   /** Sends the frame now if it is time. Otherwise it waits, in the place of any that was waiting. */
   offer(frame: Frame): void {
     this.held = frame;
@@ -40,7 +42,7 @@ export class Pacer {
     }
     this.drop();
     const end = performance.now();
-    this.readyAt = end + Math.max(LEAST_MILLISECONDS, REST * (end - start), bytes / BYTES_PER_MILLISECOND);
+    this.readyAt = end + Math.max(this.leastMilliseconds, REST * (end - start), bytes / BYTES_PER_MILLISECOND);
   }
 
   private drop(): void {

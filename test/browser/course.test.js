@@ -58,6 +58,19 @@ test('a lesson leads to a section of the manual, and to the worked examples', as
   await untilOpen('cupola-course/notebooks/04-quantum.ipynb');
 });
 
+test("the manual's card opens its index, whose links open rendered pages, as the file browser does", async () => {
+  const heading = (name) => visible('.jp-MarkdownViewer h1', { hasText: name }).waitFor();
+  await lab.command('launcher:create');
+  await visible('.jp-LauncherCard', { hasText: 'Cupola Manual' }).click();
+  await untilOpen('cupola-course/docs/README.md');
+  await visible('.jp-MarkdownViewer a[href*="/files/"]', { hasText: 'Sparse matrices' }).click();
+  await heading('Sparse matrices');
+  await lab.page.evaluate(async () => {
+    await window.jupyterapp.commands.execute('filebrowser:open-path', { path: 'cupola-course/docs/fft.md' });
+  });
+  await heading('Fourier transforms');
+});
+
 test('a link to a section of its own page scrolls', async () => {
   await lab.page.evaluate(async () => {
     const { commands, serviceManager } = window.jupyterapp;

@@ -84,3 +84,13 @@ test('the debugger stops at a return, lists modules, and Terminate ends the cell
   assert.ok(lab.frames.some((frame) => frame.includes('"totalModules"')));
   assert.deepEqual(errors, []);
 });
+
+test('a %%python cell is highlighted as Python for as long as it is one', async () => {
+  await lab.newNotebook();
+  await write('%%python\n# a remark');
+  const language = (name) => activeCell().locator(`.cm-content[data-language="${name}"]`).waitFor();
+  await language('python');
+  await lab.page.keyboard.press('Control+a');
+  await lab.page.keyboard.insertText('// a remark');
+  await language('typescript');
+});

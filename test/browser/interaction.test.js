@@ -1,4 +1,4 @@
-// Widgets, input and the debugger. These steps share one JupyterLab and one notebook, and run in order.
+// Widgets, input, the debugger, 3-D views and audio. These steps share one JupyterLab, and run in order.
 import assert from 'node:assert/strict';
 import { after, before, test } from 'node:test';
 import { startLab } from '../support/lab.js';
@@ -124,6 +124,97 @@ test('a saved notebook shows the last picture of a widget that has gone, until i
   });
   await chartIsFor(5);
   await lab.command('notebook:clear-all-cell-outputs');
+});
+
+const HOSTILE = '<img src=x onerror="window.injected=1">$a$';
+const inNotebook = (selector) => page.locator('.jp-NotebookPanel:not(.lm-mod-hidden)').locator(selector);
+const spaceView = (index) => inNotebook('.cupola-space-view').nth(index);
+
+/** A digest of a view's pixels, and how many are drawn, once a pending frame is there. */
+const pictureIn = (view) =>
+  view.locator('canvas').evaluate(async (canvas) => {
+    await new Promise(requestAnimationFrame);
+    const pixels = new Uint32Array(canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height).data.buffer);
+    const digest = pixels.reduce((sum, pixel) => (Math.imul(sum, 31) + pixel) | 0, 0);
+    return { digest, drawn: pixels.reduce((count, pixel) => count + Math.sign(pixel), 0) };
+  });
+
+async function drag(view) {
+  const { x, y, width, height } = await view.boundingBox();
+  await page.mouse.move(x + width / 2, y + height / 2);
+  await page.mouse.down();
+  await page.mouse.move(x + width / 2 + 70, y + height / 2 + 20);
+  await page.mouse.up();
+}
+
+test('3-D views turn, zoom and reset, by mouse and by keys', async () => {
+  // A second notebook on the same kernel, whose painter is warm.
+  await page.evaluate(async () => {
+    const kernelId = window.jupyterapp.shell.currentWidget.sessionContext.session.kernel.id;
+    const panel = await window.jupyterapp.commands.execute('notebook:create-new', { kernelId });
+    await panel.sessionContext.ready;
+  });
+  await lab.runCell(`const t = cp.linspace(0, 30, 500), small = { width: 160, height: 110 };
+    const coil = plot.scatter3d(cp.cos(t), cp.sin(t), t / 15, { color: t, title: '${HOSTILE}', ...small });
+    coil.show(); plot.surface(cp.outer(cp.hanning(9), cp.hanning(9)), { zlabel: 'gain', ...small }).show();
+    plot.audio(cp.sin(cp.arange(4000).reshape(-1, 2) / 9), { rate: 8000, title: '${HOSTILE}' })`);
+  const view = spaceView(0);
+  await view.getByText(HOSTILE).waitFor();
+  const first = await pictureIn(view);
+  await drag(view);
+  assert.notEqual((await pictureIn(view)).digest, first.digest);
+  const pictureAfter = async (key) => (await page.keyboard.press(key), pictureIn(view));
+  assert.deepEqual(await pictureAfter('0'), first);
+  assert.notEqual((await pictureAfter('ArrowUp')).digest, first.digest);
+  assert.deepEqual(await pictureAfter('ArrowDown'), first);
+  await page.mouse.wheel(0, 300);
+  while ((await pictureIn(view)).digest === first.digest);
+  assert.ok((await pictureIn(view)).drawn < first.drawn);
+  await inNotebook('.cupola-space-help button').first().dispatchEvent('click');
+  assert.deepEqual(await pictureIn(view), first);
+});
+
+test("a 3-D view keeps its angle through an update, and takes the theme's ink", async () => {
+  await drag(spaceView(0));
+  const turned = await pictureIn(spaceView(0));
+  await lab.runCell("coil.update(cp.cos(t), cp.sin(t), t / 15, { zlabel: 'updated' })");
+  const ink = await spaceView(0)
+    .getByText('updated')
+    .evaluate((text) => {
+      text.parentNode.style.setProperty('--jp-ui-font-color1', 'rgb(1, 2, 3)');
+      return getComputedStyle(text).fill;
+    });
+  assert.equal(ink, 'rgb(1, 2, 3)');
+  assert.deepEqual(await pictureIn(spaceView(0)), turned);
+});
+
+test('audio plays to its end', async () => {
+  await shows(`${HOSTILE} (0.25 s, 8,000 Hz, 2 channels)`);
+  const played = await inNotebook('audio').evaluate(async (audio) => {
+    await audio.play();
+    await new Promise((ended) => audio.addEventListener('ended', ended));
+    return audio.currentTime;
+  });
+  assert.equal(played, 0.25);
+  assert.equal(await page.evaluate(() => window.injected), undefined);
+});
+
+test('a surface turns after its notebook is reopened', async () => {
+  await page.evaluate(async () => {
+    const panel = window.jupyterapp.shell.currentWidget;
+    const { path } = panel.context;
+    await panel.context.save();
+    panel.dispose();
+    await (
+      await window.jupyterapp.commands.execute('docmanager:open', { path })
+    ).revealed;
+  });
+  await spaceView(1).getByText('gain').waitFor();
+  const first = await pictureIn(spaceView(1));
+  await drag(spaceView(1));
+  assert.notEqual((await pictureIn(spaceView(1))).digest, first.digest);
+  await page.evaluate(() => window.jupyterapp.shell.currentWidget.dispose());
+  await page.waitForFunction(() => window.jupyterapp.shell.currentWidget?.context?.path === 'Untitled.ipynb');
 });
 
 test('prompt shows an input box', async () => {

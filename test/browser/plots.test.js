@@ -31,6 +31,37 @@ const PLOTS = {
     'plot.spec({ data: { values: [1, 2] }, mark: { type: "arc", color: "red" }, encoding: { theta: { field: "data", type: "quantitative" } } })',
     RED,
   ],
+  styles: [
+    `plot.line(t, { wave, decay: cp.exp(-t) }, { color: { decay: 'red' }, linestyle: ['-', '--'], linewidth: 3,
+       hlines: { at: 1.5, label: '${HOSTILE}' }, vlines: { at: 2, label: 'start', color: 'lime' } })`,
+    BLUE,
+    RED,
+  ],
+  intervals: [
+    `const k = cp.arange(8);
+     plot.grid([
+       plot.overlay([plot.band(k, k - 1, k + 1, { label: 'spread', color: 'red', alpha: 1 }), plot.line(k, k, { label: 'mean', marker: 's' })]),
+       plot.errorbar([0, 1], [3, 5], [0.5, 1], { xerr: 0.1, label: 'σ', color: 'magenta', linewidth: 3 })], { width: 220 })`,
+    RED,
+    BLUE,
+    '255,0,255',
+  ],
+  fields: [
+    `const [X, Y] = cp.meshgrid(cp.linspace(-2, 2, 60), cp.linspace(-1.5, 1.5, 45)), Z = X * cp.exp(-(X ** 2) - Y ** 2);
+     plot.grid([
+       [plot.contour(X, Y, Z, { linewidth: 3, colorbar: false }), plot.contour(X, Y, Z, [-0.5, 0, 0.5], { filled: true, cmap: 'gray', colorbar: false })],
+       [plot.quiver(X, Y, -Y, X, { linewidth: 2 }), plot.contour(X, Y, Z, { filled: true, cmap: 'RdBu' })]], { width: 240, height: 150 })`,
+    YELLOW,
+    '191,191,191',
+    BLUE,
+  ],
+  grid: [
+    `plot.grid([[plot.overlay([plot.heatmap(Z), plot.contour(Z, { color: 'red', linewidth: 3 })]), null], [plot.line(Z[22]), plot.hist(Z)]],
+       { sharex: 'col', title: '${HOSTILE}', width: 200, height: 110 })`,
+    YELLOW,
+    RED,
+    BLUE,
+  ],
   animation: [
     `const p = plot.bar([1, 2]); for (let i = 0; i < 300; i++) p.update([i, 2]);
      p.update(['a', 'b'], { last: [1, 2], frame: [2, 1] })`,
@@ -119,7 +150,7 @@ before(async () => {
   lab = await startLab();
   // The first lesson opens by itself, and would take the place of a notebook opened before it.
   await lab.page.locator('.jp-NotebookPanel .jp-CodeCell').first().waitFor({ state: 'attached' });
-  await lab.page.setViewportSize({ width: 2400, height: 2000 });
+  await lab.page.setViewportSize({ width: 2400, height: 2600 });
   const cell = { cell_type: 'code', execution_count: null, metadata: {}, outputs: [] };
   await open(
     'plots.ipynb',
@@ -174,7 +205,7 @@ test('in a narrow notebook a chart and its legend are whole, and the tooltip is 
   await lab.page.locator('#vg-tooltip-element.visible').getByText('90', { exact: true }).waitFor();
   await lab.screenshot('plots-narrow');
   await lab.page.mouse.move(0, 0);
-  await lab.page.setViewportSize({ width: 2400, height: 2000 });
+  await lab.page.setViewportSize({ width: 2400, height: 2600 });
 });
 
 test('all of it shows in the dark theme', async () => {

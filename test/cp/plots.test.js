@@ -94,6 +94,21 @@ for (const [place, xp] of Object.entries(modules)) {
     assert.deepEqual(spec.layer[1].data.values, [{ value: -3 }, { value: 5 }]);
   });
 
+  test(`${place}: a long band keeps the peaks of both edges, and a large field comes down small`, () => {
+    const [low, high] = [ripple(), np.add(ripple(), 3)];
+    [low[777], high[N - 9]] = [-8, 9];
+    const band = rowsOf(plot.band(np.arange(N), xp.asarray(low), xp.asarray(high)));
+    assert.ok(band.length < 4000 && has(band, 777, -8) && band.some(({ x, y2 }) => x === N - 9 && y2 === 9));
+
+    const z = xp.asarray(np.tile(np.arange(601, { dtype: 'float64' }), [thinned(2000, 9), 1]));
+    let [contour, quiver] = [];
+    assert.ok(growth(z, 'downloadedBytes', () => (contour = plot.contour(z, [150.5], { width: 600 }))) < 600_000);
+    const [{ coordinates }] = JSON.parse(contour.spec.layer[0].data.values);
+    assert.deepEqual([...new Set(coordinates.flat().map(([x]) => x))], [150.5]);
+    assert.ok(growth(z, 'downloadedBytes', () => (quiver = plot.quiver(z, z))) < 20_000);
+    assert.ok(rowsOf(quiver).length > 200 && rowsOf(quiver).every(({ x, u }) => x === u));
+  });
+
   test(`${place}: the view of a huge array reads a sample`, () => {
     for (const shape of [[2 ** 40], [2 ** 20, 2 ** 20], [3, 2 ** 20, 2 ** 18]]) {
       const huge = xp.broadcast_to(xp.array(2.5), shape);

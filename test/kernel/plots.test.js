@@ -31,6 +31,8 @@ for (const [loop, pause] of [
     assert.ok(updates.every((update) => idOf(update) === idOf(shown[0]) && update.data['image/png']));
     assert.deepEqual(heightsOf(updates.at(-1)), [0, 1500]);
     assert.equal(updates.at(-1).data[VEGA_LITE].title, 'kept');
+    const still = await kernel.execute("plot.line([0, 1500], { title: 'kept' })");
+    assert.equal(updates.at(-1).data['image/png'], still.ofType('execute_result')[0].data['image/png']);
   });
 }
 

@@ -5,24 +5,14 @@ import type { NDArray } from '../../cp/core/array/ndarray.js';
 import { dtypes, isInexact } from '../../cp/ir/dtype.js';
 import { ValueError, describeValue } from '../../cp/ir/errors.js';
 import * as xp from '../../cp/routines/index.js';
-import { extentOf, formatCount, formatNumber } from '../numbers.js';
+import { digitsFor, extentOf, formatCount, formatNumber } from '../numbers.js';
 import { type NamedArray, asFloats, beside, describeSeries, distinct, forEachChunk, isList } from './data.js';
 import { namedParts, part, pick, readNumbers, splitMatrix, toReal, toVector, upTo } from './data.js';
-import { type Axis, DEFAULT_WIDTH, type Figure, MARGIN } from './figure.js';
-import { figureOf, joinNotes, noteLeftOut, rowsPerSeries, textWidth } from './figure.js';
+import { type Layer, joinNotes, noteLeftOut, rowsPerSeries } from './figure.js';
 import type { Settings } from './options.js';
 import { countLeftOut, inOrder, peaksOf } from './peaks.js';
 import { Scale, isDrawable } from './scale.js';
-
-/** The y axis, and the height that bars rise from: zero, or the foot of a log axis. */
-function heightsOf(heights: number[], { logy, ylim }: Settings): [Scale, number] {
-  const [low, high] = extentOf(heights);
-  const limits = [ylim?.[0], ylim?.[1]];
-  if (!logy && !(low < 0)) limits[0] ??= limits[1] === 0 ? undefined : 0;
-  else if (!logy && high <= 0) limits[1] ??= limits[0] === 0 ? undefined : 0;
-  const scale = Scale.fit([...heights, logy ? low / 2 : 0], { name: 'ylim', isLog: logy, limits, margin: MARGIN });
-  return [scale, logy ? Math.min(scale.start, scale.end) : 0];
-}
+import { styled } from './style.js';
 
 const placed = (heights: number[], isLog = false): number[] => heights.map((y) => (isDrawable(y, isLog) ? y : NaN));
 
@@ -34,17 +24,9 @@ function labelsAt(labels: unknown, positions: number[]): string[] {
   if (Array.isArray(labels)) return positions.map((at) => String(labels[at]));
   if (labels === undefined) return positions.map(String);
   const vector = toVector(labels, 'labels');
-  return pick(vector, positions).map((value) => (isInexact(vector.dtype) ? formatNumber(value, 7) : String(value)));
-}
-
-/** Labels slant where they do not fit side by side, and only some show where that is not enough. */
-function categoryAxis(labels: string[], { xlabel, width = DEFAULT_WIDTH }: Settings): Axis {
-  const pitch = width / labels.length;
-  const longest = Math.max(0, ...labels.map((label) => textWidth(label)));
-  const isSlanted = longest > pitch && longest > textWidth('0000');
-  const every = Math.ceil((isSlanted ? 18 : longest + 4) / pitch);
-  const ticks = labels.map((text, i) => ({ value: i + 0.5, text })).filter((_, i) => i % every === 0);
-  return { label: xlabel, scale: new Scale(0, Math.max(labels.length, 1)), ticks, isSlanted };
+  const values = pick(vector, positions);
+  const digits = digitsFor(values, 7);
+  return values.map((value) => (isInexact(vector.dtype) ? formatNumber(value, digits) : String(value)));
 }
 
 const MAX_BARS = 1000;
@@ -67,7 +49,7 @@ function outstanding(arrays: NamedArray[], room: number, isLog: boolean): number
   );
 }
 
-export function barFigure(data: unknown[], settings: Settings): Figure {
+export function barLayer(data: unknown[], settings: Settings): Layer {
   if (settings.logx) throw new ValueError('labels take no log axis; use logy, or plot.line');
   const [first] = data;
   const isTable = data.length === 1 && isKeywords(first) && !Object.values(first).some(isList);
@@ -91,17 +73,19 @@ export function barFigure(data: unknown[], settings: Settings): Figure {
   const room = Math.min(MAX_BARS, rowsPerSeries(arrays, BAR_BYTES));
   const kept = count <= room ? upTo(count) : outstanding(arrays, Math.min(room, THINNED_BARS), logy);
   const series = arrays.map(({ name, array }) => ({ name, x: upTo(kept.length), y: placed(pick(array, kept), logy) }));
-  const texts = distinct(labelsAt(labels, kept));
-  const x = categoryAxis(texts, settings);
-  const [y, base] = heightsOf(
-    series.flatMap((points) => points.y),
-    settings,
-  );
   const note = joinNotes(
     kept.length < count && `the ${kept.length} highest and lowest in equal stretches of ${formatCount(count)} bars`,
     noteLeftOut(totalLeftOut(arrays, logy), 'bar', logy),
   );
-  return { ...figureOf({ kind: 'bar', series, base, labels: texts }, x.scale, y, settings, note), x };
+  const texts = distinct(labelsAt(labels, kept));
+  return {
+    kind: 'bar',
+    series: styled(series, settings),
+    labels: texts,
+    isThinned: kept.length < count,
+    settings,
+    note,
+  };
 }
 
 function givenEdges(bins: unknown, { range, logx = false }: Settings): number[] {
@@ -161,8 +145,8 @@ function countsOf(vector: NDArray, edges: number[]): number[] {
   return totals;
 }
 
-export function histFigure([data]: unknown[], settings: Settings): Figure {
-  const { logx, logy, xlim, density, ylabel = density ? 'density' : 'count' } = settings;
+export function histLayer([data]: unknown[], settings: Settings): Layer {
+  const { logx, logy, density, ylabel = density ? 'density' : 'count' } = settings;
   const arrays = namedParts(data, settings).map(([name, values]) => {
     const array = toReal(values, describeSeries(name, 'the data'));
     return { name, array: beside(array, () => force(xp.ravel(array))) };
@@ -175,10 +159,6 @@ export function histFigure([data]: unknown[], settings: Settings): Figure {
     const heights = density ? counts.map((count, i) => count / total / (edges[i + 1] - edges[i])) : counts;
     return { name, x: edges, y: placed(heights, logy) };
   });
-  const x = Scale.fit(edges, { name: 'xlim', isLog: logx, limits: xlim, margin: MARGIN });
-  const [left, right] = extentOf([x.start, x.end]);
-  const inView = series.flatMap((points) => points.y.filter((_, i) => edges[i] < right && edges[i + 1] > left));
-  const [y, base] = heightsOf(inView, settings);
   const note = noteLeftOut(totalLeftOut(arrays, logx), 'value', logx);
-  return figureOf({ kind: 'hist', series, base }, x, y, { ...settings, ylabel }, note);
+  return { kind: 'hist', series: styled(series, settings), settings: { ...settings, ylabel }, note };
 }

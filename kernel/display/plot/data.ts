@@ -8,7 +8,7 @@ import { castTo } from '../../cp/core/array/elementwise.js';
 import { Slice, WHOLE } from '../../cp/core/array/index-syntax.js';
 import { basicView, getItem } from '../../cp/core/indexing/indexing.js';
 import { NDArray } from '../../cp/core/array/ndarray.js';
-import { on } from '../../cp/core/array/placement.js';
+import { moveTo, on } from '../../cp/core/array/placement.js';
 import { readBytes } from '../../cp/core/array/read.js';
 import { scoped } from '../../cp/core/calls/routine.js';
 import { dtypes } from '../../cp/ir/dtype.js';
@@ -26,6 +26,7 @@ export interface NamedArray {
 }
 
 export function toReal(value: unknown, name: string): NDArray {
+  if (value === undefined) throw new TypeError(`${name} is undefined; check its spelling`);
   if (isComposite(value)) throw new TypeError(`${name} must be a dense array; convert a sparse matrix with toarray()`);
   const array = on(host, () => toReadable(value));
   if (array.dtype.kind !== 'c') return array;
@@ -86,6 +87,12 @@ export const asFloats = (a: Lazy): Lazy => castTo(a, dtypes.float64);
 
 /** Runs `body` on the array's device, and frees what it makes. */
 export const beside = <R>(a: Lazy, body: () => R): R => on(a.backend, () => scoped(body));
+
+/** The arrays on one device, which is the host only if all are there. */
+export function onOneDevice(arrays: NDArray[]): NDArray[] {
+  const device = arrays.find(({ backend }) => backend !== host)?.backend ?? host;
+  return arrays.map((array) => moveTo(array, device));
+}
 
 export const readFloats = (a: Lazy): Float64Array => beside(a, () => new Float64Array(readBytes(force(asFloats(a)))));
 

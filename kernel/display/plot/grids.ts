@@ -9,16 +9,7 @@ import * as xp from '../../cp/routines/index.js';
 import { colorize } from '../colors.js';
 import { extentOf, formatNumber } from '../numbers.js';
 import { asFloats, beside, readFloats, toReal } from './data.js';
-import {
-  DEFAULT_HEIGHT,
-  DEFAULT_WIDTH,
-  type Figure,
-  type Grid,
-  colorsOf,
-  figureOf,
-  joinNotes,
-  noteLeftOut,
-} from './figure.js';
+import { DEFAULT_SIZE, type Grid, type Layer, boxOf, colorsOf, joinNotes, noteLeftOut } from './figure.js';
 import type { Settings } from './options.js';
 import { countLeftOut, drawable, runsOfBlocks } from './peaks.js';
 import { Scale } from './scale.js';
@@ -28,7 +19,6 @@ const MAX_MARKED_CELLS = 1024;
 /** These keep pure noise, which does not compress, under a megabyte with its static image. */
 const MAX_CELLS = 130_000;
 const MAX_COLOR_PIXELS = 256 * 256;
-const SQUARE_HEIGHT = 300;
 
 type Fold = 'fmin' | 'fmax' | 'add';
 
@@ -61,29 +51,26 @@ function foldBlocks(a: NDArray, blocks: number[], fold: Fold, prepare: (a: NDArr
 
 interface Layout {
   width: number;
-  height: number;
   /** The rows and the columns of the array that make one cell. */
   blocks: number[];
   rows: number;
   columns: number;
 }
 
-function layOut(a: NDArray, settings: Settings, maxCells: number): Layout {
+const isNearlySquare = ({ shape }: NDArray): boolean => shape[0] <= 2 * shape[1] && shape[1] <= 2 * shape[0];
+
+function layOut(a: NDArray, settings: Settings, isImage: boolean, maxCells: number): Layout {
   const shape = a.shape.slice(0, 2).map((length) => Math.max(length, 1));
-  const ratio = shape[1] / shape[0];
-  const isSquare = settings.aspect === 'equal';
-  let { width = DEFAULT_WIDTH, height = isSquare ? SQUARE_HEIGHT : DEFAULT_HEIGHT } = settings;
-  if (isSquare) {
-    const isWidthFree = settings.width === undefined && settings.height !== undefined;
-    const isHeightFree = settings.height === undefined && settings.width !== undefined;
-    width = Math.min(isWidthFree ? 2000 : width, (isHeightFree ? 2000 : height) * ratio);
-    [width, height] = [width, width / ratio].map((side) => Math.max(8, Math.round(side)));
-  }
+  const isSized = settings.width !== undefined && settings.height !== undefined;
+  const { aspect = isImage || (isNearlySquare(a) && !isSized) ? 'equal' : 'auto' } = settings;
+  const [left, right, bottom, top] = (settings.aspect && settings.extent) ?? [0, shape[1], 0, shape[0]];
+  const { width, height } =
+    aspect === 'equal' ? boxOf(Math.abs((right - left) / (top - bottom)), settings) : { ...DEFAULT_SIZE, ...settings };
   const blocks = [height, width].map((side, axis) => Math.ceil(shape[axis] / side));
   const counts = (): number[] => shape.map((length, axis) => Math.ceil(length / blocks[axis]));
   while (counts()[0] * counts()[1] > maxCells) for (const axis of [0, 1]) blocks[axis] = Math.ceil(blocks[axis] * 1.05);
   const [rows, columns] = counts();
-  return { width, height, blocks, rows, columns };
+  return { width, blocks, rows, columns };
 }
 
 /** A block shows its least or its greatest value, whichever lies further from the blocks around it. */
@@ -107,18 +94,18 @@ function topRowFirst(cells: Float64Array, rows: number, { origin }: Settings): F
   return cells.map((_, i) => cells[(rows - 1 - Math.floor(i / length)) * length + (i % length)]);
 }
 
-function gridFigure(a: NDArray, grid: Grid, { width, height }: Layout, settings: Settings, note?: string): Figure {
+function gridLayer(a: NDArray, grid: Grid, settings: Settings, isImage: boolean, note?: string): Layer {
   const [rows, columns] = a.shape.map((length) => Math.max(length, 1) - 0.5);
   const { origin, extent } = settings;
   const [left, right, bottom, top] = extent ?? [-0.5, columns, ...(origin === 'lower' ? [-0.5, rows] : [rows, -0.5])];
-  if (left === right || bottom === top) throw new ValueError('extent must have a width and a height');
-  const [x, y] = [new Scale(left, right, false, !extent), new Scale(bottom, top, false, !extent)];
-  return figureOf({ kind: 'grid', grid }, x, y, { ...settings, width, height }, note);
+  const [across, up] = [new Scale(left, right), new Scale(bottom, top)];
+  const shape = { ratio: (columns + 0.5) / (rows + 0.5), prefersSquare: isNearlySquare(a), isByIndex: !extent };
+  return { kind: 'grid', series: [], grid, extent: { across, up, isImage, ...shape }, settings, note };
 }
 
-function mappedFigure(a: NDArray, settings: Settings, hasTooltips: boolean): Figure {
+function mappedLayer(a: NDArray, settings: Settings, isImage: boolean): Layer {
   const { log = false } = settings;
-  const layout = layOut(a, settings, MAX_CELLS);
+  const layout = layOut(a, settings, isImage, MAX_CELLS);
   const { rows, columns } = layout;
   const [found, extent] = a.size === 0 ? [Float64Array.of(NaN), []] : peakCells(a, layout, log);
   const cells = topRowFirst(found, a.size === 0 ? 1 : rows, settings);
@@ -130,28 +117,26 @@ function mappedFigure(a: NDArray, settings: Settings, hasTooltips: boolean): Fig
         cells.map((value) => colors.scale.position(value)),
         colors.map,
       ),
-    values: hasTooltips && a.size === cells.length && a.size <= MAX_MARKED_CELLS ? cells : undefined,
+    values: !isImage && a.size === cells.length && a.size <= MAX_MARKED_CELLS ? cells : undefined,
     isSmooth: false,
   };
   const note = noteLeftOut(countLeftOut([{ array: a, isLog: log }]), 'cell', log);
-  return { ...gridFigure(a, grid, layout, settings, note), colors };
+  return { ...gridLayer(a, grid, settings, isImage, note), colors };
 }
 
-export function heatmapFigure([data]: unknown[], settings: Settings): Figure {
+export function heatmapLayer([data]: unknown[], settings: Settings): Layer {
   const a = toReal(data, 'the data');
   if (a.ndim !== 2)
     throw new ValueError(`the data must be a matrix, not of shape ${formatShape(a.shape)}; slice or reshape it`);
-  const isNearlySquare = a.shape[0] <= 2 * a.shape[1] && a.shape[1] <= 2 * a.shape[0];
-  const isSized = settings.width !== undefined && settings.height !== undefined;
-  return mappedFigure(a, { aspect: isNearlySquare && !isSized ? 'equal' : 'auto', ...settings }, true);
+  return mappedLayer(a, settings, false);
 }
 
-function colorFigure(a: NDArray, settings: Settings): Figure {
+function colorLayer(a: NDArray, settings: Settings): Layer {
   const idle = (['cmap', 'log', 'colorbar'] as const).find((name) => settings[name]);
   if (idle) throw new TypeError(`${idle} has no use in a colour image; take one channel, as a['..., 0']`);
   const { vmin = 0, vmax = isInteger(a.dtype) ? 255 : 1 } = settings;
   if (!(vmin < vmax)) throw new ValueError(`vmin must be below vmax, and they are ${vmin} and ${vmax}`);
-  const layout = layOut(a, settings, MAX_COLOR_PIXELS);
+  const layout = layOut(a, settings, true, MAX_COLOR_PIXELS);
   const { rows, columns, width } = layout;
   const channels = a.shape[2];
   const cells = topRowFirst(foldBlocks(a, layout.blocks, 'add', asFloats), rows, settings);
@@ -170,10 +155,10 @@ function colorFigure(a: NDArray, settings: Settings): Figure {
     isClipped && `clipped to the range ${formatNumber(vmin)} to ${formatNumber(vmax)}, which vmin and vmax set`,
     noteLeftOut(countLeftOut([{ array: a, isLog: false }]), 'value', false),
   );
-  return gridFigure(a, { rows, columns, pixels, isSmooth: width < 3 * columns }, layout, settings, note);
+  return gridLayer(a, { rows, columns, pixels, isSmooth: width < 3 * columns }, settings, true, note);
 }
 
-export function imageFigure([data]: unknown[], given: Settings): Figure {
+export function imageLayer([data]: unknown[], settings: Settings): Layer {
   const a = toReal(data, 'the image');
   const channels = a.ndim === 2 ? 1 : a.ndim === 3 ? a.shape[2] : 0;
   if (![1, 3, 4].includes(channels)) {
@@ -181,9 +166,8 @@ export function imageFigure([data]: unknown[], given: Settings): Figure {
       a.ndim === 3 && [1, 3, 4].includes(a.shape[0]) ? '; put the channels last with transpose(1, 2, 0)' : '';
     throw new ValueError(`an image has shape (H, W), (H, W, 3) or (H, W, 4), not ${formatShape(a.shape)}${advice}`);
   }
-  const settings: Settings = { aspect: 'equal', ...given };
-  if (channels > 1 && a.size > 0) return colorFigure(a, settings);
-  const range = a.dtype === dtypes.uint8 && !given.log ? { vmin: 0, vmax: 255 } : {};
+  if (channels > 1 && a.size > 0) return colorLayer(a, settings);
+  const range = a.dtype === dtypes.uint8 && !settings.log ? { vmin: 0, vmax: 255 } : {};
   const grey = viewOf(a, a.shape.slice(0, 2), a.strides.slice(0, 2));
-  return mappedFigure(grey, { cmap: 'gray', colorbar: false, ...range, ...settings }, false);
+  return mappedLayer(grey, { cmap: 'gray', colorbar: false, ...range, ...settings }, true);
 }

@@ -1,21 +1,18 @@
 /** `plot`: charts as Vega-Lite 5, which JupyterLab draws, each with a static image for other viewers. */
-import { isTypedArray } from 'node:util/types';
-import { isKeywords } from '../../cp/core/array/arguments.js';
+import { createRequire } from 'node:module';
 import type { ArrayLike } from '../../cp/core/array/convert.js';
-import { nameError } from '../../cp/core/calls/publish.js';
-import { scoped } from '../../cp/core/calls/routine.js';
-import { describeValue } from '../../cp/ir/errors.js';
-import { currentOutput } from '../output.js';
-import { barFigure, histFigure } from './bars.js';
-import type { Figure } from './figure.js';
-import { heatmapFigure, imageFigure } from './grids.js';
-import type { BarOptions, Changes, GridOptions, HistOptions, LineOptions, ScatterOptions } from './options.js';
-import { AXES, COLORS, FRAME, type OptionName, SERIES, type Settings, isOptions, toSettings } from './options.js';
-import { startPainter } from './painter.js';
+import type { AudioOptions, Player, Sound } from './audio.js';
+import type { BandOptions, BarOptions, Changes, ContourOptions, ErrorbarOptions, GridOptions } from './options.js';
+import type {
+  HistOptions,
+  LineOptions,
+  OverlayOptions,
+  PanelOptions,
+  QuiverOptions,
+  ScatterOptions,
+} from './options.js';
 import { type Drawing, Plot } from './plot.js';
-import { lineFigure, scatterFigure } from './points.js';
-import { svgOf } from './svg.js';
-import { type Spec, vegaLiteOf } from './vega-lite.js';
+import type { Cloud, Heights, Scatter3dOptions, SurfaceOptions } from './space/options.js';
 
 /** One series; or several, as a list of vectors, the columns of a matrix, or an object by name. */
 export type Series = ArrayLike | Readonly<Record<string, ArrayLike>>;
@@ -25,82 +22,37 @@ type Labels = readonly (string | number)[] | ArrayLike;
 type Bars<Options> = [heights: Series, options?: Options] | [labels: Labels, heights: Series, options?: Options];
 type Samples<Options> = [data: Series, options?: Options] | [data: Series, bins: ArrayLike, options?: Options];
 type Matrix<Options> = [data: ArrayLike, options?: Options];
+type Band<Options> =
+  [x: ArrayLike, y1: ArrayLike, options?: Options] | [x: ArrayLike, y1: ArrayLike, y2: ArrayLike, options?: Options];
+type Errors<Options> =
+  | [x: ArrayLike, y: ArrayLike, options: Options]
+  | [x: ArrayLike, y: ArrayLike, yerr: ArrayLike, options?: Options]
+  | [x: ArrayLike, y: ArrayLike, yerr: ArrayLike | null, xerr: ArrayLike, options?: Options];
+type Levels<Options> =
+  | [z: ArrayLike, options?: Options]
+  | [z: ArrayLike, levels: ArrayLike, options?: Options]
+  | [x: ArrayLike, y: ArrayLike, z: ArrayLike, options?: Options]
+  | [x: ArrayLike, y: ArrayLike, z: ArrayLike, levels: ArrayLike, options?: Options];
+type Field<Options> =
+  | [u: ArrayLike, v: ArrayLike, options?: Options]
+  | [u: ArrayLike, v: ArrayLike, color: ArrayLike, options?: Options]
+  | [x: ArrayLike, y: ArrayLike, u: ArrayLike, v: ArrayLike, options?: Options]
+  | [x: ArrayLike, y: ArrayLike, u: ArrayLike, v: ArrayLike, color: ArrayLike, options?: Options];
 
-interface Kind {
-  /** The names of the arguments before the options. */
-  parameters: string[];
-  options: OptionName[];
-  build(data: unknown[], settings: Settings): Figure;
-}
+/** A plot of any kind. */
+type AnyPlot = Plot<never>;
+type Layers<Options> = [plots: readonly AnyPlot[], options?: Options];
+type Panels<Options> = [
+  rows: readonly (readonly (AnyPlot | null)[])[] | readonly (AnyPlot | null)[],
+  options?: Options,
+];
 
-const GRID: OptionName[] = [...FRAME, ...COLORS, 'extent', 'origin', 'aspect'];
-
-const KINDS = {
-  line: { parameters: ['x', 'y'], options: [...AXES, 'aspect'], build: lineFigure },
-  scatter: { parameters: ['x', 'y'], options: [...AXES, ...COLORS, 'aspect', 'color', 'size'], build: scatterFigure },
-  hist: { parameters: ['data', 'bins'], options: [...AXES, 'bins', 'range', 'density'], build: histFigure },
-  bar: { parameters: ['labels', 'heights'], options: [...SERIES, 'logx'], build: barFigure },
-  heatmap: { parameters: ['data'], options: GRID, build: heatmapFigure },
-  image: { parameters: ['data'], options: GRID, build: imageFigure },
-} satisfies Record<string, Kind>;
-
-/** Data by name has neither text nor null among its values. */
-const isOnlyOptions = (given: Record<string, unknown>, known: readonly string[]): boolean =>
-  Object.keys(given).every((key) => known.includes(key)) &&
-  Object.values(given).some((value) => value === null || typeof value === 'string');
-
-function figureFor({ parameters, options, build }: Kind, args: unknown[], earlier: Settings): [Figure, Settings] {
-  const data = args.slice(0, args.findLastIndex((arg) => arg !== undefined) + 1);
-  const last = data.at(-1);
-  if (data.length === 1 && isKeywords(last) && Object.keys(last).length > 0 && isOnlyOptions(last, options))
-    throw new TypeError('got options and no data; a plot keeps no arrays, so give the data first, in update too');
-  const mayBeSeries = data.length === 2 && parameters.length === 2 && build !== histFigure;
-  const hasOptions = data.length > 1 && (mayBeSeries ? isOptions(last, options) : isKeywords(last));
-  const settings = toSettings(hasOptions ? (data.pop() as Record<string, unknown>) : {}, options, earlier);
-  if (data.length === 0 || data.length > parameters.length)
-    throw new TypeError(`takes ${parameters.join(', ')} and then an object of options, not ${data.length} arguments`);
-  if (build === histFigure && data.length === 2) {
-    if (hasOptions && ((last as HistOptions).bins ?? null) !== null) throw new TypeError("'bins' is given twice");
-    settings.bins = data.pop() as Settings['bins'];
-  }
-  let figure: Figure | undefined;
-  scoped(() => void (figure = build(data, settings)));
-  return [figure!, settings];
-}
-
-function draw(name: keyof typeof KINDS, args: unknown[], earlier: Settings = {}): Drawing {
-  if (!currentOutput().isTerminal) startPainter();
-  try {
-    return drawingOf(name, ...figureFor(KINDS[name], args, earlier));
-  } catch (error) {
-    throw nameError(error, `plot.${name}`);
-  }
-}
-
-const drawingOf = (name: keyof typeof KINDS, figure: Figure, settings: Settings): Drawing => ({
-  title: figure.title,
-  spec: () => vegaLiteOf(figure),
-  job: () => ({ svg: svgOf(figure) }),
-  redraw: (args) => draw(name, args, settings),
-});
-
-function plainValue(_key: string, value: unknown): unknown {
-  return typeof value === 'bigint' ? Number(value) : isTypedArray(value) ? [...value] : value;
-}
-
-function drawSpec([spec, ...others]: unknown[]): Drawing {
-  if (!isKeywords(spec))
-    throw new TypeError(`plot.spec: expected a Vega-Lite specification as an object, not ${describeValue(spec)}`);
-  if (others.length > 0) throw new TypeError('plot.spec: takes no options; put them in the specification');
-  const json = JSON.stringify(spec, plainValue);
-  const title = isKeywords(spec.title) ? spec.title.text : spec.title;
-  return {
-    title: title === undefined ? undefined : String(title),
-    spec: () => JSON.parse(json) as Spec,
-    job: () => ({ spec: json, folder: process.cwd() }),
-    redraw: drawSpec,
-  };
-}
+/** What draws loads with the first plot, and adds nothing to a kernel's start. */
+const require = createRequire(import.meta.url);
+type Kinds = typeof import('./kinds.js');
+const kinds = () => require('./kinds.js') as Kinds;
+const draw = (...args: Parameters<Kinds['draw']>): Drawing => kinds().draw(...args);
+const audio = () => require('./audio.js') as typeof import('./audio.js');
 
 /** Charts of host or device arrays. Large data is reduced where it is, keeping its peaks. */
 export const plot = {
@@ -141,8 +93,65 @@ export const plot = {
   image: (...args: Matrix<GridOptions>): Plot<Matrix<Changes<GridOptions>>> => new Plot(draw('image', args)),
 
   /**
+   * The area between `y1` and `y2`, which is 0 by default, as matplotlib's `fill_between`.
+   * @example plot.band([0, 1, 2], [1, 2, 2], [2, 4, 3], { label: 'spread' })
+   */
+  band: (...args: Band<BandOptions>): Plot<Band<Changes<BandOptions>>> => new Plot(draw('band', args)),
+
+  /**
+   * Points with error bars. An error is one number, one for each point, or a (2, N) array of those below and above.
+   * @example plot.errorbar([1, 2, 3], [2.1, 3.9, 6.2], [0.2, 0.3, 0.5], { xerr: 0.1 })
+   */
+  errorbar: (...args: Errors<ErrorbarOptions>): Plot<Errors<Changes<ErrorbarOptions>>> =>
+    new Plot(draw('errorbar', args)),
+
+  /**
+   * Lines at levels of a matrix, or the areas between them. `x` and `y` are vectors, or matrices as from `meshgrid`.
+   * @example plot.contour(cp.outer(cp.hanning(30), cp.hanning(40)), { levels: 5, filled: true })
+   */
+  contour: (...args: Levels<ContourOptions>): Plot<Levels<Changes<ContourOptions>>> => new Plot(draw('contour', args)),
+
+  /**
+   * An arrow along `u`, `v` at each point of a mesh, or at scattered points.
+   * @example plot.quiver([0, 1], [0, 0], [0.5, 0], [0.5, 1], { scale: 1, aspect: 'equal' })
+   */
+  quiver: (...args: Field<QuiverOptions>): Plot<Field<Changes<QuiverOptions>>> => new Plot(draw('quiver', args)),
+
+  /**
+   * Plots on the same axes, the first at the back, with one legend.
+   * @example plot.overlay([plot.scatter([1, 2, 3], [2, 5, 6], { label: 'data' }), plot.line([1, 3], [2.3, 6.3], { label: 'fit' })])
+   */
+  overlay: (...args: Layers<OverlayOptions>): Plot<Layers<Changes<OverlayOptions>>> => new Plot(draw('overlay', args)),
+
+  /**
+   * Plots as the panels of one figure: a list of rows, or one row. Null leaves a gap.
+   * @example plot.grid([[plot.line([1, 4, 9])], [plot.line([2, 4, 6])]], { sharex: true, title: 'A curve and its slope' })
+   */
+  grid: (...args: Panels<PanelOptions>): Plot<Panels<Changes<PanelOptions>>> => new Plot(draw('grid', args)),
+
+  /**
+   * Points in a 3-D view that turns with the mouse: an (N, 3) array, `x, y, z`, or what `read_points` gives.
+   * @example plot.scatter3d(cp.random.randn(500, 3), { color: cp.arange(500), colorbar: 'order' })
+   */
+  scatter3d: (...args: Cloud<Scatter3dOptions>): Plot<Cloud<Changes<Scatter3dOptions>>> =>
+    new Plot(draw('scatter3d', args)),
+
+  /**
+   * A matrix of heights in a 3-D view. `x` has a value for each column and `y` for each row, or they are matrices too.
+   * @example plot.surface(cp.outer(cp.hanning(30), cp.hanning(40)), { zlabel: 'gain' })
+   */
+  surface: (...args: Heights<SurfaceOptions>): Plot<Heights<Changes<SurfaceOptions>>> =>
+    new Plot(draw('surface', args)),
+
+  /**
+   * A player for samples, as (N,) or (N, channels), or for what `read_wav` gives.
+   * @example plot.audio(cp.sin(cp.arange(4000) / 3), { rate: 8000 })
+   */
+  audio: (...args: [sound: Sound, options?: AudioOptions]): Player => audio().playerOf(args),
+
+  /**
    * Any Vega-Lite 5 specification. Arrays in it become lists, whole.
    * @example plot.spec({ data: { values: cp.arange(5) }, mark: 'tick', encoding: { x: { field: 'data' } } })
    */
-  spec: (...args: [spec: object]): Plot<[spec: object]> => new Plot(drawSpec(args)),
+  spec: (...args: [spec: object]): Plot<[spec: object]> => new Plot(kinds().drawSpec(args)),
 };

@@ -3,8 +3,14 @@ import { MessageChannel, type MessagePort, Worker, receiveMessageOnPort } from '
 import { RuntimeError, ValueError } from '../../cp/ir/errors.js';
 import { checkInterrupt, interruptFlag } from '../../cp/ir/interrupt.js';
 
-/** An SVG document, or Vega-Lite as JSON with the folder that its files are in. */
-export type Job = { svg: string } | { spec: string; folder: string };
+export interface Job {
+  /** Vega-Lite, as JSON. */
+  spec: string;
+  /** Where its files are. */
+  folder: string;
+  /** Multiplies the image's width and height. */
+  scale: number;
+}
 
 export interface Painting {
   svg: string;
@@ -41,7 +47,8 @@ export function startPainter(): PainterSetup {
 /** Stays true after a job that failed or was stopped, whose thread cannot be used again. */
 let isUnfinished = false;
 
-export function paint(job: Job): Painting {
+export function paint(spec: object, scale = 1): Painting {
+  const job: Job = { spec: JSON.stringify(spec), folder: process.cwd(), scale };
   if (isUnfinished) {
     void painter?.worker.terminate();
     painter = undefined;
@@ -63,6 +70,6 @@ export function paint(job: Job): Painting {
   const answer = receiveMessageOnPort(port)!.message as Answer;
   if ('failure' in answer) throw new RuntimeError(`plot: the static image failed: ${answer.failure}`);
   isUnfinished = false;
-  if ('refusal' in answer) throw new ValueError(`plot.spec: Vega-Lite cannot draw this: ${answer.refusal}`);
+  if ('refusal' in answer) throw new ValueError(`plot: Vega-Lite cannot draw this: ${answer.refusal}`);
   return answer;
 }

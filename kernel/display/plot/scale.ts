@@ -1,6 +1,6 @@
 /** Maps values to an axis or to colours, and chooses the ticks. */
 import { ValueError } from '../../cp/ir/errors.js';
-import { extentOf, formatNumber, withExponent } from '../numbers.js';
+import { extentOf, formatAlong } from '../numbers.js';
 import type { Ends } from './options.js';
 
 export interface Tick {
@@ -39,6 +39,8 @@ export interface Fit {
   limits?: Ends;
   /** Room beyond the data, as a share of its range. */
   margin?: number;
+  /** Whether ticks fall on whole numbers only. By default they do if the values are whole. */
+  isWhole?: boolean;
 }
 
 export class Scale {
@@ -52,7 +54,8 @@ export class Scale {
   ) {}
 
   /** Covers the drawable values, apart from ends that `limits` fixes. */
-  static fit(values: readonly number[] | Float64Array, { name, isLog = false, limits = [], margin = 0 }: Fit): Scale {
+  static fit(values: readonly number[] | Float64Array, fit: Fit): Scale {
+    const { name, isLog = false, limits = [], margin = 0, isWhole = values.every(Number.isInteger) } = fit;
     const [start, end] = limits;
     if (limits.some((limit) => limit !== undefined && !isDrawable(limit, isLog)))
       throw new ValueError(`${name} must be positive on a log scale`);
@@ -69,7 +72,7 @@ export class Scale {
     const ends = [start ?? Math.max(from(low - room), isLog ? Number.MIN_VALUE : -Infinity), end ?? from(high + room)];
     if (!Number.isFinite(ends[1] - ends[0]))
       throw new ValueError(`the values span more than a float64 holds; divide them by a constant, or give ${name}`);
-    return new Scale(ends[0], ends[1], isLog, !isLog && high - low >= 1 && values.every(Number.isInteger));
+    return new Scale(ends[0], ends[1], isLog, !isLog && high - low >= 1 && isWhole);
   }
 
   private stretched(value: number): number {
@@ -95,18 +98,21 @@ export class Scale {
     return this.isLog ? 10 ** at : at;
   }
 
+  reversed(): Scale {
+    return new Scale(this.end, this.start, this.isLog, this.isWhole);
+  }
+
   /** The same middle, and `factor` times the length. */
   widened(factor: number): Scale {
     return new Scale(this.valueAt((1 - factor) / 2), this.valueAt((1 + factor) / 2), this.isLog, this.isWhole);
   }
 
-  /** About `count` round values. */
+  /** About `count` round values, and more where one alone would give no scale. */
   ticks(count: number): Tick[] {
     const [low, high] = extentOf([this.start, this.end]);
     const all = (this.isLog ? logTicks : linearTicks)(low, high, Math.max(2, count));
     const values = [...new Set(all)].filter((value) => !this.isWhole || Number.isInteger(value));
-    const ticks = values.map((value) => ({ value, text: formatNumber(value, 15) }));
-    if (!this.isLog || !ticks.some(({ text }) => text.includes('e'))) return ticks;
-    return values.map((value) => ({ value, text: withExponent(value) }));
+    if (values.length < 2 && count < 5) return this.ticks(Math.max(2, count) + 1);
+    return formatAlong(values, 15).map((text, i) => ({ value: values[i], text }));
   }
 }

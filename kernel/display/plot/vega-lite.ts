@@ -1,165 +1,179 @@
-/** Writes a figure as Vega-Lite 5. Users' text goes only where Vega takes literals, never into an expression. */
-import { seriesColor, stopsOf } from '../colors.js';
-import { pngUrl } from '../png.js';
-import { type Axis, type Colors, type Figure, type Grid, type Points, NO_VALUE, SLANT } from './figure.js';
-import { type Scale, type Tick, isDrawable } from './scale.js';
+/** Writes a panel as Vega-Lite 5: its layers in their colours, one legend, its reference lines and its heading. */
+import { seriesColor } from '../colors.js';
+import { type Entry, MARK, barAlone, bySeries, legendOf, linesOf, shading } from './encodings.js';
+import { type Layer, type Points, isPicture } from './figure.js';
+import { BAND_OPACITY, histOpacity, marksSpec, positionsOf } from './marks.js';
+import { COLORS } from './options.js';
+import type { Panel } from './panel.js';
+import { contourSpecs, gridSpecs } from './pictures.js';
+import { type Rule, SHAPES, dashOf, isSolid } from './style.js';
 
 export type Spec = Record<string, unknown>;
 
 const SCHEMA = 'https://vega.github.io/schema/vega-lite/v5.json';
-/** The generated description of a mark quotes titles inside an expression. */
-const MARK = { clip: true, aria: false };
+/** These greys show against light and dark backgrounds. */
+const [RULE, NOTE] = ['#888', '#999'];
 
-const orNull = (value: number | undefined): number | null => (Number.isFinite(value) ? value! : null);
+/** The series' colours in an order that suits pictures, in most of which blue and green are lost. */
+const ON_PICTURE = [1, 3, 7, 4, 6, 9, 8, 5, 0, 2];
 
-function ticksOf(ticks: Tick[]): Spec {
-  const values = ticks.map(({ value }) => value);
-  const texts = ticks.map(({ text }) => text);
-  return { values, labelExpr: `${JSON.stringify(texts)}[indexof(${JSON.stringify(values)}, datum.value)]` };
-}
+/** The longest name in a legend or under a bar, and the longest title of a colour bar, in pixels. */
+const TEXT_LIMIT = 600;
 
-const typeOf = ({ isLog }: Scale): Spec => (isLog ? { type: 'log' } : { type: 'linear', zero: false });
+export const CONFIG = {
+  axis: { gridColor: 'rgba(136,136,136,0.25)', labelFontSize: 11, labelSeparation: 4, labelLimit: TEXT_LIMIT },
+  legend: {
+    labelFontSize: 11,
+    labelLimit: TEXT_LIMIT,
+    titleLimit: TEXT_LIMIT,
+    layout: { right: { direction: 'horizontal', margin: 12 } },
+  },
+};
 
-function position(field: string, { label, scale, ticks }: Axis, grid = true): Spec {
-  return {
-    field,
-    type: 'quantitative',
-    title: label ?? null,
-    scale: { ...typeOf(scale), domain: [scale.start, scale.end], nice: false },
-    axis: { ...ticksOf(ticks), grid, labelFlush: false },
-  };
-}
-
-function shading({ scale, map, bar }: Colors, height: number): Spec {
-  const stops = stopsOf(map);
-  const inner = stops.slice(1, -1).map((_, i) => scale.valueAt((i + 1) / (stops.length - 1)));
-  const domain = [scale.start, ...inner, scale.end];
-  const legend = { title: bar || null, gradientLength: height - (bar ? 16 : 0), ...ticksOf(scale.ticks(height / 45)) };
-  return {
-    field: 'value',
-    type: 'quantitative',
-    scale: { ...typeOf(scale), domain, range: stops, interpolate: 'rgb', clamp: true },
-    legend: bar === false ? null : legend,
-  };
-}
-
-function coloring(series: Points[], { hasLegend }: Figure): Spec {
-  if (series.every(({ name }) => name === '')) return { value: seriesColor(0) };
-  const scale = { domain: series.map(({ name }) => name), range: series.map((_, i) => seriesColor(i)) };
-  return { field: 'series', type: 'nominal', scale, legend: hasLegend ? { title: null, symbolOpacity: 1 } : null };
-}
-
-function gridSpec({ rows, columns, pixels, values, isSmooth }: Grid, figure: Figure): Spec {
-  const [across, up] = [figure.x.scale, figure.y.scale];
-  const axes = { x: position('x', figure.x, false), y: position('y', figure.y, false) };
-  const encoding = { ...axes, x2: { field: 'x2' }, y2: { field: 'y2' } };
-  const color = figure.colors && shading(figure.colors, figure.height);
-  if (values) {
-    const cells = Array.from(values, (value, i) => {
-      const [row, column] = [Math.floor(i / columns), i % columns];
-      const [x, x2] = [column, column + 1].map((edge) => across.valueAt(edge / columns));
-      const [y, y2] = [row, row + 1].map((edge) => up.valueAt(1 - edge / rows));
-      return { x, x2, y, y2, value };
-    });
-    const overlap = { x2Offset: 1, y2Offset: 1 };
-    return {
-      data: { values: cells.filter(({ value }) => !Number.isNaN(value)) },
-      // Cells overlap a little, which hides the seams where their edges fall within a pixel.
-      mark: { type: 'rect', ...MARK, ...overlap },
-      encoding: { ...encoding, color, tooltip: [{ field: 'value' }] },
+/**
+ * Gives each series its colour. Those of one name have the same; others take turns through the layers. Bands have their
+ * own turns, so the first band matches the first line.
+ */
+function colored(given: Layer[]): Layer[] {
+  const isOnPicture = given.some(isPicture);
+  // Contours in the default colour map would vanish in a picture that has it too.
+  const isPlain = (layer: Layer): boolean =>
+    isOnPicture &&
+    layer.kind === 'contour' &&
+    !layer.isFilled &&
+    !COLORS.some((name) => layer.settings[name] !== undefined && layer.settings[name] !== false);
+  const layers = given.map((layer) => (isPlain(layer) ? { ...layer, colors: undefined } : layer));
+  const painted = layers.filter(({ colors }) => !colors);
+  const byName = new Map<string, string>();
+  for (const { name, color } of painted.flatMap(({ series }) => series))
+    if (name && color && !byName.has(name)) byName.set(name, color);
+  const paintInTurn = (group: Layer[]): [Layer, Layer][] => {
+    let turn = 0;
+    const next = (): string => seriesColor(isOnPicture ? ON_PICTURE[turn++ % ON_PICTURE.length] : turn++);
+    const paint = (points: Points): Points => {
+      const color = points.color ?? byName.get(points.name) ?? next();
+      if (points.name && !byName.has(points.name)) byName.set(points.name, color);
+      return { ...points, color };
     };
-  }
-  const box = { x: across.start, x2: across.end, y: up.end, y2: up.start };
-  const picture = {
-    data: { values: [{ ...box, url: pngUrl(pixels(), columns, rows) }] },
-    mark: { type: 'image', ...MARK, aspect: false, smooth: isSmooth },
-    encoding: { ...encoding, url: { field: 'url', type: 'nominal' } },
+    return group.map((layer) => [layer, { ...layer, series: layer.series.map(paint) }]);
   };
-  if (!figure.colors || figure.colors.bar === false) return picture;
-  // An image has no colour scale, so marks of no size bring the colour bar.
-  const ends = [figure.colors.scale.start, figure.colors.scale.end].map((value) => ({ value }));
+  const others = paintInTurn(painted.filter(({ kind }) => kind !== 'band'));
+  const bands = paintInTurn(painted.filter(({ kind }) => kind === 'band'));
+  const done = [...others, ...bands];
+  // The same layer may be there twice, so each is taken once.
+  return layers.map((layer) =>
+    layer.colors
+      ? layer
+      : done.splice(
+          done.findIndex(([from]) => from === layer),
+          1,
+        )[0][1],
+  );
+}
+
+function entryOf(layer: Layer, points: Points, panel: Panel): Entry {
+  const { kind, settings } = layer;
+  const isArea = kind === 'hist' || kind === 'bar' || kind === 'band';
+  const usual = isArea ? SHAPES.s : kind === 'scatter' || kind === 'errorbar' ? SHAPES.o : undefined;
+  const opacity = isArea
+    ? (settings.alpha ?? (kind === 'band' ? BAND_OPACITY : kind === 'hist' ? histOpacity(panel) : 1))
+    : 1;
+  const shape = points.shape === SHAPES.none ? undefined : (points.shape ?? usual);
+  return { name: points.name, color: points.color ?? NOTE, shape, dash: dashOf(points), opacity };
+}
+
+/** An entry for each name. A line or a marker stands for the band that has its name. */
+function entriesOf(panel: Panel): Entry[] {
+  const entries = new Map<string, Entry>();
+  for (const layer of panel.layers.filter(({ settings }) => settings.legend !== false))
+    for (const points of layer.series)
+      if (points.name && !(layer.kind === 'band' ? entries.has(points.name) : entries.get(points.name)?.opacity === 1))
+        entries.set(points.name, entryOf(layer, points, panel));
+  return [...entries.values()];
+}
+
+function ruleSpecs(axis: 'x' | 'y', rules: Rule[], panel: Panel): Spec[] {
+  const { scale } = panel[axis];
+  const seen = rules.filter(({ at }) => scale.covers(at));
+  if (seen.length === 0) return [];
+  const along = { [axis]: { ...positionsOf(panel)[axis], field: 'at' } };
+  const asIs = (field: string): Spec => ({ field, type: 'nominal', scale: null });
+  const lines = {
+    data: { values: seen.map(({ at, color = RULE, dash }) => ({ at, color, dash })) },
+    mark: { type: 'rule', ...MARK, strokeWidth: 1.2 },
+    encoding: { ...along, stroke: asIs('color'), strokeDash: asIs('dash'), tooltip: [{ field: 'at' }] },
+  };
+  const labels = seen
+    .filter(({ label }) => label)
+    .map(({ at, label, color = RULE }) => {
+      // A label lies on the side of its line that has room.
+      const room = (1 - scale.position(at)) * (axis === 'x' ? panel.width : panel.height);
+      const isBeyond = room > (axis === 'x' ? Math.min(7 * label!.length + 8, panel.width / 2) : 16);
+      const place =
+        axis === 'x'
+          ? { y: 4, baseline: 'top', align: isBeyond ? 'left' : 'right', dx: isBeyond ? 4 : -4 }
+          : { x: panel.width - 4, align: 'right', baseline: isBeyond ? 'bottom' : 'top', dy: isBeyond ? -2 : 3 };
+      return {
+        data: { values: [{ at, label }] },
+        mark: { type: 'text', ...MARK, ...place, fontSize: 11, fill: color },
+        encoding: { ...along, text: { field: 'label' } },
+      };
+    });
+  return [lines, ...labels];
+}
+
+function layerSpecs(layer: Layer, panel: Panel, legend: Spec | null): Spec[] {
+  if (layer.kind === 'grid') return gridSpecs(layer, panel);
+  if (layer.kind === 'contour') return contourSpecs(layer, panel);
+  const { kind, colors } = layer;
+  if (kind !== 'quiver' || !colors || colors.bar === false) return [marksSpec(layer, panel, legend)];
+  // Vega draws no gradient for a scale that colours both the strokes and the fills.
+  return [
+    marksSpec({ ...layer, colors: { ...colors, bar: false } }, panel, null),
+    barAlone(shading(colors, panel.height), [colors.scale.start]),
+  ];
+}
+
+function bodyOf(panel: Panel): Spec {
+  const { layers, settings } = panel;
+  const entries = entriesOf(panel);
+  const legend = entries.length > 0 ? legendOf(entries) : null;
+  const rules = [...ruleSpecs('y', settings.hlines ?? [], panel), ...ruleSpecs('x', settings.vlines ?? [], panel)];
+  // A lone mark brings its own legend, so that the simplest charts have the simplest specifications.
+  const [first] = layers;
+  const isLone =
+    layers.length === 1 &&
+    !first.colors &&
+    !first.series.some(({ shape, dash }) => shape || !isSolid(dash)) &&
+    ['line', 'scatter', 'hist', 'bar'].includes(first.kind);
+  const specs = [...layers.flatMap((layer) => layerSpecs(layer, panel, isLone ? legend : null)), ...rules];
+  if (legend && !isLone) {
+    const color = bySeries(
+      entries.map(({ name }) => name),
+      entries.map((entry) => entry.color),
+      legend,
+    );
+    specs.push({ data: { values: [] }, mark: { type: 'rule', ...MARK }, encoding: { color } });
+  }
+  if (specs.length === 1) return specs[0];
   return {
-    layer: [
-      picture,
-      { data: { values: ends }, mark: { type: 'square', ...MARK, size: 0, opacity: 1 }, encoding: { color } },
-    ],
+    layer: specs,
+    resolve: { scale: { color: 'independent', shape: 'independent', strokeDash: 'independent' } },
   };
 }
 
-function marksSpec(figure: Figure): Spec {
-  const { marks, colors } = figure;
-  if (marks.kind === 'grid') return gridSpec(marks.grid, figure);
-  const { series } = marks;
-  const rowsOf = (row: (points: Points, i: number) => Spec): Spec[] =>
-    series.flatMap((points) => points.y.map((y, i) => ({ ...row(points, i), y: orNull(y), series: points.name })));
-  const drawn = (rows: Spec[]): Spec => ({ values: rows.filter(({ y }) => y !== null) });
-  const tooltip = ['x', 'y', ...(colors ? ['value'] : []), ...(figure.hasLegend ? ['series'] : [])].map((field) => ({
-    field,
-  }));
-  const encoding = { x: position('x', figure.x), y: position('y', figure.y), color: coloring(series, figure), tooltip };
-  switch (marks.kind) {
-    case 'line': {
-      const point = marks.hasDots && { aria: false };
-      const mark = {
-        type: 'line',
-        ...MARK,
-        order: false,
-        point,
-        strokeWidth: 1.5,
-        strokeCap: 'round',
-        strokeJoin: 'round',
-      };
-      return { data: { values: rowsOf(({ x }, i) => ({ x: orNull(x[i]) })) }, mark, encoding };
-    }
-    case 'scatter': {
-      const mark = { type: 'circle', ...MARK, size: marks.size, opacity: 0.8 };
-      if (!colors) return { data: drawn(rowsOf(({ x }, i) => ({ x: x[i] }))), mark, encoding };
-      const valueOf = (value: number): number | null => (isDrawable(value, colors.scale.isLog) ? value : null);
-      const color = { ...shading(colors, figure.height), condition: { test: 'datum.value === null', value: NO_VALUE } };
-      const data = drawn(rowsOf(({ x, values }, i) => ({ x: x[i], value: valueOf(values![i]) })));
-      return { data, mark: { ...mark, invalid: null }, encoding: { ...encoding, color } };
-    }
-    case 'hist':
-      return {
-        data: drawn(rowsOf(({ x }, i) => ({ x: x[i], x2: x[i + 1] }))),
-        mark: { type: 'rect', ...MARK, opacity: series.length > 1 ? 0.6 : 1 },
-        encoding: {
-          ...encoding,
-          x2: { field: 'x2' },
-          y2: { datum: marks.base },
-          tooltip: [tooltip[0], { field: 'x2' }, ...tooltip.slice(1)],
-        },
-      };
-    case 'bar': {
-      const { label, ticks, isSlanted } = figure.x;
-      const axis = { values: ticks.map(({ text }) => text), labelAngle: isSlanted ? -SLANT : 0 };
-      const scale = { domain: marks.labels, paddingInner: 0.2, paddingOuter: 0.1 };
-      return {
-        data: drawn(rowsOf(({ x }, i) => ({ x: marks.labels[x[i]] }))),
-        mark: { type: 'bar', ...MARK },
-        encoding: {
-          ...encoding,
-          x: { field: 'x', type: 'nominal', title: label ?? null, scale, axis },
-          y: { ...encoding.y, stack: null },
-          y2: { datum: marks.base },
-          ...(series.length > 1 && { xOffset: { field: 'series', scale: { domain: series.map(({ name }) => name) } } }),
-        },
-      };
-    }
-  }
-}
-
-export function vegaLiteOf(figure: Figure): Spec {
-  const { title, note, width, height } = figure;
+export function panelSpec(panel: Panel): Spec {
+  const { note, width, height, settings } = panel;
+  const title = settings.title && linesOf(settings.title);
   // Vega-Lite drops a heading whose text is empty, and its subtitle with it.
   const above = title ? { text: title } : { text: ' ', fontSize: 1 };
-  const heading = note === undefined ? title : { ...above, subtitle: note, subtitleColor: '#999' };
+  const heading = note === undefined ? title : { ...above, subtitle: note, subtitleColor: NOTE, subtitleFontSize: 10 };
   return {
-    $schema: SCHEMA,
     ...(heading !== undefined && { title: heading }),
     width,
     height,
-    ...marksSpec(figure),
-    config: { axis: { gridColor: '#888', gridOpacity: 0.25, labelFontSize: 11 }, legend: { labelFontSize: 11 } },
+    ...bodyOf({ ...panel, layers: colored(panel.layers) }),
   };
 }
+
+export const chartOf = (body: Spec): Spec => ({ $schema: SCHEMA, ...body, config: structuredClone(CONFIG) });
