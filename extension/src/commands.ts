@@ -2,7 +2,7 @@ import type { JupyterFrontEnd } from '@jupyterlab/application';
 import { InputDialog, showErrorMessage } from '@jupyterlab/apputils';
 import type { LabIcon } from '@jupyterlab/ui-components';
 import type { Action, Snapshot } from '../../kernel/inspector/messages';
-import { provideCourse } from './course';
+import { provide } from './course';
 import type { InspectorModel } from './model';
 
 export const COMMANDS = {
@@ -11,6 +11,7 @@ export const COMMANDS = {
   free: 'cupola:free-cached-blocks',
   limit: 'cupola:set-memory-limit',
   course: 'cupola:open-course',
+  manual: 'cupola:open-manual',
 };
 
 type Question = (snapshot: Snapshot) => Promise<Action | undefined>;
@@ -68,15 +69,20 @@ export function addCommands(app: JupyterFrontEnd, model: InspectorModel, icon: L
   }));
   addAction(COMMANDS.limit, 'Set Device Memory Limit…', askLimit);
 
-  let opening: Promise<unknown> | undefined;
-  commands.addCommand(COMMANDS.course, {
-    label: ({ isPalette }) => (isPalette ? 'Open the Cupola Course' : 'Cupola Course'),
-    caption: 'GPU arrays in TypeScript, in 60 minutes',
-    icon: ({ isPalette }) => (isPalette ? undefined : icon),
-    execute: () =>
-      (opening ??= provideCourse(app.serviceManager.contents)
-        .then((path) => commands.execute('docmanager:open', { path }))
-        .catch((error: Error) => showErrorMessage('The course could not be opened', error))
-        .finally(() => (opening = undefined))),
-  });
+  // Both cards may write the same files, so one waits for the other.
+  let opening: Promise<unknown> = Promise.resolve();
+  const addCard = (part: 'course' | 'manual', name: string, caption: string, factory: string): void => {
+    commands.addCommand(COMMANDS[part], {
+      label: ({ isPalette }) => (isPalette ? `Open the ${name}` : name),
+      caption,
+      icon: ({ isPalette }) => (isPalette ? undefined : icon),
+      execute: () =>
+        (opening = opening
+          .then(() => provide(part, app.serviceManager.contents))
+          .then((path) => commands.execute('docmanager:open', { path, factory }))
+          .catch((error: Error) => showErrorMessage(`The ${part} could not be opened`, error))),
+    });
+  };
+  addCard('course', 'Cupola Course', 'GPU arrays in TypeScript, in 60 minutes', 'Notebook');
+  addCard('manual', 'Cupola Manual', "The index of Cupola's manual", 'Markdown Preview');
 }

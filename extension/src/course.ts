@@ -1,9 +1,12 @@
-/** Puts the course where the server can open it. */
+/** Puts the course and the manual where the server can open them. */
 import { type Contents, ServerConnection } from '@jupyterlab/services';
 
 /** Where a checkout has the lessons, and where copies go otherwise. Both count from the server's root. */
 const CHECKOUT_FOLDER = 'tutorials';
 const COPY_FOLDER = 'cupola-course';
+
+/** The same path in a checkout and in a copy. */
+const MANUAL_INDEX = 'docs/README.md';
 
 /** Set by the bundler: the address of the extension's own files. */
 declare const __webpack_public_path__: string;
@@ -27,12 +30,14 @@ async function fetchCourse({ serverSettings }: Contents.IManager): Promise<[path
   return response.json();
 }
 
-/** Writes the files that are missing, and returns the first lesson's path. */
-export async function provideCourse(contents: Contents.IManager): Promise<string> {
+/** Writes the files that are missing, and returns the path of the first lesson or of the manual's index. */
+export async function provide(part: 'course' | 'manual', contents: Contents.IManager): Promise<string> {
   const files = await fetchCourse(contents);
   const exists = lookingInto(contents);
   const [first] = files.find(([path]) => path.endsWith('.ipynb'))!;
-  if (await exists(`${CHECKOUT_FOLDER}/${first}`)) return `${CHECKOUT_FOLDER}/${first}`;
+  const lesson = `${CHECKOUT_FOLDER}/${first}`;
+  const [inCheckout, inCopy] = part === 'course' ? [lesson, first] : [MANUAL_INDEX, MANUAL_INDEX];
+  if ((await exists(lesson)) && (await exists(inCheckout))) return inCheckout;
   const copies = files.map(([file, content]) => [`${COPY_FOLDER}/${file}`, content]);
   const folders = copies.flatMap(([path]) => [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index)));
   for (const folder of new Set(folders))
@@ -43,5 +48,5 @@ export async function provideCourse(contents: Contents.IManager): Promise<string
         (await exists(path)) || contents.save(path, { type: 'file', format: 'base64', content }),
     ),
   );
-  return `${COPY_FOLDER}/${first}`;
+  return `${COPY_FOLDER}/${inCopy}`;
 }

@@ -11,6 +11,7 @@ import { COMMANDS, addCommands } from './commands';
 import { InspectorModel } from './model';
 import { outputsPlugin } from './outputs/plugin';
 import { InspectorPanel } from './panel';
+import { followPythonCells } from './python-cells';
 import { followSectionLinks } from './section-links';
 import { StatusItem } from './status-item';
 import { connectTerminate } from './terminate';
@@ -55,6 +56,7 @@ const plugin: JupyterFrontEndPlugin<void> = {
     follow();
     connectTerminate(app, () => active?.sessionContext.session?.kernel);
     followSectionLinks(app);
+    followPythonCells(notebooks);
 
     const icon = new LabIcon({ name: 'cupola:logo', svgstr: logo });
     const panel = new InspectorPanel(model, (id) => active instanceof NotebookPanel && revealCell(active, id));
@@ -68,7 +70,8 @@ const plugin: JupyterFrontEndPlugin<void> = {
     addCommands(app, model, icon, show);
     for (const command of Object.values(COMMANDS))
       palette?.addItem({ command, category: CATEGORY, args: { isPalette: true } });
-    launcher?.add({ command: COMMANDS.course, category: 'Other', rank: -1 });
+    launcher?.add({ command: COMMANDS.course, category: 'Other', rank: -2 });
+    launcher?.add({ command: COMMANDS.manual, category: 'Other', rank: -1 });
     statusBar?.registerStatusItem(plugin.id, {
       item: new StatusItem(model, icon, show),
       align: 'left',

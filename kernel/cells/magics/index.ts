@@ -5,6 +5,7 @@ import { startingWith } from '../language/words.js';
 import { cd, env, pwd } from './environment.js';
 import { type Magic, UsageError, refuseArguments } from './magic.js';
 import { npm, shell } from './processes.js';
+import { python } from './python.js';
 import { type MagicLine, NAMES, type Name, isKnown } from './syntax.js';
 import { table } from './table.js';
 import { time, timeit } from './timing.js';
@@ -55,6 +56,7 @@ export const MAGICS: Record<Name, Magic> = {
   '%whos': { ...who, summary: 'The same as %who' },
   '%%bash': shell('bash'),
   '%%html': html,
+  '%%python': python,
   '%%sh': shell('sh'),
   '%%time': { ...time, usage: '', summary: 'Times one run of the cell' },
   '%%timeit': { ...timeit, usage: '[-n loops] [-r runs] [set-up]', summary: 'Times many runs of the cell' },

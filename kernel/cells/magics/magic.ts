@@ -10,6 +10,8 @@ export class UsageError extends Error {
 }
 
 export interface Context {
+  /** The cell's, as traces show it. */
+  readonly name: string;
   readonly output: Output;
   /** Aborts when the user stops the cell. */
   readonly signal: AbortSignal;
@@ -17,6 +19,8 @@ export interface Context {
   readonly typeChecking: TypeChecking;
   /** Checks and compiles a part of the cell. */
   prepare(code: string): Promise<Runnable>;
+  /** Tells the type checker of declarations that do not run. */
+  declare(code: string): void;
   /** Forgets the cells' variables and types. */
   reset(): void;
 }

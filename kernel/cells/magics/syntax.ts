@@ -14,6 +14,7 @@ export const NAMES = [
   '%whos',
   '%%bash',
   '%%html',
+  '%%python',
   '%%sh',
   '%%time',
   '%%timeit',

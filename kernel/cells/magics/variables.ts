@@ -5,6 +5,8 @@ import { Device } from '../../cp/core/devices/device.js';
 import { formatShape } from '../../cp/ir/shape.js';
 import { closeWidgets } from '../../display/widgets/widget.js';
 import { type HeldArray, heldArrays } from '../../inspector/variables.js';
+import { endPython } from '../../python/session.js';
+import { resumed } from '../execution.js';
 import { variables } from '../globals.js';
 import * as preloaded from '../preloaded.js';
 import { type Magic, refuseArguments } from './magic.js';
@@ -44,10 +46,12 @@ export const who: Magic = {
 
 export const reset: Magic = {
   usage: '',
-  summary: "Forgets the cells' variables, imports and types, closes their widgets, and so frees their arrays",
-  run(invocation, context) {
+  summary:
+    "Forgets the cells' variables, imports and types, closes their widgets, ends Python, and so frees their arrays",
+  async run(invocation, context) {
     // IPython's -f skips a question that is not asked here.
     refuseArguments(invocation, ['-f']);
+    resumed(await endPython());
     closeWidgets();
     context.reset();
   },
