@@ -1,8 +1,10 @@
 /// <reference types="node" preserve="true" />
+// eslint-disable-next-line @typescript-eslint/triple-slash-reference -- a project's checker looks for this file
+/// <reference path="./cells/language/library-types.ts" preserve="true" />
 /** The package's public exports. */
 export { cp, cupyx, np } from './cp/index.js';
 export { check_answer } from './display/exercise.js';
-export { display } from './display/output.js';
+export { display, print } from './display/output.js';
 export { plot } from './display/plot/index.js';
 export { progress } from './display/progress.js';
 export type { Plot } from './display/plot/plot.js';

@@ -8,7 +8,15 @@ let seed = 0;
 const real = (shape, low = -2, high = 2) => hostSample('float64', shape, { seed: ++seed, low, high });
 const complex = (shape, low = -2, high = 2) => hostSample('complex128', shape, { seed: ++seed, low, high });
 
-const ALSO_ON_CUDA = new Set(['sin', 'index arrays', 'matmul, complex', 'rfft 6', 'singular values', 'cumsum']);
+const ALSO_ON_CUDA = new Set([
+  'sin',
+  'index arrays',
+  'matmul, complex',
+  'rfft 6',
+  'singular values',
+  'cumsum',
+  'a stack',
+]);
 
 /** The second call of a jitted function is the replay. */
 const replayed = (f) => {
@@ -217,6 +225,25 @@ test('factorisations', () => {
     );
     check('cholesky', (xp, a) => xp.linalg.cholesky(a), np.add(sample([3, 3]), np.multiply(np.eye(3), 9)));
   }
+});
+
+test('the determinant of singular matrices has the cofactors as its gradient', () => {
+  // prettier-ignore
+  const cases = {
+    'a zero last pivot': [[1, 2], [2, 4]],
+    'a zero first pivot': [[0, 1, 2], [0, 3, 5], [0, 7, 1]],
+    'only zero pivots': np.eye(5, { k: 1 }),
+    'rank one': np.ones([3, 3]),
+    'one element': [[0]],
+    'a stack': [[[3, 1], [6, 2]], [[3, 1], [5, 2]]],
+  };
+  const det = (xp, a) => xp.linalg.det(a);
+  for (const [label, rows] of Object.entries(cases)) check(label, det, np.array(rows, 'float64'));
+  check('complex', det, np.multiply(cases['a zero first pivot'], np.complex(1, 2)));
+  check('a pivot that is rounding error', det, np.matmul(real([3, 4, 3], -1, 1), real([3, 3, 4], -1, 1)));
+  // The finite differences trace this outside the tape first.
+  const fast = jit((a) => np.linalg.det(a));
+  checkGradient('jit within', (_, a) => fast(a), [np.ones([2, 2])], { on: { host: np } });
 });
 
 test('gradients of gradients', () => {

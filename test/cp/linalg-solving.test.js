@@ -357,6 +357,18 @@ test('expm keeps small rates beside large ones', needsScipy, () => {
     });
 });
 
+test('expm overflows to infinity, and only in the elements that a large rate reaches', needsScipy, () => {
+  // prettier-ignore
+  const cases = [
+    [[1e4, 0], [0, 1]],
+    [[1e4, -1], [0, 1]],
+    [[1e4, 1], [1, 1]],
+    [[1, 0, 0], [2, 1, 0], [0, 1, 1e4]],
+  ];
+  for (const rows of thinned(cases, [cases[1]]))
+    checkScipy(`${rows}`, (linalg, array) => linalg.expm(array(np.array(rows, 'float64'))));
+});
+
 test('expm of a stiff decay chain, listed in any order, has its closed form', () => {
   // Species 1 decays at once into species 0, which decays at rate 1 into species 2.
   const rates = cp.array(

@@ -14,7 +14,8 @@ const PER_OPERATION = 32;
 
 /** What a resting place keeps instead of entries: the list that it last stored in, or a function and its twin. */
 export class Stub {
-  owner: unknown;
+  /** An object from the start, as V8 compares objects faster where it has seen nothing else. */
+  owner: unknown = this;
   twin: unknown;
   kind: Kind = UNKNOWN;
 

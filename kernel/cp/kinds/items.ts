@@ -8,17 +8,29 @@ import { FLOAT, INTEGER, type Kind, UNKNOWN, either, kindOfTypedArray, kindOfVal
 /** The most numbers of one list or object that have an entry each. A longer list has one kind for all. */
 const MAX_ENTRIES = 256;
 
+interface Entry {
+  readonly value: number;
+  readonly kind: Kind;
+  /** When it was made, by `clock`. */
+  readonly time: number;
+}
+
+/** A hot place makes thousands before it rests, and they outlive their owners for a while, so one is kept small. */
 export class Ledger {
-  /** An object's keys. A list's entries are at their items' positions. */
-  readonly keys: unknown[] = [];
-  readonly values: number[] = [];
-  readonly kinds: Kind[] = [];
-  /** When each of an object's entries was made, by `clock`. */
-  readonly times: number[] = [];
+  /** The entries of an object or a map. */
+  named: Map<unknown, Entry> | undefined;
+  /** A list's entries, at their items' positions. */
+  readonly values: number[];
+  readonly kinds: Kind[];
   /** The kind that all numbers of a list or a set have in common, if it ever held one. */
   common: Kind | undefined;
   /** Whether the entries have been given up, and only `common` holds. */
   isBlurred = false;
+
+  constructor(length: number) {
+    this.values = new Array<number>(length > MAX_ENTRIES ? 0 : length);
+    this.kinds = new Array<Kind>(this.values.length);
+  }
 
   include(kind: Kind): void {
     this.common = either(this.common ?? kind, kind);
@@ -40,7 +52,7 @@ export const ledgerOf = (owner: unknown): Ledger | undefined => ledgers.get(owne
 
 /** Starts afresh: nothing is known of the owner's numbers until they are noted. */
 export function newLedger(owner: object): Ledger {
-  const ledger = new Ledger();
+  const ledger = new Ledger(Array.isArray(owner) ? owner.length : 0);
   ledgers.set(owner, ledger);
   return ledger;
 }
@@ -72,6 +84,14 @@ export const isTransparent = (value: unknown): value is object =>
 
 export const isList = (value: unknown): value is unknown[] => isTransparent(value) && Array.isArray(value);
 
+/**
+ * Visits a list's items until `visit` returns true. A `list[i]` that all of the user's lists pass through would make V8
+ * convert them to one layout, which boxes the floats of each for good.
+ */
+export function visitItems(list: unknown[], visit: (item: unknown, position: number) => boolean | void): void {
+  Array.prototype.findIndex.call(list, visit);
+}
+
 /** Shapes and strides are frozen lists that have an item at -1. */
 const isShape = (list: unknown[]): boolean => Object.hasOwn(list, -1) && Object.isFrozen(list);
 
@@ -85,9 +105,9 @@ function normalKey(owner: object, key: unknown): unknown {
 
 /** The kind that was last noted under a name, whatever the value is now. */
 export function notedKind(ledger: Ledger, key: unknown, value?: number): Kind {
-  const at = ledger.isBlurred ? -1 : ledger.keys.indexOf(key);
-  const holds = at >= 0 && (value === undefined || ledger.values[at] === value);
-  return holds && ledger.times[at] >= trustedSince(key) ? ledger.kinds[at] : UNKNOWN;
+  const entry = ledger.isBlurred ? undefined : ledger.named?.get(key);
+  const holds = entry && (value === undefined || entry.value === value);
+  return holds && entry.time >= trustedSince(key) ? entry.kind : UNKNOWN;
 }
 
 /** The kind of `value`, which has been read from `owner[key]`, or from a map's `get(key)`. */
@@ -113,13 +133,26 @@ export function notePosition(ledger: Ledger, position: number, value: unknown, g
   ledger.kinds[position] = kind;
 }
 
+/** Gives a new list its entries. It may be its own source, so its old ledger stays until `kindOf` has been asked. */
+export function noteList(list: unknown[], kindOf: (item: number, position: number) => Kind): void {
+  let ledger: Ledger | undefined;
+  visitItems(list, (item, i) => {
+    if (typeof item !== 'number') return false;
+    notePosition((ledger ??= new Ledger(list.length)), i, item, kindOf(item, i));
+    return ledger.isBlurred && ledger.common === UNKNOWN;
+  });
+  if (ledger) ledgers.set(list, ledger);
+}
+
 /** A ledger for a list that is about to get its first entries, from `from` up to `to`. Its other numbers are unknown. */
 export function adoptList(list: unknown[], from: number, to: number): Ledger {
   const ledger = newLedger(list);
   // A list that holds numbers at all mostly starts with one, and a sparse one may be very long.
   const length = Math.min(list.length, 2 ** 20);
-  for (let i = 0; i < length && ledger.common !== UNKNOWN; i++)
-    if ((i < from || i >= to) && typeof list[i] === 'number') ledger.include(kindOfValue(list[i]));
+  visitItems(list, (item, i) => {
+    if ((i < from || i >= to) && typeof item === 'number') ledger.include(kindOfValue(item));
+    return i + 1 >= length || ledger.common === UNKNOWN;
+  });
   if (length < list.length && typeof list.at(-1) === 'number' && to < list.length) ledger.include(UNKNOWN);
   return ledger;
 }
@@ -134,11 +167,11 @@ export function setKindOfItem(owner: unknown, given: unknown, value: unknown, ki
   // An entry would keep a map's key alive.
   if (Object(key) === key) return;
   ledger ??= Array.isArray(owner) ? adoptList(owner, 0, 0) : newLedger(owner);
-  let at = ledger.keys.indexOf(key);
-  if (at < 0 && (ledger.keys.length >= MAX_ENTRIES || Array.isArray(owner))) return;
-  if (at < 0) at = ledger.keys.push(key) - 1;
+  if (Array.isArray(owner)) return;
+  const named = (ledger.named ??= new Map<unknown, Entry>());
+  if (named.size >= MAX_ENTRIES && !named.has(key)) return;
   trustedSince(key);
-  [ledger.values[at], ledger.kinds[at], ledger.times[at]] = [value, Number.isInteger(value) ? kind : FLOAT, clock];
+  named.set(key, { value, kind: Number.isInteger(value) ? kind : FLOAT, time: clock });
 }
 
 /** Notes that any of the owner's items may be overwritten with numbers of a kind, now or later, without an entry. */
@@ -153,6 +186,6 @@ export function blurItems(owner: unknown, kind: Kind): void {
 export function setKindOfAll<List extends object>(list: List, kind: Kind): List {
   const ledger = newLedger(list);
   if (!Array.isArray(list) || list.length > MAX_ENTRIES) [ledger.common, ledger.isBlurred] = [kind, true];
-  else for (let i = 0; i < list.length; i++) notePosition(ledger, i, list[i], kind);
+  else visitItems(list, (item, i) => notePosition(ledger, i, item, kind));
   return list;
 }

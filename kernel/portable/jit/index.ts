@@ -1,6 +1,7 @@
 /** Traces a function once for each kind of call, and replays it. */
 import type { Backend } from '../../cp/backend/backend.js';
 import { optionOf } from '../../cp/core/array/arguments.js';
+import { isUnderTape, tapeQueries } from '../../cp/core/schedule/dispatch.js';
 import { checkFunction } from '../../cp/ir/errors.js';
 import type { NDArray } from '../../cp/core/array/ndarray.js';
 import { UNKNOWN } from '../../cp/ir/kinds.js';
@@ -43,6 +44,8 @@ export function compile(setting: Setting, fn: (...args: unknown[]) => unknown, g
   const statics = toPositions('jit', 'static_argnums', optionOf(given, 'static_argnums') ?? []);
   const traces = new Map<string, Variant[]>();
   let misses = 0;
+  /** Whether it calls a routine that takes other steps under a tape, and so needs a trace of its own there. */
+  let dependsOnTape = false;
   let hasWarned = false;
 
   function remember(key: string, first: Variant, others: Variant[]): void {
@@ -65,7 +68,9 @@ export function compile(setting: Setting, fn: (...args: unknown[]) => unknown, g
     const earlier = variants.find((each) => each.resembles(survey));
     const changed = variants.length > 0 ? survey.names[variants[0].firstMisfit(survey)] : undefined;
     const variant = new Variant(survey, earlier);
+    const queries = tapeQueries.count;
     const value = variant.trace(call, earlier);
+    dependsOnTape ||= tapeQueries.count > queries;
     if (variant.isLasting)
       remember(
         key,
@@ -98,7 +103,7 @@ export function compile(setting: Setting, fn: (...args: unknown[]) => unknown, g
         args.map((arg, i) => announceArgument(i, arg, kinds[i])),
       );
     const call: Call = { signature, survey: surveyAgain(), surveyAgain, run };
-    const key = `${identityOf(setting.current())} ${signature.key}`;
+    const key = `${identityOf(setting.current())} ${dependsOnTape && isUnderTape()} ${signature.key}`;
     const variants = traces.get(key) ?? [];
     const fitting = call.survey.obstacle ? undefined : variants.find((each) => each.firstMisfit(call.survey) < 0);
     const replayed = fitting?.replay(call);

@@ -5,6 +5,7 @@
 import { randomBytes, randomInt, randomUUID } from 'node:crypto';
 import { isGeneratorObject, isMapIterator, isProxy, isSetIterator } from 'node:util/types';
 import { isCallableObject } from '../../cp/core/array/callable-object.js';
+import { hiddenFieldsOf } from '../../cp/core/array/comparable.js';
 import { Composite } from '../../cp/core/array/composite.js';
 import { NDArray } from '../../cp/core/array/ndarray.js';
 import { isNamespace, isPublished } from '../../cp/core/calls/publish.js';
@@ -265,7 +266,7 @@ export class Survey {
       this.exploreForeign(owner);
     }
     if (!isPlatforms && (isPure || own.length > 0 || owner instanceof Composite) && !Array.isArray(owner))
-      this.exploreFields(owner, Reflect.ownKeys(owner));
+      this.exploreFields(owner, hiddenFieldsOf(owner) ?? Reflect.ownKeys(owner));
     if (hasPrivateFields) this.explorePrivate(owner);
     for (const prototype of own) this.exploreMethods(prototype);
   }

@@ -70,7 +70,8 @@ type Callable<Names extends readonly string[], P extends unknown[], Result, Arra
     ? Calls<Names, Given, Keywords<Names, P, Arrays>, Result>
     : never;
 
-declare const parts: unique symbol;
+/** Exported, like `forms`, because a user's declaration of `export const f = cp.add` names it. */
+export declare const parts: unique symbol;
 
 interface Described<Names, P, Result> {
   /** Exists in types only. */
@@ -96,10 +97,18 @@ type Delivered<Result, Lists = Extract<Settled<Result>, readonly unknown[]>> = [
     ? NDArray & Lists
     : Settled<Result>;
 
-declare const forms: unique symbol;
+export declare const forms: unique symbol;
 
 /** A routine whose result's type depends on its arguments'. Users' calls try `Forms` first. */
 export type WithForms<T, Forms> = T & { readonly [forms]?: Forms };
+
+type ArrayForEach<Given> = { -readonly [I in keyof Given]: NDArray };
+
+/** The forms of a routine that gives as many arrays as it is given, so that they can be destructured. */
+export interface OneForEach<Options = never> {
+  <Given extends ArrayLike[]>(...arrays: Given): ArrayForEach<Given>;
+  <Given extends ArrayLike[]>(...args: [...arrays: Given, keywords: Options]): ArrayForEach<Given>;
+}
 
 type FormsOf<T> = typeof forms extends keyof T ? NonNullable<T[typeof forms]> : unknown;
 

@@ -18,6 +18,7 @@ import { describeValue } from '../../ir/errors.js';
 import { forEachView } from '../../ir/expression.js';
 import { isKeywords, refuseKeyword } from '../array/arguments.js';
 import { isCallableObject } from '../array/callable-object.js';
+import { hiddenFieldsOf } from '../array/comparable.js';
 import { isComposite } from '../array/composite.js';
 import { force, isLazy, toArray, toLazy, toOperand } from '../array/convert.js';
 import { itemsOf } from '../array/heap.js';
@@ -151,6 +152,9 @@ export class Definition {
   }
 }
 
+const partsOf = (owner: object): unknown[] =>
+  hiddenFieldsOf(owner)?.map((key) => Reflect.get(owner, key)) ?? Object.values(owner);
+
 /** Lists the blocks that a result refers to, looking into lists and objects. */
 export function blocksOf(result: unknown, blocks: Storage[] = [], depth = 0): Storage[] {
   if (typeof result === 'object' ? result === null : !isCallableObject(result)) return blocks;
@@ -158,7 +162,7 @@ export function blocksOf(result: unknown, blocks: Storage[] = [], depth = 0): St
     if (result.held === undefined) blocks.push(result.node.memory);
   } else if (result instanceof Pending) forEachView(result.node, (view) => blocks.push(view.memory as Storage));
   else if (depth < 4 && !ArrayBuffer.isView(result))
-    for (const part of Object.values(result as object)) blocksOf(part, blocks, depth + 1);
+    for (const part of partsOf(result as object)) blocksOf(part, blocks, depth + 1);
   return blocks;
 }
 

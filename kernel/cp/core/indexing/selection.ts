@@ -54,6 +54,12 @@ function unsignedMaximum(a: NDArray): NDArray {
 const outOfBounds = (index: unknown, length: number, axis: number | undefined): IndexError =>
   new IndexError(`index ${index} is out of bounds for ${axis === undefined ? '' : `axis ${axis} with `}size ${length}`);
 
+/** A plain index, counted from the start. */
+export function positionIn(index: number, length: number): number {
+  if (index < -length || index >= length) throw outOfBounds(index, length, undefined);
+  return index < 0 ? index + length : index;
+}
+
 const SIGN_BIT = 1n << 63n;
 
 /** A signed index travels with its sign bit set if it is too large, and inverted if it is too small: the worst is greatest. */

@@ -37,8 +37,16 @@ let gate: Gate | undefined;
 
 /** Whether a function is being traced, so that a value must not be read on the host to choose the next operation. */
 export const isRecording = (): boolean => mode.isRecording;
-export const keepsTemporaries = (): boolean => mode.keepsTemporaries;
 export const isFusing = (): boolean => mode.isFusing;
+
+/** Counts the calls of `isUnderTape`, so that `jit` can tell whether a trace depends on the answer. */
+export const tapeQueries = { count: 0 };
+
+/** For a routine that takes other steps where its gradient is wanted. */
+export function isUnderTape(): boolean {
+  tapeQueries.count++;
+  return mode.keepsTemporaries;
+}
 
 /** Whether an operation may bypass the dispatcher: no recorder, stream gate or `cp.fuse` has to see it. */
 export const isEager = (): boolean => mode === PLAIN && gate === undefined;

@@ -2,6 +2,7 @@
 import type { Session } from 'node:inspector';
 import { createRequire } from 'node:module';
 import { RuntimeError } from '../../ir/errors.js';
+import { originOf } from './sources.js';
 
 export interface Scope {
   /** Whether it is a module's top level. */
@@ -74,8 +75,22 @@ function hiddenIn(subject: object, pick: (reply: Reply) => Properties | undefine
 const slotsOf = (subject: object, names: string[]): Map<string, unknown> =>
   hiddenIn(subject, (reply) => reply.internalProperties?.filter(({ name }) => names.includes(name)));
 
+/** Evaluates a function's list of captured variables within its scopes. One that is not initialised is undefined. */
+function withOriginalNames(captures: string, scopes: Scope[]): Scope {
+  const find = (name: string | symbol): unknown =>
+    Reflect.get(scopes.find(({ variables }) => Object.hasOwn(variables, name))?.variables ?? globalThis, name);
+  const names = new Proxy({}, { has: () => true, get: (_target, name) => find(name) });
+  const evaluate = new Function('names', `with (names) return ${captures}`);
+  return { isModule: false, variables: evaluate(names) as Scope['variables'] };
+}
+
 /** The scopes around a function as they are now, innermost first, without the global object. */
 export function scopesOf(subject: object): Scope[] {
+  const captures = originOf(Function.prototype.toString.call(subject))?.captures;
+  return captures ? [withOriginalNames(captures, actualScopesOf(subject))] : actualScopesOf(subject);
+}
+
+function actualScopesOf(subject: object): Scope[] {
   const scopes = slotsOf(subject, ['[[Scopes]]']).get('[[Scopes]]') as
     ArrayLike<{ description: string; object: Scope['variables'] }> | undefined;
   return Array.from(scopes ?? [])

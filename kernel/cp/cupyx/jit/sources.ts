@@ -20,11 +20,22 @@ export const sourceById = (id: string): Source | undefined => sources.get(id);
 /** A string literal, which does nothing where it stands and shows in the function's `toString`. */
 export const markOf = (id: string, from: number, to: number): string => `"source ${id} ${from} ${to}"`;
 
+export interface Origin {
+  readonly source: Source;
+  readonly from: number;
+  readonly to: number;
+  /** In code that a bundler may have seen: an object literal of the captured variables, by their original names. */
+  readonly captures: string | undefined;
+}
+
+/** A minifier chooses its own quotes, and may put a constant's value in place of its name. */
+const MARK = /["'`]source (\w+) (\d+) (\d+)["'`](?:,\s*(\{(?:[^"'`}]|(["'`])(?:\\.|(?!\5)[^\\])*\5)*\}))?/g;
+
 /** Where the function with this text was written. The functions within it have marks too, which span less. */
-export function originOf(text: string): { source: Source; from: number; to: number } | undefined {
-  return [...text.matchAll(/"source (\w+) (\d+) (\d+)"/g)]
+export function originOf(text: string): Origin | undefined {
+  return [...text.matchAll(MARK)]
     .filter(([, id]) => sources.has(id))
-    .map(([, id, from, to]) => ({ source: sources.get(id)!, from: Number(from), to: Number(to) }))
+    .map(([, id, from, to, captures]) => ({ source: sources.get(id)!, from: Number(from), to: Number(to), captures }))
     .sort((a, b) => b.to - b.from - (a.to - a.from))[0];
 }
 

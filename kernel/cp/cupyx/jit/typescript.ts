@@ -10,6 +10,10 @@ export function loadTypeScript(loaded?: typeof TypeScript): void {
   ts ??= loaded ?? (createRequire(import.meta.url)('typescript') as typeof TypeScript);
 }
 
+/** For the name of a cell or a file. */
+export const scriptKindOf = (name: string): TypeScript.ScriptKind =>
+  name.endsWith('.tsx') ? ts.ScriptKind.TSX : ts.ScriptKind.TS;
+
 export function isWrapper(node: TypeScript.Node): node is TypeScript.ParenthesizedExpression {
   const isTyping = ts.isAssertionExpression(node) || ts.isNonNullExpression(node) || ts.isSatisfiesExpression(node);
   return isTyping || ts.isParenthesizedExpression(node);

@@ -23,3 +23,9 @@ export interface LoopDeclaration {
 }
 
 export const INEXACT = ['float32', 'float64', 'complex64', 'complex128'] as const;
+
+/**
+ * For a first key. V8 gives literals that start alike one layout, so `{ x: [] }` here would make it box the numbers of
+ * every `{ x, y }` in the user's program. A literal that starts with a computed key shares nothing with those.
+ */
+export const X = 'x';

@@ -1,4 +1,4 @@
-import type { LoopDeclaration } from './declaration.js';
+import { type LoopDeclaration, X } from './declaration.js';
 
 const EVALUATE = { headers: ['interpolate/tiles.h', 'interpolate/evaluate.h'], dtypes: ['float64'] } as const;
 const FIT = { headers: ['interpolate/tiles.h', 'interpolate/fit.h'], dtypes: ['float64'] } as const;
@@ -9,13 +9,13 @@ export const INTERPOLATE_LOOPS = {
   /** `c` is (terms, pieces, columns), and `x` has one more breakpoint than there are pieces. */
   evaluate_pieces: {
     ...EVALUATE,
-    reads: { x: ['T', 1], c: ['T', 3], at: ['T', 1] },
+    reads: { [X]: ['T', 1], c: ['T', 3], at: ['T', 1] },
     fills: { out: ['T', 2] },
     scalars: { ...TILE, nu: 'int64', outside: 'int64', is_bernstein: 'int64' },
   },
   evaluate_lines: {
     ...EVALUATE,
-    reads: { x: ['T', 1], y: ['T', 2], at: ['T', 1] },
+    reads: { [X]: ['T', 1], y: ['T', 2], at: ['T', 1] },
     fills: { out: ['T', 2] },
     scalars: { ...TILE, outside: 'int64' },
   },
@@ -44,7 +44,7 @@ export const INTERPOLATE_LOOPS = {
   /** The forward sweep for a cubic spline's slopes. `given` has a row of derivatives for each end. */
   spline_eliminate: {
     ...FIT,
-    reads: { x: ['T', 1], y: ['T', 2], given: ['T', 2] },
+    reads: { [X]: ['T', 1], y: ['T', 2], given: ['T', 2] },
     fills: { ratios: ['T', 1], reduced: ['T', 2] },
     scalars: { ...TILE, left: 'int64', right: 'int64' },
   },
@@ -56,15 +56,15 @@ export const INTERPOLATE_LOOPS = {
   },
   hermite_pieces: {
     ...FIT,
-    reads: { x: ['T', 1], y: ['T', 2], slopes: ['T', 2] },
+    reads: { [X]: ['T', 1], y: ['T', 2], slopes: ['T', 2] },
     fills: { c: ['T', 3] },
     scalars: TILE,
   },
-  pchip_slopes: { ...FIT, reads: { x: ['T', 1], y: ['T', 2] }, fills: { slopes: ['T', 2] }, scalars: TILE },
+  pchip_slopes: { ...FIT, reads: { [X]: ['T', 1], y: ['T', 2] }, fills: { slopes: ['T', 2] }, scalars: TILE },
   /** Each point has four nodes of its own: `x` is (points, 4), and `y` is (points, 4, columns). */
   pchip_windows: {
     ...FIT,
-    reads: { x: ['T', 2], y: ['T', 3], at: ['T', 1] },
+    reads: { [X]: ['T', 2], y: ['T', 3], at: ['T', 1] },
     fills: { out: ['T', 2] },
     scalars: TILE,
   },

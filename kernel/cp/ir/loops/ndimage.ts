@@ -2,7 +2,7 @@
  * The loops of `cupyx.scipy.ndimage`. Their arrays are packed. Those with `rows` and `width` take a padded image as the
  * flat `x`, and fill a run of `y` in each item, as native/loops/image/runs.h describes.
  */
-import type { LoopDeclaration } from './declaration.js';
+import { type LoopDeclaration, X } from './declaration.js';
 
 const STENCILS = ['image/runs.h', 'image/stencils.h'] as const;
 const RANKS = ['image/runs.h', 'image/ranks.h'] as const;
@@ -13,7 +13,7 @@ const PIXELS = ['uint8', 'float32', 'float64'] as const;
 const ORDERED = [...PIXELS, 'int16', 'int64'] as const;
 const LABELS = ['int32', 'int64'] as const;
 
-const PADDED = { x: ['T', 1], rows: ['int64', 2] } as const;
+const PADDED = { [X]: ['T', 1], rows: ['int64', 2] } as const;
 
 export const NDIMAGE_LOOPS = {
   /** Sums in float64 and divides by `divisor`. With `is_line`, mirrored weights are applied once to each pair. */
@@ -37,7 +37,7 @@ export const NDIMAGE_LOOPS = {
   image_slide: {
     headers: STENCILS,
     dtypes: PIXELS,
-    reads: { x: ['T', 3] },
+    reads: { [X]: ['T', 3] },
     fills: { y: ['float64', 3] },
     scalars: { width: 'int64', size: 'int64', sign: 'int64' },
   },
@@ -62,7 +62,7 @@ export const NDIMAGE_LOOPS = {
   image_forest: {
     headers: REGIONS,
     dtypes: LABELS,
-    reads: { x: ['uint8', 1], gaps: ['int64', 1] },
+    reads: { [X]: ['uint8', 1], gaps: ['int64', 1] },
     updates: { parents: ['T', 1], counts: ['T', 1] },
     scalars: { width: 'int64', phase: 'int64', joins_rows: 'bool' },
   },
@@ -77,7 +77,7 @@ export const NDIMAGE_LOOPS = {
   image_boxes: {
     headers: REGIONS,
     dtypes: LABELS,
-    reads: { x: ['T', 2], shape: ['int64', 1] },
+    reads: { [X]: ['T', 2], shape: ['int64', 1] },
     updates: { boxes: ['int64', 3] },
     scalars: { width: 'int64' },
   },
@@ -103,7 +103,7 @@ export const NDIMAGE_LOOPS = {
   image_interpolate: {
     headers: SPLINES,
     dtypes: PIXELS,
-    reads: { x: ['T', 2], axes: ['int64', 2], grid: ['float64', 2], map: ['float64', 2] },
+    reads: { [X]: ['T', 2], axes: ['int64', 2], grid: ['float64', 2], map: ['float64', 2] },
     fills: { y: ['float64', 2] },
     scalars: { width: 'int64', margin: 'float64', cval: 'float64', order: 'int32', boundary: 'int32' },
   },

@@ -1,4 +1,4 @@
-import { INEXACT, type LoopDeclaration } from './declaration.js';
+import { INEXACT, type LoopDeclaration, X } from './declaration.js';
 
 /** An array of three axes is (outer, length, inner), and each of its outer × inner lines is an item. */
 export const SCAN_LOOPS = {
@@ -6,7 +6,7 @@ export const SCAN_LOOPS = {
   redo_cumprod: {
     headers: ['products.h'],
     dtypes: INEXACT,
-    reads: { x: ['T', 3], is_finite: ['bool', 1] },
+    reads: { [X]: ['T', 3], is_finite: ['bool', 1] },
     updates: { y: ['T', 3] },
   },
 } as const satisfies Record<string, LoopDeclaration>;

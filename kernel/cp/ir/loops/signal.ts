@@ -1,4 +1,4 @@
-import { INEXACT, type LoopDeclaration } from './declaration.js';
+import { INEXACT, type LoopDeclaration, X } from './declaration.js';
 
 const PEAKS = { headers: ['peaks.h'], dtypes: ['float64'] } as const;
 
@@ -17,7 +17,7 @@ export const SIGNAL_LOOPS = {
   /** The last of the equal samples from each left edge on, or -1 unless a lower one follows. No edge is the last sample. */
   plateau_ends: {
     ...PEAKS,
-    reads: { x: ['T', 1], left_edges: ['int64', 1] },
+    reads: { [X]: ['T', 1], left_edges: ['int64', 1] },
     fills: { right_edges: ['int64', 1] },
   },
   /** Marks the peaks that no higher marked one is less than `distance` from. `peaks` rise, and `is_kept` starts false. */
@@ -30,7 +30,7 @@ export const SIGNAL_LOOPS = {
   /** `x` is packed. `highs` and `lows` are the extremes of its whole blocks of 2^`shift` samples. */
   peak_prominences: {
     ...PEAKS,
-    reads: { x: ['T', 1], peaks: ['int64', 1], highs: ['T', 1], lows: ['T', 1] },
+    reads: { [X]: ['T', 1], peaks: ['int64', 1], highs: ['T', 1], lows: ['T', 1] },
     fills: { prominences: ['T', 1], left_bases: ['int64', 1], right_bases: ['int64', 1] },
     scalars: { shift: 'int64', reach: 'int64' },
   },
@@ -38,7 +38,7 @@ export const SIGNAL_LOOPS = {
   peak_widths: {
     ...PEAKS,
     reads: {
-      x: ['T', 1],
+      [X]: ['T', 1],
       peaks: ['int64', 1],
       prominences: ['T', 1],
       left_bases: ['int64', 1],

@@ -1,4 +1,4 @@
-import { INEXACT, type LoopDeclaration } from './declaration.js';
+import { INEXACT, type LoopDeclaration, X } from './declaration.js';
 
 const PATTERN = { indptr: ['int32', 1], indices: ['int32', 1] } as const;
 
@@ -73,7 +73,7 @@ export const SPARSE_LOOPS = {
     ...ARITHMETIC,
     dtypes: ['float64', 'complex128'],
     reads: { ...PATTERN, data: ['T', 1], diagonal: ['T', 1] },
-    updates: { x: ['T', 2] },
+    updates: { [X]: ['T', 2] },
     scalars: { is_lower: 'bool', is_by_rows: 'bool' },
   },
   /** The least vertex of each vertex's weakly connected component. There is one item. */

@@ -1,5 +1,5 @@
 /** The library loops of `cupyx.scipy.spatial`, and of interpolation between scattered points. */
-import type { LoopDeclaration } from './declaration.js';
+import { type LoopDeclaration, X } from './declaration.js';
 
 const dtypes = ['float64'] as const;
 const SEARCH = { headers: ['spatial/tree.h', 'spatial/search.h'], dtypes } as const;
@@ -48,7 +48,7 @@ export const SPATIAL_LOOPS = {
   kd_raise: { ...SEARCH, reads: { radii: ['T', 1] }, fills: { reaches: ['T', 1] }, scalars: { order: 'T' } },
   kd_measure: {
     ...SEARCH,
-    reads: { x: ['T', 2], y: ['T', 2], rows: ['int64', 1], partners: ['int64', 1], periods: ['T', 1] },
+    reads: { [X]: ['T', 2], y: ['T', 2], rows: ['int64', 1], partners: ['int64', 1], periods: ['T', 1] },
     fills: { distances: ['T', 1] },
     scalars: { order: 'T' },
   },

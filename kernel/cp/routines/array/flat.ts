@@ -7,6 +7,7 @@ import type { NDArray } from '../../core/array/ndarray.js';
 import { invoke } from '../../core/calls/publish.js';
 import { definitionOf, routine } from '../../core/calls/routine.js';
 import { truePositions } from '../../core/indexing/scan.js';
+import { positionIn } from '../../core/indexing/selection.js';
 import { dtypes } from '../../ir/dtype.js';
 import { IndexError } from '../../ir/errors.js';
 import { put } from '../indexing/put.js';
@@ -22,8 +23,7 @@ function positionsOf(a: NDArray, given: unknown): NDArray {
     return force(counter([count], [step], first));
   }
   // A GPU would report this one only at the next read.
-  if (typeof item === 'number' && (item < -a.size || item >= a.size))
-    throw new IndexError(`index ${item} is out of bounds for size ${a.size}`);
+  if (typeof item === 'number') positionIn(item, a.size);
   const indices = toArray(item);
   if (indices.dtype !== dtypes.bool) return indices;
   if (indices.size !== a.size) throw new IndexError(`the mask has ${indices.size} elements, and the array ${a.size}`);

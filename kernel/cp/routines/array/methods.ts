@@ -19,6 +19,7 @@ import { strOf } from '../printing/layout.js';
 import { declarePure } from '../pure.js';
 import * as own from './adapters.js';
 import { getitem, installBrackets, setitem } from './brackets.js';
+import './comparison.js';
 import { Flat } from './flat.js';
 import { getAsync } from './get-async.js';
 import './method-types.js';

@@ -11,10 +11,11 @@ import { moveTo } from '../../core/array/placement.js';
 import { narrow, readNarrowed, readScalar, readValues } from '../../core/array/read.js';
 import { routine } from '../../core/calls/routine.js';
 import type { Stream } from '../../core/streams/stream.js';
+import { positionIn } from '../../core/indexing/selection.js';
 import { type TypedArray, isInteger } from '../../ir/dtype.js';
-import { IndexError, ValueError } from '../../ir/errors.js';
+import { ValueError } from '../../ir/errors.js';
 import type { Scalar } from '../../ir/scalar.js';
-import { formatShape, indexAt, sizeOf } from '../../ir/shape.js';
+import { type Shape, formatShape, indexAt, sizeOf } from '../../ir/shape.js';
 import { asnumpy } from '../creation/from-data.js';
 import { FLOAT, INTEGER, type Kind } from '../../ir/kinds.js';
 import { giveKind } from '../../kinds/channel.js';
@@ -29,10 +30,7 @@ function valuesOf(a: NDArray, bigint: boolean): Scalar[] {
 
 const kindOf = (a: NDArray): Kind => (a.dtype.kind === 'f' ? FLOAT : INTEGER);
 
-function unravel(flat: number, a: NDArray): number[] {
-  if (flat < -a.size || flat >= a.size) throw new IndexError(`index ${flat} is out of bounds for size ${a.size}`);
-  return indexAt(a.node.shape, flat < 0 ? flat + a.size : flat);
-}
+const unravel = (flat: number, a: NDArray): number[] => indexAt(a.node.shape, positionIn(flat, a.size));
 
 export const item = routine(
   ['@a', '...index', 'bigint'],
@@ -49,16 +47,21 @@ export const item = routine(
   },
 );
 
+/** Groups values in row-major order into lists. `finish` sees each of the innermost. */
+export function nested(values: Scalar[], shape: Shape, finish = (row: Scalar[]): Scalar[] => row): NestedList {
+  let next = 0;
+  const nest = (axis: number): NestedList => {
+    if (axis === shape.length - 1) return finish(values.slice(next, (next += shape[axis])));
+    return Array.from({ length: shape[axis] }, () => nest(axis + 1));
+  };
+  return nest(0);
+}
+
 export const tolist = routine(['@a', 'bigint'], (a: NDArray, bigint: boolean = false): NestedList => {
   const { shape } = a.node;
   for (let axis = 1; axis < shape.length; axis++) checkHeap(sizeOf(shape.slice(0, axis)), 'lists');
   const values = valuesOf(a, bigint);
-  let next = 0;
-  const nest = (axis: number): NestedList => {
-    if (axis === shape.length - 1) return setKindOfAll(values.slice(next, (next += shape[axis])), kindOf(a));
-    return Array.from({ length: shape[axis] }, () => nest(axis + 1));
-  };
-  return a.ndim === 0 ? giveKind(values[0], kindOf(a)) : nest(0);
+  return a.ndim === 0 ? giveKind(values[0], kindOf(a)) : nested(values, shape, (row) => setKindOfAll(row, kindOf(a)));
 });
 
 export const toTypedArray = routine(['@a'], (a: NDArray): TypedArray => {

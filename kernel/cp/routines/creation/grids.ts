@@ -8,7 +8,8 @@ import { indexer } from '../../core/calls/indexer.js';
 import { basicView } from '../../core/indexing/indexing.js';
 import { emptyArray } from '../../core/array/layout.js';
 import type { NDArray } from '../../core/array/ndarray.js';
-import { routine } from '../../core/calls/routine.js';
+import type { OneForEach } from '../../core/calls/routine-types.js';
+import { routine, withForms } from '../../core/calls/routine.js';
 import { tuple } from '../../core/array/tuple.js';
 import { type DType, type DTypeLike, dtypes, promote, toDType } from '../../ir/dtype.js';
 import { ValueError, describeValue } from '../../ir/errors.js';
@@ -35,14 +36,16 @@ function denseGrid(vectors: readonly Lazy[], dtype: DType): NDArray {
  * Coordinate arrays from coordinate vectors. The first two axes are exchanged unless `indexing` is 'ij'.
  * @example const [x, y] = cp.meshgrid(cp.arange(3), cp.arange(2))
  */
-export const meshgrid = routine(
-  ['...@xi', 'copy', 'sparse', 'indexing'],
-  (xi: NDArray[], copy: boolean = true, sparse: boolean = false, indexing: 'xy' | 'ij' = 'xy'): NDArray[] => {
-    const isCartesian = oneOf(indexing, 'indexing', ['xy', 'ij']) === 'xy' && xi.length > 1;
-    const open = openGrid(xi).map((vector) => (isCartesian ? swapaxes(vector, 0, 1) : vector));
-    const grids = sparse ? open : broadcast_arrays(...open);
-    return tuple(...grids.map((grid) => (copy ? force(copyOf(grid)) : grid)));
-  },
+export const meshgrid = withForms<OneForEach<{ copy?: boolean; sparse?: boolean; indexing?: 'xy' | 'ij' }>>()(
+  routine(
+    ['...@xi', 'copy', 'sparse', 'indexing'],
+    (xi: NDArray[], copy: boolean = true, sparse: boolean = false, indexing: 'xy' | 'ij' = 'xy'): NDArray[] => {
+      const isCartesian = oneOf(indexing, 'indexing', ['xy', 'ij']) === 'xy' && xi.length > 1;
+      const open = openGrid(xi).map((vector) => (isCartesian ? swapaxes(vector, 0, 1) : vector));
+      const grids = sparse ? open : broadcast_arrays(...open);
+      return tuple(...grids.map((grid) => (copy ? force(copyOf(grid)) : grid)));
+    },
+  ),
 );
 
 /**
@@ -63,13 +66,16 @@ export const indices = routine(
  * Index arrays that select every combination of the given positions or masks, one list for each axis.
  * @example cp.eye(4)[cp.ix_([0, 2], [1, 2])]
  */
-export const ix_ = routine(['...@args'], (args: NDArray[]): NDArray[] =>
-  openGrid(
-    args.map((each) => {
-      if (each.ndim !== 1) throw new ValueError(`give vectors, not an array of shape ${formatShape(each.node.shape)}`);
-      if (each.size === 0) return castTo(each, dtypes.int64);
-      return each.dtype.kind === 'b' ? nonzero(each)[0] : each;
-    }),
+export const ix_ = withForms<OneForEach>()(
+  routine(['...@args'], (args: NDArray[]): NDArray[] =>
+    openGrid(
+      args.map((each) => {
+        if (each.ndim !== 1)
+          throw new ValueError(`give vectors, not an array of shape ${formatShape(each.node.shape)}`);
+        if (each.size === 0) return castTo(each, dtypes.int64);
+        return each.dtype.kind === 'b' ? nonzero(each)[0] : each;
+      }),
+    ),
   ),
 );
 

@@ -17,6 +17,7 @@ export { tensordot, vecdot } from '../products/products.js';
 export { cholesky, qr, svd } from './decompositions.js';
 export * from './eigen.js';
 export * from './norms.js';
+export * from './determinants.js';
 export * from './solving.js';
 
 /**

@@ -1,23 +1,20 @@
-/** Norms, determinants, ranks and condition numbers. */
+/** Norms, ranks and condition numbers. */
 import { type Axes, type NumberLike, toAxes, toNumber } from '../../core/array/arguments.js';
 import { type Lazy, type Operand, force, isLazy } from '../../core/array/convert.js';
-import { castTo, counter } from '../../core/array/elementwise.js';
+import { castTo } from '../../core/array/elementwise.js';
 import type { NDArray } from '../../core/array/ndarray.js';
 import { countOver, reduce } from '../../core/array/reduce.js';
 import { routine } from '../../core/calls/routine.js';
-import { type Named, namedTuple } from '../../core/array/tuple.js';
 import { dtypes, realOf } from '../../ir/dtype.js';
 import { LinAlgError, ValueError, describeValue } from '../../ir/errors.js';
 import { formatShape } from '../../ir/shape.js';
 import { eye } from '../creation/from-shape.js';
-import { diagonal } from '../creation/matrices.js';
 import { where } from '../indexing/where.js';
 import { expand_dims, moveaxis } from '../manipulation/axes.js';
-import { absolute, divide, multiply, negative, power, sign, sqrt } from '../math/arithmetic.js';
+import { absolute, divide, multiply, power, sqrt } from '../math/arithmetic.js';
 import { greater, isnan, not_equal } from '../math/comparison.js';
-import { exp, log } from '../math/exponents.js';
 import { squaredMagnitude } from '../math/parts.js';
-import { any, max, min, prod, sum } from '../statistics/reductions.js';
+import { any, max, min, sum } from '../statistics/reductions.js';
 import { asInexact } from '../types/inexact.js';
 import { singularValues } from './decompositions.js';
 import { factorLu, solveLu } from './lu.js';
@@ -97,34 +94,6 @@ export const matrix_norm = routine(
   ['~x', 'keepdims', 'ord'],
   (x: Lazy, keepdims: boolean = false, ord: NormOrder = 'fro'): Lazy => norm(x, ord, [-2, -1], keepdims),
 );
-
-/** The signs and logarithms of the determinants, in double precision. */
-function logDeterminant(a: Lazy): [Lazy, Lazy] {
-  const [, n] = splitSquare(a);
-  const { lu, pivots, info } = factorLu(a, inDouble(factorType(a)));
-  const factors = diagonal(lu, 0, -2, -1);
-  const isExchanged = not_equal(pivots, counter([n], [1], 1));
-  const signs = prod(sign(where(isExchanged, negative(factors), factors)), -1);
-  return [where(info, 0, signs), where(info, -Infinity, sum(log(absolute(factors)), -1))];
-}
-
-/**
- * `[sign, logabsdet]`, also by those names, for determinants that would overflow. A singular matrix gives 0 and −infinity.
- * @example const [sign, logarithm] = cp.linalg.slogdet(cp.eye(500) * 0.1);
- */
-export const slogdet = routine(['~a'], (a: Lazy): Named<[NDArray, NDArray], ['sign', 'logabsdet']> => {
-  const [signs, logarithms] = logDeterminant(a);
-  return namedTuple(['sign', 'logabsdet'], roundedLike(signs, factorType(a)), roundedLike(logarithms, factorType(a)));
-});
-
-/**
- * The determinant of each matrix.
- * @example cp.linalg.det(cp.array([[1, 2], [3, 4]]))
- */
-export const det = routine(['~a'], (a: Lazy): Lazy => {
-  const [signs, logarithms] = logDeterminant(a);
-  return castTo(multiply(signs, exp(logarithms)), factorType(a));
-});
 
 /**
  * The number of singular values above `tol`, or above `rtol` times the largest. The default is the largest's rounding

@@ -6,6 +6,7 @@ import { ELLIPSIS } from '../../core/array/index-syntax.js';
 import { basicView } from '../../core/indexing/indexing.js';
 import { type NDArray, viewOf } from '../../core/array/ndarray.js';
 import { countOver } from '../../core/array/reduce.js';
+import type { OneForEach } from '../../core/calls/routine-types.js';
 import { routine, withForms } from '../../core/calls/routine.js';
 import { tuple, withNegativeIndices } from '../../core/array/tuple.js';
 import { type Shape, broadcastShapes, broadcastStrides, checkShape, sameShape, sizeOf } from '../../ir/shape.js';
@@ -81,10 +82,10 @@ function stretchAll(name: string, arrays: readonly NDArray[]): NDArray[] {
  * Views of the arrays, all of their common shape. Elements of a stretched view share memory, so copy it before writing.
  * @example const [x, y] = cp.broadcast_arrays(cp.arange(3), cp.ones([2, 1]))
  */
-export const broadcast_arrays = routine(
-  ['...@args'],
-  (args: NDArray[]): NDArray[] => tuple(...stretchAll('broadcast_arrays', args)),
-  { keepsArray: true },
+export const broadcast_arrays = withForms<OneForEach>()(
+  routine(['...@args'], (args: NDArray[]): NDArray[] => tuple(...stretchAll('broadcast_arrays', args)), {
+    keepsArray: true,
+  }),
 );
 
 class Broadcast {

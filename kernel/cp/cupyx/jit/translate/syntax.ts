@@ -3,7 +3,7 @@ import { fileURLToPath } from 'node:url';
 import type TypeScript from 'typescript';
 import { CompileException } from '../../../ir/errors.js';
 import { type Source, originOf } from '../sources.js';
-import { isAssignment, isIncrement, loadTypeScript, ts } from '../typescript.js';
+import { isAssignment, isIncrement, loadTypeScript, scriptKindOf, ts } from '../typescript.js';
 
 export type { TypeScript as Ts };
 export { isAssignment, isIncrement, operatorOf, ts, unwrap } from '../typescript.js';
@@ -46,7 +46,7 @@ const files = new WeakMap<Source, TypeScript.SourceFile>();
 const functions = new WeakMap<object, Parsed | undefined>();
 
 export function fileOf(source: Source): TypeScript.SourceFile {
-  if (!files.has(source)) files.set(source, parse(source.name, source.text, ts.ScriptKind.TS));
+  if (!files.has(source)) files.set(source, parse(source.name, source.text, scriptKindOf(source.name)));
   return files.get(source)!;
 }
 

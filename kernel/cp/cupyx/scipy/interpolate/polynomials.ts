@@ -4,7 +4,7 @@ import { type ArrayLike, type Lazy, force } from '../../../core/array/convert.js
 import type { NDArray } from '../../../core/array/ndarray.js';
 import type { Method } from '../../../core/calls/routine-types.js';
 import { keep, routine, scoped } from '../../../core/calls/routine.js';
-import { keepsTemporaries } from '../../../core/schedule/dispatch.js';
+import { isUnderTape } from '../../../core/schedule/dispatch.js';
 import { ValueError } from '../../../ir/errors.js';
 import { checkInterrupt } from '../../../ir/interrupt.js';
 import { sizeOf } from '../../../ir/shape.js';
@@ -206,7 +206,7 @@ export class BarycentricInterpolator extends Interpolant {
     const weights = force(divide(wi, where(isNode, 1, distances)));
     const [total, isAtNode, node] = [sum(weights, 1), any(isNode, 1), argmax(isNode, 1)].map(force);
     // At a node the formula is 0 / 0. The value there comes from its tangent, which a gradient by `x` must see.
-    const needsTangent = keepsTemporaries();
+    const needsTangent = isUnderTape();
     const differentiation = count > 1 || needsTangent ? differentiationMatrix(xi, wi) : null;
     let y = reshape(yi, [xi.size, sizeOf(tail)]);
     return range(count).map((order) => {

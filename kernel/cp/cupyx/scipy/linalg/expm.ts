@@ -11,6 +11,7 @@ import type { NDArray } from '../../../core/array/ndarray.js';
 import { discard } from '../../../core/array/scope.js';
 import { routine, scoped } from '../../../core/calls/routine.js';
 import { dtypes, isInexact, promote } from '../../../ir/dtype.js';
+import { hasNonFinite } from '../../../routines/conditions.js';
 import { eye } from '../../../routines/creation/from-shape.js';
 import { diagonal } from '../../../routines/creation/matrices.js';
 import { where } from '../../../routines/indexing/where.js';
@@ -19,8 +20,9 @@ import { inDouble, requireFinite, rowMajor, splitSquare, transposed } from '../.
 import { expand_dims } from '../../../routines/manipulation/axes.js';
 import { reshape } from '../../../routines/manipulation/shape.js';
 import { absolute, add, divide, maximum, multiply, negative, subtract } from '../../../routines/math/arithmetic.js';
-import { greater, less } from '../../../routines/math/comparison.js';
+import { greater, isfinite, less, not_equal } from '../../../routines/math/comparison.js';
 import { exp2, log2 } from '../../../routines/math/exponents.js';
+import { logical_not, nan_to_num } from '../../../routines/math/index.js';
 import { ceil } from '../../../routines/math/rounding.js';
 import { matmul } from '../../../routines/products/matmul.js';
 import { max, sum } from '../../../routines/statistics/reductions.js';
@@ -29,6 +31,8 @@ import { max, sum } from '../../../routines/statistics/reductions.js';
 const DEGREE = 20;
 /** The Paterson–Stockmeyer scheme takes this many terms at a time. It divides the degree. */
 const BLOCK = 4;
+/** After k squarings the norm is at most exp(2^k), so fewer than this cannot overflow. */
+const SAFE_SQUARINGS = 10;
 
 const factorial = (k: number): number => (k === 0 ? 1 : k * factorial(k - 1));
 
@@ -60,9 +64,20 @@ function reconciled(matrix: NDArray, excess: NDArray): Power {
   ];
 }
 
-function squared([matrix, excess]: Power): Power {
+/** The square of matrices that have overflowed. An infinity times an exact zero counts as zero, where BLAS gives NaN. */
+function overflowedSquare(matrix: NDArray): NDArray {
+  const [isLost, isUsed] = [logical_not(isfinite(matrix)), not_equal(matrix, 0)].map((mask) =>
+    force(castTo(mask, dtypes.float64)),
+  );
+  const bounded = force(nan_to_num(matrix));
+  const square = force(matmul(bounded, bounded));
+  return force(where(add(matmul(isLost, isUsed), matmul(isUsed, isLost)), multiply(square, Infinity), square));
+}
+
+function squared([matrix, excess]: Power, hasOverflowed: boolean): Power {
   const offDiagonal = sum(where(isDiagonal(matrix), 0, multiply(matrix, transposed(matrix))), -1);
-  return reconciled(force(matmul(matrix, matrix)), force(add(multiply(excess, add(excess, 2)), offDiagonal)));
+  const square = hasOverflowed ? overflowedSquare(matrix) : force(matmul(matrix, matrix));
+  return reconciled(square, force(add(multiply(excess, add(excess, 2)), offDiagonal)));
 }
 
 /**
@@ -86,7 +101,7 @@ export const expm = routine(['@a'], (a: NDArray): Lazy => {
   for (let step = 0; step < most; step++) {
     const before = result;
     result = scoped((): Power => {
-      const [next, excess] = squared(before);
+      const [next, excess] = squared(before, step >= SAFE_SQUARINGS && hasNonFinite(before[0]));
       return [force(where(greater(halvings, step), next, before[0])), excess];
     });
     for (const array of before) discard(array.node.memory);

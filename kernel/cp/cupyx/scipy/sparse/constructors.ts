@@ -120,7 +120,7 @@ function interpret(source: unknown, format: Format, kind: Kind, given?: Shape): 
   const shape = given && sidesOf(given);
   if (issparse(source)) {
     const moved = mapArrays(source, (array) => moveTo(array, here()));
-    return [sparseOf({ ...moved, kind: 'matrix', shape: sidesOf(source.shape) }), source.ndim === 1];
+    return [sparseOf({ ...moved.parts, kind: 'matrix', shape: sidesOf(source.shape) }), source.ndim === 1];
   }
   if (Array.isArray(source)) {
     const isShape = source.length === 2 || (source.length === 1 && isTuple(source));

@@ -103,8 +103,9 @@ export function valuesAt(given: Entries, keys: NDArray): Lazy {
 export function transposed(a: SparseMatrix): SparseMatrix {
   if (a.format === 'dia') return transposedDiagonals(a);
   const shape = a.shape.toReversed();
-  if (a.format === 'coo') return sparseOf({ ...a, shape, major: a.minor, minor: a.major, has_canonical_format: false });
-  return sparseOf({ ...a, shape, format: a.format === 'csr' ? 'csc' : 'csr' });
+  if (a.format === 'coo')
+    return sparseOf({ ...a.parts, shape, major: a.minor, minor: a.major, has_canonical_format: false });
+  return sparseOf({ ...a.parts, shape, format: a.format === 'csr' ? 'csc' : 'csr' });
 }
 
 export function entriesOf(a: SparseMatrix): Entries {
@@ -145,7 +146,7 @@ export function build(entries: Entries, format: Format): SparseMatrix {
 
 /** A new matrix with the positions of `a` and other values. */
 export const withData = (a: SparseMatrix, data: Lazy): SparseMatrix =>
-  mapArrays(sparseOf({ ...a, data: force(data) }), unshared);
+  mapArrays(sparseOf({ ...a.parts, data: force(data) }), unshared);
 
 /** `a` itself if it stores no zero, else a new matrix of the same format. Repeated positions stay. */
 export function pruned(a: SparseMatrix): SparseMatrix {
@@ -153,7 +154,7 @@ export function pruned(a: SparseMatrix): SparseMatrix {
   if (holdsEverywhere(a.data)) return a;
   const kept = force(flatnonzero(a.data));
   const major = a.format === 'coo' ? gather(a.major, kept) : asIndices(searchsorted(kept, a.major));
-  return sparseOf({ ...a, data: gather(a.data, kept), major, minor: gather(a.minor, kept) });
+  return sparseOf({ ...a.parts, data: gather(a.data, kept), major, minor: gather(a.minor, kept) });
 }
 
 /** A new CSR or CSC matrix whose indices rise within each line. Repeated positions stay. */

@@ -7,6 +7,7 @@ import { ELLIPSIS, Slice, WHOLE, parseIndex } from '../../../core/array/index-sy
 import { getItem } from '../../../core/indexing/indexing.js';
 import type { NDArray } from '../../../core/array/ndarray.js';
 import { isTuple } from '../../../core/array/tuple.js';
+import { positionIn } from '../../../core/indexing/selection.js';
 import { dtypes } from '../../../ir/dtype.js';
 import { IndexError, ValueError } from '../../../ir/errors.js';
 import { formatShape, sameShape } from '../../../ir/shape.js';
@@ -62,9 +63,7 @@ function toChoice(item: unknown, length: number): Choice {
     const positions = force(getItem(force(range(length)), [item]));
     return { kind: 'array', positions: () => positions };
   }
-  const given = toInteger(item, 'an index');
-  if (given < -length || given >= length) throw new IndexError(`index ${given} is out of bounds for size ${length}`);
-  const first = given < 0 ? given + length : given;
+  const first = positionIn(toInteger(item, 'an index'), length);
   return { kind: 'number', positions: () => force(range(1, first)), span: [first, 1] };
 }
 

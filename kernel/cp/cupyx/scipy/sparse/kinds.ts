@@ -7,7 +7,7 @@ import { type AnyFormat, type Kind, type SparseMatrix, issparse, sparseOf } from
 
 /** With `isFlat`, the single row of `a` becomes an array of one axis. */
 export const ofKind = <K extends Kind>(kind: K, a: SparseMatrix, isFlat = false): AnyFormat<K> =>
-  sparseOf({ ...a, kind, shape: isFlat ? [a.shape[1]] : a.shape }) as AnyFormat<K>;
+  sparseOf({ ...a.parts, kind, shape: isFlat ? [a.shape[1]] : a.shape }) as AnyFormat<K>;
 
 /** What is built from several operands is an array if one of them is. */
 export const kindAmong = (operands: readonly unknown[]): Kind =>

@@ -90,6 +90,12 @@ export abstract class SparseMatrix<K extends Kind = Kind> extends Composite {
     return this.major.backend;
   }
 
+  /** @internal The fields, which a comparison may have hidden from a spread. */
+  get parts(): Parts {
+    const { format, kind, shape, data, major, minor, has_canonical_format, diagonals } = this;
+    return { format, kind, shape, data, major, minor, has_canonical_format, diagonals };
+  }
+
   /** Where the matrix lives. */
   get device(): Device {
     return this.major.device;
@@ -208,5 +214,5 @@ export function mapArrays(a: SparseMatrix, change: (array: NDArray) => NDArray):
     throw new ValueError(`data was replaced by ${found}; it must be ${wanted}`);
   }
   const major = change(a.major);
-  return sparseOf({ ...a, data: change(data), major, minor: diagonals ? major : change(a.minor) });
+  return sparseOf({ ...a.parts, data: change(data), major, minor: diagonals ? major : change(a.minor) });
 }

@@ -1,8 +1,11 @@
 /** Gives sparse matrices their methods, operators and brackets. */
+import { ARRAY_MARK } from '../../../backend/backend.js';
+import { compareByValue } from '../../../core/array/comparable.js';
 import { isLazy, isWeak } from '../../../core/array/convert.js';
 import { invoke, publishRoutine } from '../../../core/calls/publish.js';
 import { definitionOf, routine } from '../../../core/calls/routine.js';
 import { ValueError } from '../../../ir/errors.js';
+import { exactValuesOf } from '../../../routines/array/comparison.js';
 import { applyInPlace } from '../../../routines/array/operators.js';
 import { isNumber } from './elementwise.js';
 import { DiaMatrix, SparseMatrix } from './matrix.js';
@@ -14,6 +17,17 @@ import { listingOf, summaryOf } from './printing.js';
 type Self = SparseMatrix;
 
 const listing = definitionOf(routine(['?a'], (a: Self): string => listingOf(a)))!;
+
+/** The order of the entries, duplicates and stored zeros make no difference. */
+function contentsOf(a: Self): object {
+  const coo = a.tocoo({ copy: true });
+  coo.sum_duplicates();
+  coo.eliminate_zeros();
+  const [row, col, values] = [coo.major, coo.minor, coo.data].map(exactValuesOf);
+  return { dtype: a.dtype.name, shape: [...a.shape], row, col, values, is: ARRAY_MARK };
+}
+
+compareByValue(SparseMatrix.prototype as Self, contentsOf);
 
 const MEMBERS = {
   ...Object.fromEntries(

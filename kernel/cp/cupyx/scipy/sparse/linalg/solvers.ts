@@ -1,18 +1,21 @@
 /** Iterative solutions of `A x = b` by short recurrences. */
-import { type NumberLike, toNumber } from '../../../../core/array/arguments.js';
+import type { NumberLike } from '../../../../core/array/arguments.js';
 import { assign } from '../../../../core/array/assign.js';
-import { type Lazy, force } from '../../../../core/array/convert.js';
+import { force } from '../../../../core/array/convert.js';
 import { copyOf } from '../../../../core/array/elementwise.js';
 import type { NDArray } from '../../../../core/array/ndarray.js';
+import { truthOf } from '../../../../core/array/read.js';
 import { routine, scoped } from '../../../../core/calls/routine.js';
 import { tuple } from '../../../../core/array/tuple.js';
 import { zeros } from '../../../../routines/creation/from-shape.js';
-import { absolute, add, divide, multiply, subtract } from '../../../../routines/math/arithmetic.js';
+import { add, subtract } from '../../../../routines/math/arithmetic.js';
 import { type Callback, notify } from './callbacks.js';
 import {
   type Multiplier,
   inner,
+  moved,
   multiplierOf,
+  ratio,
   readFiniteLength,
   readLength,
   toLimit,
@@ -96,8 +99,7 @@ const solverOf = (method: Method) =>
     },
   );
 
-const ratio = (a: Lazy, b: Lazy): NDArray => force(divide(a, b));
-const isZero = (a: NDArray): boolean => toNumber(absolute(a), 'a product') === 0;
+const isZero = (a: NDArray): boolean => !truthOf(a);
 
 /**
  * Solves `A x = b` for a Hermitian, positive definite `A`, by conjugate gradients. Returns `x`, and 0 or else the
@@ -110,12 +112,12 @@ export const cg = solverOf(({ times, precondition, x }, r) => {
   return (isFirst) => {
     const z = precondition(r);
     const rho = inner(r, z);
-    assign(direction, isFirst ? z : add(z, multiply(ratio(rho, lastRho), direction)));
+    assign(direction, isFirst ? z : moved(z, ratio(rho, lastRho), direction));
     assign(lastRho, rho);
     const image = times(direction);
     const alpha = ratio(rho, inner(direction, image));
-    assign(x, add(x, multiply(alpha, direction)));
-    assign(r, subtract(r, multiply(alpha, image)));
+    assign(x, moved(x, alpha, direction));
+    assign(r, moved(r, alpha, image, 'subtract'));
     return readLength(r);
   };
 });
@@ -127,22 +129,19 @@ export const cg = solverOf(({ times, precondition, x }, r) => {
  */
 export const bicgstab = solverOf(({ times, precondition, x, goal }, r) => {
   const shadow = force(copyOf(r));
-  // The next direction is `r` and a multiple of this.
-  const p = zeros(r.size, r.dtype);
-  const weight = zeros([], r.dtype);
+  const p = force(copyOf(r));
+  const rho = force(copyOf(inner(shadow, r)));
   return () => {
-    const rho = inner(shadow, r);
     if (isZero(rho)) return BREAKDOWN.rho;
-    assign(p, add(r, multiply(force(multiply(rho, weight)), p)));
     const y = precondition(p);
     const v = times(y);
     const sigma = inner(shadow, v);
     if (isZero(sigma)) return BREAKDOWN.omega;
     const alpha = ratio(rho, sigma);
-    assign(r, subtract(r, multiply(alpha, v)));
+    assign(r, moved(r, alpha, v, 'subtract'));
     const halfway = readLength(r);
     if (halfway <= goal) {
-      assign(x, add(x, multiply(alpha, y)));
+      assign(x, moved(x, alpha, y));
       return halfway;
     }
     const z = precondition(r);
@@ -150,10 +149,11 @@ export const bicgstab = solverOf(({ times, precondition, x, goal }, r) => {
     const overlap = inner(t, r);
     if (isZero(overlap)) return BREAKDOWN.omega;
     const omega = ratio(overlap, inner(t, t));
-    assign(x, add(add(x, multiply(alpha, y)), multiply(omega, z)));
-    assign(r, subtract(r, multiply(omega, t)));
-    assign(p, subtract(p, multiply(omega, v)));
-    assign(weight, divide(ratio(alpha, omega), rho));
+    assign(x, moved(moved(x, alpha, y), omega, z));
+    assign(r, moved(r, omega, t, 'subtract'));
+    const nextRho = inner(shadow, r);
+    assign(p, moved(r, ratio(ratio(nextRho, sigma), omega), moved(p, omega, v, 'subtract')));
+    assign(rho, nextRho);
     return readLength(r);
   };
 });
@@ -171,14 +171,14 @@ export const cgs = solverOf(({ times, precondition, b, x }, r) => {
     if (isZero(rho)) return BREAKDOWN.rho;
     const beta = isFirst ? zeros([], r.dtype) : ratio(rho, lastRho);
     assign(lastRho, rho);
-    const u = force(add(r, multiply(beta, q)));
-    assign(p, add(u, multiply(beta, add(q, multiply(beta, p)))));
+    const u = force(moved(r, beta, q));
+    assign(p, moved(u, beta, moved(q, beta, p)));
     const v = times(precondition(p));
     const sigma = inner(shadow, v);
     if (isZero(sigma)) return BREAKDOWN.omega;
     const alpha = ratio(rho, sigma);
-    assign(q, subtract(u, multiply(alpha, v)));
-    assign(x, add(x, multiply(alpha, precondition(force(add(u, q))))));
+    assign(q, moved(u, alpha, v, 'subtract'));
+    assign(x, moved(x, alpha, precondition(force(add(u, q)))));
     // The recurrence for the residual drifts far from the truth in this method, and costs the same product.
     assign(r, subtract(b, times(x)));
     return readLength(r);

@@ -9,7 +9,7 @@ import { failsAnywhere } from '../../../../routines/conditions.js';
 import { eye, ones } from '../../../../routines/creation/from-shape.js';
 import { where } from '../../../../routines/indexing/where.js';
 import { svd } from '../../../../routines/linalg/decompositions.js';
-import { det } from '../../../../routines/linalg/norms.js';
+import { det } from '../../../../routines/linalg/determinants.js';
 import { reshape } from '../../../../routines/manipulation/shape.js';
 import { absolute, add, divide, multiply, sign, sqrt, subtract } from '../../../../routines/math/arithmetic.js';
 import { logical_not } from '../../../../routines/math/bits.js';

@@ -1,5 +1,6 @@
 /** The class behind `Rotation`, and the help of its members. `methods.ts` defines those. */
 import type { Backend } from '../../../../backend/backend.js';
+import { compareByValue } from '../../../../core/array/comparable.js';
 import { Composite } from '../../../../core/array/composite.js';
 import type { Index } from '../../../../core/array/index-syntax.js';
 import type { NDArray } from '../../../../core/array/ndarray.js';
@@ -144,3 +145,5 @@ export function quaternionsOf(value: unknown, name: string): NDArray {
     `${name} must be a Rotation, not ${describeValue(value)}; make one with Rotation.from_quat or its kin`,
   );
 }
+
+compareByValue(Rotation.prototype);
