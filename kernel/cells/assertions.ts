@@ -1,4 +1,4 @@
-/** What `node:assert` gets in place of arrays, whose fields it would otherwise compare and print. */
+/** Finds the arrays in what `node:assert` is given, so that a 0-d one can stand for its value. */
 import assert from 'node:assert';
 import { isProxy } from 'node:util/types';
 import { Composite } from '../cp/core/array/composite.js';

@@ -13,6 +13,7 @@ import { formatShape } from '../cp/ir/shape.js';
 import { work } from '../cp/kinds/budget.js';
 import { applyOperator, settle } from '../cp/routines/array/operators.js';
 import { holdsArray, isArray, isAssertion, replaceArrays } from './assertions.js';
+import { assignedAmongArrays } from './kinds/globals.js';
 
 /** Python takes such an array as false, and JavaScript as true. The test is a check, so `jit` repeats it. */
 function refuseLoneZero(a: NDArray): void {
@@ -133,8 +134,14 @@ function isListCallback(owner: unknown, method: string, callback: unknown, text:
 function comparedArray(array: unknown): unknown {
   if (isElement(array)) return toKey(array);
   throw new TypeError(
-    'assert cannot compare arrays; use cp.testing.assert_array_equal(a, b), compare a.tolist(), or assert(Object.is(a, b))',
+    'this assertion would compare arrays by identity; use assert.deepStrictEqual, cp.testing.assert_array_equal(a, b), or assert(Object.is(a, b))',
   );
+}
+
+/** A 0-d array is its value here, as it is to `===`. Other arrays compare by value as they are. */
+function deeplyCompared(array: unknown): unknown {
+  const settled = settle(array);
+  return settled instanceof NDArray && settled.ndim === 0 ? keyOfScalar(readScalar(settled)) : settled;
 }
 
 /** JavaScript would take an array's text, which is '1.0' for a float, and is rounded and shortened. */
@@ -152,9 +159,12 @@ function enumerated(owner: unknown): unknown {
   throw new TypeError('for…in does not walk an array; write for (const x of a), or count up to a.length');
 }
 
-/** `operations` is their count before the boolean was computed. For a variable's, that is taken to be in this cell. */
-function inverted(value: boolean, operations = work.beforeCell): boolean {
-  if (work.count === operations) return value;
+/**
+ * `operations` is their count before the boolean was computed. For a variable's, that is taken to be in this cell, or
+ * in the one that assigned the global of that `name`.
+ */
+function inverted(value: boolean, operations = work.beforeCell, name = ''): boolean {
+  if (work.count === operations && !assignedAmongArrays.has(name)) return value;
   throw new TypeError("one boolean from an array is JavaScript's, of which ~ makes -1 or -2; write ! to negate it");
 }
 
@@ -174,8 +184,9 @@ export const builtIns = {
   isListCallback,
   verdict: (owner: unknown, result: unknown): unknown => (isList(owner) ? testObject(result) : result),
   asserted: (callee: unknown, value: unknown): unknown => (isAssertion(callee) ? testObject(settle(value)) : value),
-  compared: (callee: unknown, value: unknown): unknown =>
-    isAssertion(callee) ? replaceArrays(value, comparedArray) : value,
+  compared: (callee: unknown, value: unknown): unknown => (isAssertion(callee) ? comparedArray(value) : value),
+  deeplyCompared: (callee: unknown, value: unknown): unknown =>
+    isAssertion(callee) ? replaceArrays(value, deeplyCompared) : value,
   NDArray,
   typed: plainLike,
 };

@@ -4,7 +4,8 @@ import { subscribe } from 'node:diagnostics_channel';
 import { syncBuiltinESMExports } from 'node:module';
 import { checkInterrupt } from '../cp/ir/interrupt.js';
 import { withCleanup } from '../system/cleanup.js';
-import { familyOf, listProcesses, signalProcess } from '../system/processes.js';
+import { listProcesses } from '../system/platform/processes.js';
+import { familyOf, signalProcess } from '../system/processes.js';
 import { executions } from './execution.js';
 
 const BLOCKING = ['spawnSync', 'execSync', 'execFileSync'] as const;

@@ -8,7 +8,8 @@ import { declarations, globalName, hasVariable, isBuiltin, isShadowed } from './
 import { isModule } from './habits.js';
 import { startCell } from './hot-loops.js';
 import { imports } from './modules/imports.js';
-import { installRuntime, libraryNames, runtime } from './runtime.js';
+import { libraryNames } from './library-names.js';
+import { installRuntime, runtime } from './runtime.js';
 import { rememberCell, rememberScript } from './traces.js';
 import { closeWatches } from './watches.js';
 

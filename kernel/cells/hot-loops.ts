@@ -16,6 +16,8 @@ export const tiering: {
   threshold: number;
   /** The specialiser, once it has been loaded. */
   Driver?: typeof Driver;
+  /** Loads it, for modules that were compiled ahead of time. */
+  load?: () => void;
   readonly counts: { compilations: number; turns: number };
   onExit?: (statement: string, lesson?: string) => void;
 } = { threshold: 2048, counts: { compilations: 0, turns: 0 } };
@@ -34,7 +36,7 @@ export const startCell = (): void => void (stopsBeforeCell = interruptFlag[REQUE
 export const isBarred = (): boolean => gate.isWatched || interruptFlag[REQUESTS] !== stopsBeforeCell;
 
 export class LoopSite {
-  private driver: Driver | undefined;
+  driver: Driver | undefined;
   /** The count at which the loop is hot. Whatever runs between two entries is taken for the loop's own work. */
   private due: number;
   private since = { operations: work.count, elements: mapped.elements };
@@ -48,10 +50,9 @@ export class LoopSite {
     this.due = work.count + tiering.threshold * (1 + depth / 2);
   }
 
-  /** The count beyond which a turn calls `run`. Plain code never moves the count, and so never does. */
-  limit(): number {
-    if (this.driver === undefined) return Math.max(this.due, work.count);
-    return this.driver.hasGivenUp || isBarred() ? Infinity : -Infinity;
+  /** Whether a turn is to call `run`. A loop with no driver asks only once it has seen an array operation. */
+  isDue(): boolean {
+    return this.driver === undefined ? work.count > this.due : !this.driver.hasGivenUp && !isBarred();
   }
 
   /** Whether the latest operations were so large that general code costs nothing beside them. */
@@ -64,6 +65,7 @@ export class LoopSite {
 
   run(list: unknown[] | undefined): number {
     const source = this.driver || this.isBulky() ? undefined : sourceById(this.source);
+    if (list && source && !tiering.Driver) tiering.load?.();
     if (list && source && tiering.Driver && !isBarred() && work.count >= latest + tiering.threshold / 2) {
       this.driver = new tiering.Driver(source, this.start);
       latest = work.count;

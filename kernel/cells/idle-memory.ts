@@ -1,4 +1,5 @@
 /** Gives the system back the host memory that no array uses, once the kernel is idle. */
+import { sharedPool } from '../cp/backend/memory/shared.js';
 import { native } from '../cp/backend/native.js';
 import { host } from '../cp/core/devices/devices.js';
 import { limitHeadroom } from '../system/garbage.js';
@@ -19,9 +20,14 @@ const LEAST_BYTES = 16 * 2 ** 20;
 
 let timer: NodeJS.Timeout | undefined;
 
+function discardCached(): void {
+  native.discardCachedPages();
+  sharedPool()?.trim();
+}
+
 export function returnMemory(): void {
   host.pool.collectFully();
-  native.discardCachedPages();
+  discardCached();
 }
 
 export const keepMemory = (): void => clearTimeout(timer);
@@ -31,7 +37,7 @@ export function returnMemoryWhenIdle(): void {
   // The cell's reply goes first.
   setImmediate(limitHeadroom, () => native.compactHeap());
   timer = setTimeout(
-    () => (host.pool.used < LEAST_BYTES ? native.discardCachedPages() : returnMemory()),
+    () => (host.pool.used + (sharedPool()?.used ?? 0) < LEAST_BYTES ? discardCached() : returnMemory()),
     IDLE_MILLISECONDS,
   ).unref();
 }

@@ -1,4 +1,6 @@
 /** Remedies that a traceback adds to V8's own errors, which name none. */
+import { functionInPlaceOf } from '../display/plot/matplotlib.js';
+import { pythonVariables } from '../python/names.js';
 
 const PYTHON_NAMES = new Map([
   ['True', 'write true'],
@@ -22,14 +24,19 @@ const LIST_METHODS = new Map([
 
 /** `heading` is the error's name and message, and `line` the source line that threw it. */
 export function remedyFor(heading: string, line: string): string | undefined {
-  const instead = LIST_METHODS.get(/^TypeError: .*\.(\w+) is not a function$/.exec(heading)?.[1] ?? '');
+  const [, owner, method = ''] = /^TypeError: (.*)\.(\w+) is not a function$/.exec(heading) ?? [];
+  const instead = LIST_METHODS.get(method);
   if (instead) return `for an ndarray, ${instead}`;
+  const drawing = (owner === 'plot' || method === 'savefig') && functionInPlaceOf(method);
+  if (drawing) return `use ${drawing}`;
   const missing = /^ReferenceError: (\w+) is not defined$/.exec(heading)?.[1];
   // A cell's constant is a property of the global object, and V8 reports it as it does one of a frozen object.
   const fixed = /^TypeError: Cannot assign to read only property '(\w+)' of object '#<Object>'$/.exec(heading)?.[1];
   const name = missing ?? fixed;
   if (!name) return undefined;
   const isAssigned = new RegExp(String.raw`(^|[|;{)])\s*${name}\s*(([-+*/%]|\*\*)?=(?![=>])|\+\+|--)`).test(line);
+  if (!isAssigned && missing && pythonVariables.has(missing))
+    return `to use Python's ${missing}, run %%python -o ${missing}`;
   if (!isAssigned) return missing && PYTHON_NAMES.get(missing);
   return missing
     ? `declare it first, as in let ${name} = …`

@@ -7,11 +7,10 @@ import { Bracketed } from '../cp/core/array/brackets.js';
 import { Composite } from '../cp/core/array/composite.js';
 import { abandonDeferred } from '../cp/core/array/deferral.js';
 import { dropHeld, Pending, settleOperands, settleShown } from '../cp/core/array/pending.js';
-import { callSite, isNamespace, isPublished, publishedNames } from '../cp/core/calls/publish.js';
+import { callSite, isNamespace, isPublished } from '../cp/core/calls/publish.js';
 import { readNarrowed } from '../cp/core/array/read.js';
 import { asTask, confine } from '../cp/core/devices/scoped-setting.js';
 import { keepSource, lexicalReceivers } from '../cp/cupyx/jit/sources.js';
-import { fusingMethodNames } from '../cp/routines/array/methods.js';
 import {
   type Operator,
   applyFormula,
@@ -21,17 +20,9 @@ import {
   isOperand,
   settle,
 } from '../cp/routines/array/operators.js';
+import { packageVersion } from '../system/paths.js';
 import { builtIns, equalShapes, testObject } from './built-ins.js';
-import {
-  CHAINED,
-  LEFT_KIND,
-  type LibraryNames,
-  MAY_DEFER,
-  RIGHT_KIND,
-  RUNTIME,
-  STOP_FLAG,
-  UNGROUPED,
-} from './compiler/contract.js';
+import { CHAINED, LEFT_KIND, MAY_DEFER, RIGHT_KIND, RUNTIME, STOP_FLAG, UNGROUPED } from './compiler/contract.js';
 import { resumed, stop } from './execution.js';
 import { loopSite } from './hot-loops.js';
 import { globalName } from './globals.js';
@@ -48,11 +39,6 @@ import { installKinds } from './kinds/runtime.js';
 export { stopFlag };
 
 installKinds();
-
-export const libraryNames: LibraryNames = {
-  functions: new Set(publishedNames),
-  fusingMethods: new Set(fusingMethodNames),
-};
 
 /** JavaScript's own operators, for objects that are not Cupola's. They take any value, whatever these types say. */
 const NATIVE: Record<Operator, (a: number, b: number) => unknown> = {
@@ -186,6 +172,15 @@ function forgetStatement(): void {
   callSite.mayDefer = false;
 }
 
+/** What compiled code calls may change with each minor version. */
+function expectVersion(version: string, name: string): void {
+  const [theirs, ours] = [version, packageVersion()].map((it) => it.split('.', 2).join('.'));
+  if (theirs !== ours)
+    throw new Error(
+      `${name} was built with Cupola ${theirs}, and this is ${ours}; build it again, or install ${theirs}`,
+    );
+}
+
 export const runtime = {
   ...ownership,
   ...builtIns,
@@ -215,6 +210,7 @@ export const runtime = {
     keepSource(id, { name, text, isCell, globalName: isCell ? globalName : String }),
 
   loopSite,
+  expectVersion,
 
   caught: forgetStatement,
   stop,
@@ -223,6 +219,8 @@ export const runtime = {
 
 /** V8 takes a hidden global for a constant even in a loop that it compiles while that runs, unlike an outer variable. */
 export function installRuntime(members: typeof runtime): void {
+  // One that is given a second value no longer counts as a constant.
+  Reflect.deleteProperty(globalThis, RUNTIME);
   Object.defineProperty(globalThis, RUNTIME, { value: members, configurable: true });
   Object.defineProperty(globalThis, STOP_FLAG, { value: stopFlag, configurable: true });
 }

@@ -122,11 +122,14 @@ export class Session {
     const { runWithMagics } = await import('./magics/run.js');
     const { assistant, typeChecking } = this;
     return runWithMagics(source, {
+      name,
       output,
       signal,
       assistant,
       typeChecking,
       prepare: prepareCode,
+      // A worker that fails is told again by the one that replaces it.
+      declare: (code) => void this.language.declare(code, false).catch(() => undefined),
       reset: () => this.reset(),
     });
   }

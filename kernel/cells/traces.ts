@@ -99,6 +99,14 @@ export interface Failure {
   traceback: string[];
 }
 
+/** An error from another language, which comes with its own trace. */
+export class ForeignError extends Error {
+  constructor(readonly failure: Failure) {
+    super(failure.evalue);
+    this.name = failure.ename;
+  }
+}
+
 /** The text of a cell, or of a file that is not a package's. */
 function sourceOf(place: string): string | undefined {
   if (!place.startsWith('file:') || place.includes('/node_modules/')) return cells.get(place);
@@ -140,6 +148,7 @@ export function describeFailure(thrown: unknown): Failure {
 }
 
 function describeThrown(thrown: unknown, depth: number): Failure {
+  if (thrown instanceof ForeignError) return thrown.failure;
   if (!(thrown instanceof Error)) {
     const evalue = typeof thrown === 'string' ? thrown : inspect(thrown);
     return { ename: 'Uncaught', evalue, traceback: [`Uncaught: ${evalue}`] };

@@ -24,7 +24,7 @@ for (const xp of ['cp', 'np']) {
     ["import check from 'node:assert'; check(zeros[0], 'is zero')", /is zero/],
     ['assert(u8[0]); assert(u8); assert((u8 > 0).all()); strict.equal(u8[2], 50); 1', '1'],
     ['assert.notStrictEqual(u8[2], 50)', /AssertionError/],
-    ['assert.deepEqual(u8, u8 + 1)', /assert_array_equal/],
+    ['assert.equal(u8, u8 + 1)', /assert_array_equal/],
     ['({ ok: (x) => x }).ok(u8 > 60)', '[ True  True False]'],
   ]);
 
@@ -36,7 +36,10 @@ for (const xp of ['cp', 'np']) {
     ['const l = [ids[0]], m = [1]; l.push(l); m.push(m); strict.deepEqual(l, m); 1', '1'],
     ['strict.deepEqual([u8[0]], [u8[1]])', /\+ +200\n.*- +100/],
     ['strict.notDeepEqual([ids[0]], [ids[1] + 0, ...[]].map(Number))', /AssertionError/],
-    ['strict.notDeepEqual({ a: u8 }, { a: u8.copy() })', /assert_array_equal/],
+    ['strict.notDeepEqual({ a: u8 }, { a: u8.copy() })', /AssertionError/],
+    ['strict.deepEqual([u8 + 0, u8[0]], [u8.copy(), 200]); 1', '1'],
+    ['assert.deepEqual(u8, u8 + 1)', /AssertionError[^]*200,[^]*201,/],
+    ['strict.deepEqual(ids.sum() * cp.complex(0, 1), cp.complex(0, 4)); 1', '1'],
     ['const o = { u8 }; strict.equal(o, o); 1', '1'],
   ]);
 
@@ -135,4 +138,17 @@ test('plain values keep their meaning, errors and order of evaluation', async ()
     'try { new Map([1]) } catch (error) { return error.message }',
   ])
     assert.deepEqual(await run(`(() => { ${body} })()`), new Function(body)(), body);
+});
+
+test("~ refuses an array's boolean from an earlier cell, and no other", async () => {
+  await run(
+    'const mask = np.arange(2) > 0, declared = mask[1]',
+    'let assigned = true, plain = true',
+    'assigned = mask[0]',
+  );
+  await run('mask.any() && String([plain])');
+  for (const cell of ['~declared', '~assigned', 'assigned = ~assigned'])
+    await assert.rejects(run(cell), /write !/, cell);
+  assert.equal(await run('~plain'), -2);
+  assert.equal(await run('const declared = false; ~declared'), -1);
 });

@@ -17,7 +17,7 @@ const folder = scratchFolder()();
 
 async function compileWith(cache) {
   const script = `const { compileModule } = await import('${new URL('../../dist/cells/compiler/index.js', import.meta.url)}');
-    console.log(compileModule('a.ts', 'export const a: number = 1', { functions: new Set(), fusingMethods: new Set() }, 'b').text)`;
+    console.log(compileModule('export const a: number = 1', { name: 'a.ts', self: './a.ts', library: { functions: new Set(), fusingMethods: new Set() }, options: {} }).text)`;
   const env = { ...process.env, CUPOLA_CACHE_DIR: cache };
   const { stdout } = await promisify(execFile)(process.execPath, ['--input-type=module', '-e', script], { env });
   assert.match(stdout, /export const a = 1;/);

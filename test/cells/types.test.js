@@ -181,6 +181,7 @@ test('wrong code', async () => {
 test("a routine's misuse is put briefly", async () => {
   const cases = {
     'cp.sum(a, { axes: 0 })': /← Unknown keyword 'axes'; did you mean 'axis'\?\n.*cp\.sum\(a: ArrayLike, axis.*$/,
+    'cp.meshgrid(a, { indexng: "ij" })': /did you mean 'indexing'\?\n.*: NDArray\[\]$/,
     'a.sum({ keepdims: 1 })': /← Type '(1|number)' is not assignable to the keyword 'keepdims'/,
     'plot.line(a, { titel: "x" })': /← Unknown keyword 'titel'; did you mean 'title'\?\n.*plot\.line\(y: Series, .*$/,
     'widgets.IntSlider({ valu: 3 })': /← Unknown keyword 'valu'; did you mean 'value'\?\n.*$/,
@@ -212,6 +213,9 @@ const EXAMPLES = {
     path,
     cellsOf(path).flatMap((cell, i, all) => {
       if (cell.tag === 'solution') return [solutionIn(cell), all[i - 1].text];
+      // A cell in Python only declares the variables that it gives back.
+      const given = /^%%python .*-o (\S+)/.exec(cell.text)?.[1].split(',');
+      if (given) return `let ${given.map((name) => `${name}: any`)}`;
       return cell.cell_type === 'code' ? cell.text : [];
     }),
   ]),

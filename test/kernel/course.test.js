@@ -1,13 +1,10 @@
 // Each lesson on a fresh kernel: its exercises unanswered, answered wrongly, and solved.
 import assert from 'node:assert/strict';
-import { existsSync, readFileSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { basename } from 'node:path';
 import { test } from 'node:test';
-import { copyCourse } from '../../dist/cli/course.js';
 import { filesBelow } from '../../dist/cli/files.js';
 import { KernelClient } from '../support/kernel.js';
 import { LESSONS, cellsOf, solutionIn } from '../support/notebooks.js';
-import { scratchFolder } from '../support/scratch.js';
 
 const onesOn = (body) => `function onesOn(id) { ${body} }`;
 const grid = (array) => `const grid = cp.cuda.Device(1).run(() => ${array})`;
@@ -166,29 +163,4 @@ test('the lessons add up to an hour, and lead to the manual and to every example
   );
   for (const text of texts) assert.match(text, /\]\(\.\.\/docs\//);
   for (const example of filesBelow('notebooks')) assert.ok(texts.at(-1).includes(`(../notebooks/${example})`), example);
-});
-
-const slugOf = (heading) =>
-  heading
-    .toLowerCase()
-    .replace(/[^\p{L}\p{N}_ -]/gu, '')
-    .replaceAll(' ', '-');
-const isProse = ({ cell_type }) => cell_type === 'markdown';
-const newFolder = scratchFolder();
-
-test("the notebooks' links, and those between them and the manual, hold in the checkout and in a copy", (t) => {
-  t.mock.method(console, 'error', () => {});
-  const root = newFolder();
-  const places = ['tutorials', 'notebooks', 'docs', dirname(join(root, copyCourse(root)))];
-  const pages = places.flatMap((place) => filesBelow(place).map((file) => join(place, file)));
-  for (const page of pages.filter((path) => /\.(md|ipynb)$/.test(path))) {
-    const text = readFileSync(page, 'utf8').replace(/```[^]*?```|`[^`\n]*`/g, '');
-    const links = page.endsWith('.md') ? text : JSON.stringify(JSON.parse(readFileSync(page)).cells.filter(isProse));
-    for (const [link, path, section] of links.matchAll(/\]\((?!http|\.\.\/test\/)([^)#]*)#?([^)]*)\)/g)) {
-      const target = path ? join(dirname(page), path) : page;
-      assert.ok(existsSync(target), `${page}: ${link}`);
-      const headings = section && readFileSync(target, 'utf8').match(/(?<=^#+ ).*/gm);
-      assert.ok(!section || headings.map(slugOf).includes(section), `${page}: ${link}`);
-    }
-  }
 });

@@ -5,10 +5,10 @@ import { realpathSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, afterEach, before, test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { debugClient } from '../support/debugger.js';
 import { KernelClient } from '../support/kernel.js';
 
 let kernel;
-let seq = 0;
 const EARLY = 'function early(v: number) {\n  const twice = v * 2;\n  return twice;\n}';
 
 before(async () => {
@@ -20,44 +20,7 @@ after(() => kernel.close());
 // A test that fails while paused would hold up the rest.
 afterEach(() => kernel.process.exitCode === null && request('continue'));
 
-async function request(command, args = {}) {
-  const id = kernel.send('control', 'debug_request', { type: 'request', seq: ++seq, command, arguments: args });
-  await kernel.idle(id);
-  return (await kernel.next(({ type, parent }) => type === 'debug_reply' && parent === id)).content;
-}
-
-async function debug(command, args) {
-  const { success, message, body } = await request(command, args);
-  assert.ok(success, `${command}: ${message}`);
-  return body;
-}
-
-async function breakAt(code, ...lines) {
-  const { sourcePath: path } = await debug('dumpCell', { code });
-  const breakpoints = lines.map((line) => (typeof line === 'number' ? { line } : line));
-  return { path, ...(await debug('setBreakpoints', { source: { path }, breakpoints })) };
-}
-
-/** Acts, waits for the next stop, and gives the stack as `name:line`. */
-async function stopAfter(action) {
-  const earlier = new Set(kernel.messages);
-  await action();
-  await kernel.next((message) => message.content.event === 'stopped' && !earlier.has(message));
-  return (await debug('stackTrace', { threadId: 1 })).stackFrames.map(({ name, line }) => `${name}:${line}`).join(' ');
-}
-
-const step = (command) => stopAfter(() => debug(command, { threadId: 1 }));
-
-async function start(code, ...lines) {
-  await breakAt(code, ...lines);
-  let id;
-  return { stack: await stopAfter(() => (id = kernel.submit(code))), id };
-}
-
-async function finish(id, command = 'continue') {
-  await debug(command, { threadId: 1 });
-  return kernel.finish(id);
-}
+const { request, debug, breakAt, stopAfter, step, start, finish } = debugClient(() => kernel);
 
 const byName = ({ variables }) => Object.fromEntries(variables.map((variable) => [variable.name, variable]));
 const children = async ({ variablesReference }) => byName(await debug('variables', { variablesReference }));

@@ -42,12 +42,12 @@ export class KernelClient {
   messages = [];
   log = '';
   /** How long a wait may last, in milliseconds. */
-  patience = 60_000;
+  patience;
   #events = new EventEmitter().setMaxListeners(0);
   #sending = Promise.resolve();
 
-  static async start({ transport = 'tcp', env = {}, curve } = {}) {
-    const client = new KernelClient();
+  static async start({ transport = 'tcp', env = {}, curve, patience = 60_000 } = {}) {
+    const client = Object.assign(new KernelClient(), { patience });
     const folder = (client.folder = mkdtempSync(join(tmpdir(), 'cupola-kernel-')));
     const ports = await freePorts(CHANNELS.length);
     const ip = transport === 'tcp' ? '127.0.0.1' : join(folder, 'socket');

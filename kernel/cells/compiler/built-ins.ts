@@ -118,7 +118,9 @@ const firstArguments: Rule = around((rewriter, node, emit) => {
     // A test at the site has type feedback of its own. Only a computed key can be pending.
     const isKey = canDefer(rewriter, node) ? `${RUNTIME}.isElement(${kept})` : `${kept} instanceof ${RUNTIME}.NDArray`;
     const key = runtimeCall('keyIn', at, owner, kept, `${kept} = ${clear}`);
-    return code`(0, ${kept} = (0, ${value}), typeof ${kept} === "object" && ${isKey} ? ${key} : (${clear}, ${kept}))`;
+    // V8 knows the owner's class by now, and drops the whole test for a method of the user's.
+    const isKeyed = held || pathOf(ownerNode)[1].length === 0 ? code`${KINDS}.isCollection(${owner}) && ` : '';
+    return code`(0, ${kept} = (0, ${value}), ${isKeyed}typeof ${kept} === "object" && ${isKey} ? ${key} : (${clear}, ${kept}))`;
   }
   const check = runtimeCall(
     'isListCallback',
@@ -156,16 +158,17 @@ const assertions: Rule = around((rewriter, node, emit) => {
     rewriter.facts.isPrimitive(node)
   )
     return undefined;
+  const isDeep = /deep/i.test(name);
   // Only an array makes the callee be read again.
   const slow = (kept: string, clear: string): Code => {
     const asserted = runtimeCall(
-      isTruth ? 'asserted' : 'compared',
+      isTruth ? 'asserted' : isDeep ? 'deeplyCompared' : 'compared',
       node.getStart(),
       rewriter.emit(call.expression),
       kept,
       clear,
     );
-    return code`${RUNTIME}.${/deep/i.test(name) ? 'holdsArray' : 'isArray'}(${kept}) ? ${asserted} : ${kept}`;
+    return code`${RUNTIME}.${isDeep ? 'holdsArray' : 'isArray'}(${kept}) ? ${asserted} : ${kept}`;
   };
   return unlessObject(rewriter, emit(), slow);
 });
@@ -216,9 +219,11 @@ const isInversion = (node: Ts.Node | undefined): node is Ts.PrefixUnaryExpressio
 const inversions: Rule = around((rewriter, node, emit) => {
   if (!isInversion(node.parent) || isInversion(wrapped(node.parent).parent)) return undefined;
   if (isInversion(unwrap(node)) || rewriter.facts.isPrimitive(node)) return undefined;
-  if (ts.isIdentifier(unwrap(node))) {
+  const name = unwrap(node);
+  if (ts.isIdentifier(name)) {
     const variable = emit();
-    return code`(typeof ${variable} === "boolean" ? ${runtimeCall('inverted', node.parent.getStart(), variable)} : ${variable})`;
+    const global = rewriter.facts.isGlobal(name) ? ['void 0', JSON.stringify(name.text)] : [];
+    return code`(typeof ${variable} === "boolean" ? ${runtimeCall('inverted', node.parent.getStart(), variable, ...global)} : ${variable})`;
   }
   const before = rewriter.temporary();
   const value = emit();

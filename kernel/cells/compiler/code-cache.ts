@@ -16,14 +16,18 @@ function ifPossible<R>(useCache: () => R): R | undefined {
   }
 }
 
+const loaded = new Map<string, unknown>();
+
 /**
- * A later `require` on this thread gets the same exports. `patch` is a part of the source and what replaces it.
+ * A later call, or `require`, on this thread gets the same exports. `patch` is a part of the source and what replaces
+ * it; a host that has required the package already, as an editor has, keeps its own copy.
  * Call `keep` once the package has done some work: an entry holds only the functions that have run by then.
  */
 export function requireCached(name: string, patch?: [string, string]): { exports: unknown; keep(): void } {
   const path = createRequire(import.meta.url).resolve(name);
   const require = createRequire(path);
-  if (path in require.cache) return { exports: require(path), keep() {} };
+  if (loaded.has(path)) return { exports: loaded.get(path), keep() {} };
+  if (path in require.cache && !patch) return { exports: require(path), keep() {} };
   // V8 checks only the length of the source, and its own version and flags.
   const { size, mtimeMs } = statSync(path);
   const key = [path, size, mtimeMs, patch, process.version, cachedDataVersionTag()];
@@ -36,7 +40,8 @@ export function requireCached(name: string, patch?: [string, string]): { exports
   const script = new Script(source, { filename: path, cachedData });
   const module = new Module(path);
   script.runInThisContext()(module, require, path, dirname(path));
-  require.cache[path] = Object.assign(module, { filename: path, loaded: true });
+  require.cache[path] ??= Object.assign(module, { filename: path, loaded: true });
+  loaded.set(path, module.exports);
   let isKept = !!cachedData && !script.cachedDataRejected;
   return {
     exports: module.exports,

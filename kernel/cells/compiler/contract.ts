@@ -4,6 +4,12 @@
 export const RUNTIME = '__cp';
 export const STOP_FLAG = `${RUNTIME}Stop`;
 
+/**
+ * An expression for the start of each function and each turn. Where a function has never read a global, V8 compiles a
+ * call to read it, even in a branch that was never taken, and keeps the loop's variables on the stack for that call.
+ */
+export const MENTION_OF_RUNTIME = RUNTIME;
+
 /** The property of a `Place` that stands for its items. */
 export const PLACE_KEY = 'item';
 
@@ -21,8 +27,9 @@ export const RIGHT_KIND = 10;
 /** The global through which compiled code follows the kinds of numbers. */
 export const KINDS = `${RUNTIME}Kinds`;
 export { kindName } from '../../cp/cupyx/jit/sources.js';
-/** The specifier by which a module imports itself. */
-export const SELF = 'cupola:self';
+
+/** The export of the package that a compiled module imports first. */
+export const RUNTIME_MODULE = 'cupola/runtime';
 
 /** The built-in methods whose callbacks are told of kinds, those that put numbers in, and all that are followed. */
 export const RELAYING_METHODS = [

@@ -1,7 +1,7 @@
 /** Conditions, waits and function bodies. */
 import { type Code, code, span } from './code.js';
-import { RUNTIME } from './contract.js';
-import { markFor } from './marks.js';
+import { MENTION_OF_RUNTIME, RUNTIME } from './contract.js';
+import { openingMark } from './marks.js';
 import { type Rewriter, type Rule, runtimeCall } from './rewriter.js';
 import { type Ts, operatorOf, rootOf, ts } from './typescript.js';
 import { prologueOf } from './kinds/parameters.js';
@@ -85,10 +85,10 @@ export function functionBody(rewriter: Rewriter, body: Ts.Node): Code {
     prologue = [...twin, ...prologueOf(rewriter.kinds, body.parent)];
     return rewriter.emit(body);
   });
-  const mark = markFor(body);
+  const mark = openingMark(rewriter, body);
   const hasStatements = temporaries !== '' || prologue.length > 0 || rewriter.kinds.isBlind;
   if (!mark && !hasStatements) return emitted;
-  const opening = [mark ? `${mark};` : '', temporaries, prologue];
+  const opening = [mark ? `${mark};` : '', temporaries && `${temporaries} ${MENTION_OF_RUNTIME};`, prologue];
   if (!ts.isBlock(body))
     return hasStatements ? code`{ ${opening} return (${emitted}); }` : code`(${mark!}, ${emitted})`;
   if (body.statements.length === 0) return code`{ ${opening} }`;

@@ -1,17 +1,19 @@
 /** The cell compiler: rewrites operators and indexing, then strips types, and keeps one source map over both. */
 import { fileURLToPath } from 'node:url';
+import { packageVersion } from '../../system/paths.js';
 import { Bindings } from './bindings.js';
 import { builtInCalls } from './built-ins.js';
 import { brackets, stores } from './brackets.js';
 import { libraryCalls } from './calls.js';
-import { type Code, Rendered } from './code.js';
-import { KINDS, type LibraryNames } from './contract.js';
+import { type Code, Rendered, span } from './code.js';
+import { KINDS, type LibraryNames, RUNTIME, RUNTIME_MODULE } from './contract.js';
 import { catches, conditions, frames, inspections, shortCircuits, statementStarts, waits } from './control.js';
 import { Facts } from './facts.js';
 import { absentNames, adviceAt, habitWarnings } from './habits.js';
 import { borrowedNames } from './loans.js';
 import { loops } from './loops.js';
-import { hasSites, keptSource, specialiserFor } from './marks.js';
+import { expectRenaming, hasSites, keptSource, specialiserFor } from './marks.js';
+import { mockCalls } from './mocks.js';
 import { binaryOperators, compoundAssignments, unaryOperators } from './operators.js';
 import { ownership, watchedGlobals } from './ownership.js';
 import { type Parsed, readCell, readModule } from './parse.js';
@@ -22,6 +24,7 @@ import { lazySourceMap, stripTypes, withSourceMap } from './source-map.js';
 import { cellBody, cellVars, moduleAccess, shadowedNames, syntaxErrorAt } from './top-level.js';
 import { optionsForCells, optionsForModule } from './tsconfig.js';
 import { type Ts, contains, keepBytecode, ts } from './typescript.js';
+import { forEachValue, isJsx } from './usage.js';
 
 export interface Compiled {
   readonly text: string;
@@ -152,17 +155,22 @@ function cellRewriter(file: Ts.SourceFile, context: CellContext): Rewriter {
 }
 
 const moduleRewriter = (file: Ts.SourceFile, library: LibraryNames): Rewriter =>
-  new Rewriter(new Facts(new Bindings(file), false, () => false), library, [...wrappers(false, () => false), ...RULES]);
+  new Rewriter(new Facts(new Bindings(file), false, () => false), library, [
+    ...wrappers(false, () => false),
+    mockCalls,
+    ...RULES,
+  ]);
 
 /** The text is a function body that returns the cell, as an async function. */
 export const compileCell = refusingDeepCode((name: string, source: string, context: CellContext) => {
   const file = checked(readCell(name, source));
   const rewriter = cellRewriter(file, context);
   const [temporaries, body] = rewriter.inFrame(() => cellBody(rewriter, file));
+  const { globals, places, assigned } = rewriter.kinds;
 
   const opening = [
     '"use strict";\nreturn async function () {\n',
-    `${KINDS}.startCell(${JSON.stringify([...rewriter.kinds.globals])}, ${JSON.stringify([...rewriter.kinds.places])});`,
+    `${KINDS}.startCell(${[globals, places, assigned].map((names) => JSON.stringify([...names])).join(', ')});`,
     keptSource(file, true),
     habitWarnings(file, context.isVariable),
     temporaries,
@@ -175,31 +183,63 @@ export const compileCell = refusingDeepCode((name: string, source: string, conte
   );
 });
 
-/** Compiles a `.ts` file with cell syntax to an ES module that imports its runtime from `runtimeUrl`. */
-export const compileModule = refusingDeepCode(
-  (url: string, source: string, library: LibraryNames, runtimeUrl: string) => {
-    const file = checked(readModule(url, source));
-    const rewriter = moduleRewriter(file, library);
-    const [temporaries, body] = rewriter.inFrame(() =>
-      file.statements.map((statement) => [rewriter.emit(statement), '\n']),
-    );
-    const [opening, closing] = rewriter.kinds.modules.frame();
-    const rewritten = [
-      `import ${JSON.stringify(runtimeUrl)};`,
-      keptSource(file, false),
-      specialiserFor(file, runtimeUrl),
-      habitWarnings(file, () => false),
-      temporaries,
-      opening,
-      body,
-      closing,
-    ];
-    const options = url.startsWith('file:') ? optionsForModule(fileURLToPath(url)) : {};
-    const compiled = withSourceMap(file.fileName, new Rendered(rewritten, file.text), options);
-    keepBytecode();
-    return compiled;
-  },
-);
+/** How a module is to be compiled, and where it will run. */
+export interface ModuleContext {
+  /** What messages, and the source map, call the file. */
+  readonly name: string;
+  /** The specifier by which the compiled module imports itself. */
+  readonly self: string;
+  readonly library: LibraryNames;
+  readonly options: Ts.CompilerOptions;
+  /** The specialiser's URL, to load it with a module that has loops. Otherwise the first hot loop loads it. */
+  readonly specialiser?: string;
+  /** Whether the output goes straight to V8. Otherwise a bundler may rename its variables, and drop what does nothing. */
+  readonly runsAsIs?: boolean;
+  readonly transformers?: Ts.CustomTransformers;
+}
+
+/** Under any other setting TypeScript leaves JSX for a later tool, and Node cannot parse it. */
+const JSX_AS_CALLS = [ts.JsxEmit.React, ts.JsxEmit.ReactJSX, ts.JsxEmit.ReactJSXDev];
+
+function refuseKeptJsx(file: Ts.SourceFile, { jsx = ts.JsxEmit.None }: Ts.CompilerOptions): void {
+  if (!file.fileName.endsWith('.tsx') || JSX_AS_CALLS.includes(jsx)) return;
+  forEachValue(file, (node) => {
+    if (isJsx(node))
+      throw syntaxErrorAt(file, node.getStart(), 'Node cannot run JSX; set "jsx": "react-jsx" in tsconfig.json');
+  });
+}
+
+/** Compiles a file with cell syntax to an ES module. */
+export const compileModule = refusingDeepCode((source: string, context: ModuleContext) => {
+  const file = checked(readModule(context.name, source));
+  if (context.runsAsIs) refuseKeptJsx(file, context.options);
+  else expectRenaming(file);
+  const rewriter = moduleRewriter(file, context.library);
+  const [temporaries, body] = rewriter.inFrame(() =>
+    file.statements.map((statement) => [rewriter.emit(statement), '\n']),
+  );
+  const [opening, closing] = rewriter.kinds.modules.frame(context.self);
+  const rewritten = [
+    span(0, ts.getShebang(source)?.length ?? 0),
+    `\nimport "${RUNTIME_MODULE}";`,
+    `${RUNTIME}.expectVersion(...${JSON.stringify([packageVersion(), context.name])});`,
+    keptSource(file, false),
+    context.specialiser ? specialiserFor(file, context.specialiser) : '',
+    habitWarnings(file, () => false),
+    temporaries,
+    opening,
+    body,
+    closing,
+  ];
+  const compiled = withSourceMap(
+    file.fileName,
+    new Rendered(rewritten, file.text),
+    context.options,
+    context.transformers,
+  );
+  keepBytecode();
+  return compiled;
+});
 
 /** As `compileCell`, for one expression that stands for part of a cell or of a module. The body returns its value. */
 export function compileFragment(name: string, source: string, context: CellContext, isCell: boolean): Compiled {

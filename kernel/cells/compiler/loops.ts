@@ -5,7 +5,7 @@
  */
 import { type Binding, isReference } from './bindings.js';
 import { type Code, code, span } from './code.js';
-import { RUNTIME, STOP_FLAG } from './contract.js';
+import { MENTION_OF_RUNTIME, RUNTIME, STOP_FLAG } from './contract.js';
 import { through } from './control.js';
 import { withLoans } from './loans.js';
 import { type Rewriter, type Rule, runtimeCall } from './rewriter.js';
@@ -35,7 +35,8 @@ const conditionOf = (loop: Loop): Ts.Expression | undefined =>
       ? loop.expression
       : undefined;
 
-const stopCheck = (loop: Loop): Code => code`if (${STOP_FLAG}[0] !== 0) ${runtimeCall('stop', loop.getStart())};`;
+const stopCheck = (loop: Loop): Code =>
+  code`if (${MENTION_OF_RUNTIME}, ${STOP_FLAG}[0] !== 0) ${runtimeCall('stop', loop.getStart())};`;
 
 /** An innermost counted loop within another goes unchecked: a check there costs half as much again. */
 function checkedBody(rewriter: Rewriter, loop: Loop): Code {

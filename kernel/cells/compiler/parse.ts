@@ -1,5 +1,5 @@
 /** Parses cells and files. */
-import { type Ts, ts } from './typescript.js';
+import { type Ts, scriptKindOf, ts } from './typescript.js';
 
 export interface Parsed {
   readonly file: Ts.SourceFile;
@@ -15,7 +15,7 @@ export const AS_MODULE: Ts.CreateSourceFileOptions = {
 
 export function readModule(name: string, source: string): Parsed {
   const options = { ...AS_MODULE, jsDocParsingMode: ts.JSDocParsingMode.ParseNone };
-  const file = ts.createSourceFile(name, source, options, true, ts.ScriptKind.TS);
+  const file = ts.createSourceFile(name, source, options, true, scriptKindOf(name));
   const { parseDiagnostics } = file as Ts.SourceFile & { parseDiagnostics: Ts.DiagnosticWithLocation[] };
   return { file, problem: parseDiagnostics[0] };
 }

@@ -119,15 +119,9 @@ export function withSite(rewriter: Rewriter, loop: Ts.IterationStatement, emit: 
   if (!outline) return emit();
   const at = span(loop.getStart());
   const site = siteName(loop.getStart());
-  const [limit, list, outcome, items, turns, ahead, floor] = [
-    'Limit',
-    'List',
-    'Outcome',
-    'Items',
-    'Turns',
-    'Ahead',
-    'Floor',
-  ].map((name) => RUNTIME + name + loop.getStart());
+  const [list, outcome, items, turns, ahead, floor] = ['List', 'Outcome', 'Items', 'Turns', 'Ahead', 'Floor'].map(
+    (name) => RUNTIME + name + loop.getStart(),
+  );
   const given = outline.variables.map(({ name, isShared }): Code =>
     isShared ? `${accessorName(name.text)}, 0` : code`${name.text}, ${kinds.ofVariable(name)}`,
   );
@@ -151,18 +145,18 @@ export function withSite(rewriter: Rewriter, loop: Ts.IterationStatement, emit: 
   // Reading a variable beforehand keeps its name in JavaScript's own error.
   const early = walked && ts.isIdentifier(walked) ? rewriter.emitWithoutKinds(walked) : undefined;
   const fixed = [mentionsThis(loop) ? 'this' : '0', '0, 0, 0', walked ? `${items}, 0, ${turns} - 1, 0` : '0, 0, 0, 0'];
-  // Testing against the floor changes no outcome. V8 folds that test in a loop that it can see leaves the count alone.
-  const entry = code`${at}let ${limit} = (${site} ??= ${made}).limit(), ${floor} = ${limit} < ${COUNT} ? ${RUNTIME}.same(-1) : ${COUNT}${walked ? code`, ${turns} = 0, ${ahead} = 0, ${items} = ${early ?? '0'}` : ''};`;
+  // V8 folds the test against the floor in a loop that it can see leaves the count alone.
+  const entry = code`${at}let ${floor} = (${site} ??= ${made}).driver === void 0 ? ${COUNT} : ${RUNTIME}.same(-1)${walked ? code`, ${turns} = 0, ${ahead} = 0, ${items} = ${early ?? '0'}` : ''};`;
   const listing = code`${list} = [${joined([...fixed, ...given], ', ')}];`;
   const run = code`${outcome} = ${at}${site}.run(${list});`;
   const takeBack = taken.length > 0 ? code`if (${list}) { ${taken} }` : '';
   // A variable that is not yet initialised leaves no list, and the loop to general code.
   const check = code`${at}${walked ? `if (${turns}++ < ${ahead}) continue;` : ''}
-    if (${COUNT} > ${floor} && ${COUNT} > ${limit}) {
+    if (${COUNT} > ${floor} && ${site}.isDue()) {
       let ${list}, ${outcome};
       ${!mentionsThis(loop) && outline.variables.every((each) => isInitialised(each, loop)) ? listing : code`try { ${listing} } catch {}`}
       ${outline.variables.some((each) => outlivesError(each, loop)) ? code`try { ${run} } finally { ${takeBack} }` : [run, takeBack]}
-      ${ends} ${limit} = ${site}.limit();
+      ${ends}
       ${walked ? `if (${list} && (${ahead} = ${list}[${POSITION}]) >= ${turns}) continue;` : ''}
     }`;
   kinds.hookInside(loop.statement, (body) => code`{ ${check} ${body} }`);

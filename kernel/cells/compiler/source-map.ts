@@ -4,9 +4,10 @@ import { TraceMap, eachMapping } from '@jridgewell/trace-mapping';
 import type { Rendered } from './code.js';
 import { type Ts, ts } from './typescript.js';
 
-export const stripTypes = (text: string, options: Ts.CompilerOptions): Ts.TranspileOutput =>
+export const stripTypes = (text: string, options: Ts.CompilerOptions, how?: Ts.TranspileOptions): Ts.TranspileOutput =>
   ts.transpileModule(text, {
     fileName: 'cell.ts',
+    ...how,
     compilerOptions: {
       ...options,
       target: ts.ScriptTarget.ES2023,
@@ -44,8 +45,10 @@ export function withSourceMap(
   name: string,
   rendered: Rendered,
   options: Ts.CompilerOptions,
+  transformers?: Ts.CustomTransformers,
 ): { text: string; map: string } {
-  const stripped = stripTypes(rendered.text, { ...options, sourceMap: true });
+  const fileName = name.endsWith('.tsx') ? 'module.tsx' : 'module.ts';
+  const stripped = stripTypes(rendered.text, { ...options, sourceMap: true }, { fileName, transformers });
   const text = stripped.outputText.slice(0, stripped.outputText.lastIndexOf('//# sourceMappingURL='));
   return { text, map: originalMap(name, rendered, stripped, false) };
 }

@@ -9,6 +9,8 @@ export interface Config {
   readonly options: Ts.CompilerOptions;
   readonly fileNames: string[];
   readonly problems: string[];
+  /** The files of the projects that it refers to, if it has `"files": []` and so only lists those. */
+  readonly parts: string[];
 }
 
 /** Cells are always compiled for the running Node, so what the file's own `target` implies is spelled out. */
@@ -31,6 +33,7 @@ export function readConfig(path: string | undefined, listsFiles: boolean): Confi
   return {
     options: withImplied(parsed?.options ?? {}),
     fileNames: parsed?.fileNames ?? [],
+    parts: parsed?.raw.files?.length === 0 ? (parsed.projectReferences ?? []).map(ts.resolveProjectReferencePath) : [],
     problems: errors
       .filter(({ code }) => !NO_INPUTS.includes(code))
       .map(
@@ -48,14 +51,29 @@ const OBEYED = [
   'strictNullChecks',
 ];
 
-function obeyed(path: string | undefined, names: string[]): Ts.CompilerOptions {
-  const { options } = readConfig(path, false);
-  return Object.fromEntries(names.filter((name) => name in options).map((name) => [name, options[name]]));
-}
+const OBEYED_BY_MODULES = [
+  ...OBEYED,
+  'verbatimModuleSyntax',
+  'jsx',
+  'jsxFactory',
+  'jsxFragmentFactory',
+  'jsxImportSource',
+];
+
+const obeyed = (options: Ts.CompilerOptions, names: string[]): Ts.CompilerOptions =>
+  Object.fromEntries(names.filter((name) => name in options).map((name) => [name, options[name]]));
 
 /** Those of the working folder's file. */
-export const optionsForCells = (): Ts.CompilerOptions => obeyed(`${process.cwd()}/tsconfig.json`, OBEYED);
+export const optionsForCells = (): Ts.CompilerOptions =>
+  obeyed(readConfig(`${process.cwd()}/tsconfig.json`, false).options, OBEYED);
 
-/** Those of the nearest file in the module's folder or above it. */
-export const optionsForModule = (path: string): Ts.CompilerOptions =>
-  obeyed(ts.findConfigFile(dirname(path), ts.sys.fileExists), [...OBEYED, 'verbatimModuleSyntax']);
+/** Those among a project's options. */
+export const optionsForProject = (options: Ts.CompilerOptions): Ts.CompilerOptions =>
+  obeyed(withImplied(options), OBEYED_BY_MODULES);
+
+/** Those of the nearest file in the module's folder or above it, or of the part of that which includes the module. */
+export function optionsForModule(path: string): Ts.CompilerOptions {
+  const nearest = readConfig(ts.findConfigFile(dirname(path), ts.sys.fileExists), false);
+  const part = nearest.parts.map((it) => readConfig(it, true)).find(({ fileNames }) => fileNames.includes(path));
+  return optionsForProject((part ?? nearest).options);
+}

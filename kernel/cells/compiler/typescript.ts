@@ -6,7 +6,14 @@ const loaded = requireCached('typescript');
 export const ts = loaded.exports as typeof TypeScript;
 export const keepBytecode = loaded.keep;
 export type { TypeScript as Ts };
-export { isAssignment, isIncrement, isWrapper, operatorOf, unwrap } from '../../cp/cupyx/jit/typescript.js';
+export {
+  isAssignment,
+  isIncrement,
+  isWrapper,
+  operatorOf,
+  scriptKindOf,
+  unwrap,
+} from '../../cp/cupyx/jit/typescript.js';
 
 loadTypeScript(ts);
 

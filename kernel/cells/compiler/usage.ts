@@ -44,12 +44,16 @@ export function usageIn(bindings: Bindings, file: Ts.SourceFile): ReadonlyMap<Bi
 export const isInInnerFunction = (name: Ts.Node, { declaration }: Binding): boolean =>
   ownerOf(name) !== ownerOf(declaration);
 
+/** It stands for a call of a function that its module imports, as the project's options say. */
+export const isJsx = (node: Ts.Node): boolean => ts.isJsxOpeningLikeElement(node) || ts.isJsxFragment(node);
+
 /** Whether code means the same only where it stands, so that it cannot be compiled again elsewhere. */
 export function isTiedToItsPlace(root: Ts.Node): boolean {
   let isTied = false;
   forEachValue(root, (node) => {
     isTied ||=
       isVar(node) ||
+      isJsx(node) ||
       ts.isAwaitExpression(node) ||
       ts.isYieldExpression(node) ||
       ts.isPrivateIdentifier(node) ||

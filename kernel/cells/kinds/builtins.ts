@@ -11,13 +11,14 @@ import {
   kindOfItem,
   ledgerOf,
   newLedger,
+  noteList,
   notePosition,
   setKindOfAll,
   setKindOfItem,
 } from '../../cp/kinds/items.js';
 import type { FollowedFunction, FollowedMethod } from '../compiler/contract.js';
 import { isBuiltinMethod, isRelay } from './callbacks.js';
-import { noteCopied, noteList, noteParts } from './containers.js';
+import { noteCopied, noteParts } from './containers.js';
 import { entryIterators, kindAt, kindInTurn, peek } from './reads.js';
 
 /** Runs after the call, while the kinds of its arguments are still announced. */

@@ -39,9 +39,12 @@ function ruleOfBuiltin(callback: Callback): ((item: unknown, kind: Kind) => Kind
 function walker(source: unknown, callback: Callback): Relay {
   const results: Kind[] = [];
   const builtin = ruleOfBuiltin(callback);
-  const isKeyed = isMap(source) || isSet(source);
+  const hasKeys = isMap(source);
+  const isKeyed = hasKeys || isSet(source);
   function relay(this: unknown, item: unknown, key: unknown, all: unknown): unknown {
-    const kind = isMap(source) && all ? kindOfItem(source, key, item) : kindInTurn(source, key as number, item);
+    let kind: Kind = UNKNOWN;
+    if (item !== undefined)
+      kind = hasKeys && all ? kindOfItem(source, key, item) : kindInTurn(source, key as number, item);
     putArgument(0, item);
     putArgument(1, key);
     channel.word = (IDLE & ~15) | ANNOUNCED | kind | ((isKeyed && all ? UNKNOWN : INTEGER) << 2);

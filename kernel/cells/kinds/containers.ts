@@ -1,33 +1,11 @@
 /** Notes the kinds in lists and objects that are made from other numbers: literals, spreads and the rest of a pattern. */
 import { type Kind, kindOfValue } from '../../cp/ir/kinds.js';
-import {
-  type Ledger,
-  isList,
-  isTransparent,
-  ledgerOf,
-  newLedger,
-  notePosition,
-  setKindOfItem,
-} from '../../cp/kinds/items.js';
+import { isList, isTransparent, ledgerOf, noteList, setKindOfItem } from '../../cp/kinds/items.js';
 import { kindAt, kindInTurn, peek } from './reads.js';
-
-/** Gives a new list its entries. `kindOf` is asked of every item. */
-export function noteList(list: unknown[], kindOf: (item: unknown, position: number) => Kind): void {
-  let ledger: Ledger | undefined;
-  // The list may be its own source, so its old ledger stays until all is known.
-  const kinds = new Uint8Array(list.length);
-  for (let i = 0; i < list.length; i++) kinds[i] = kindOf(list[i], i);
-  for (let i = 0; i < list.length; i++)
-    if (typeof list[i] === 'number') notePosition((ledger ??= newLedger(list)), i, list[i], kinds[i] as Kind);
-}
 
 /** For a literal with no spread. It has a kind for each item, or one for all. */
 export function noteItems(list: unknown[], kinds: Kind | readonly Kind[]): void {
-  let ledger: Ledger | undefined;
-  for (let i = 0; i < list.length; i++) {
-    if (typeof list[i] !== 'number') continue;
-    notePosition((ledger ??= newLedger(list)), i, list[i], typeof kinds === 'number' ? kinds : kinds[i]);
-  }
+  noteList(list, (_, position) => (typeof kinds === 'number' ? kinds : kinds[position]));
 }
 
 /** One item's kind, or what was spread, in a list of its own. */

@@ -17,9 +17,15 @@ export function raiseInliningLimits(): void {
 /**
  * The same functions, behind one call that has too many targets for V8 to inline. It would otherwise spend longer on
  * compiling them into a hot loop than the loop takes to come to rest, and then throw that code away.
+ *
+ * They take at most five arguments. A rest parameter would be garbage, and a collection while a program makes its first
+ * objects persuades V8 that all later ones will live long.
  */
 export function outOfLine<Functions extends Record<string, (...args: never[]) => unknown>>(all: Functions): Functions {
   const bodies = Object.values(all);
-  const calls = Object.keys(all).map((name, i) => [name, (...args: never[]) => bodies[i](...args)]);
+  const calls = Object.keys(all).map((name, i) => [
+    name,
+    (a: never, b: never, c: never, d: never, e: never) => bodies[i](a, b, c, d, e),
+  ]);
   return Object.fromEntries(calls) as Functions;
 }

@@ -18,12 +18,20 @@ import {
   returnedKind,
   saveArguments,
 } from '../../cp/kinds/channel.js';
-import { blurItems, isList, isTransparent, kindOfItem, setKindOfItem, watchOf } from '../../cp/kinds/items.js';
+import {
+  blurItems,
+  isList,
+  isTransparent,
+  kindOfItem,
+  noteList,
+  setKindOfItem,
+  watchOf,
+} from '../../cp/kinds/items.js';
 import { KINDS } from '../compiler/contract.js';
 import { afterFunction, afterMethod, kindAmong } from './builtins.js';
 import { relay } from './callbacks.js';
-import { type Part, noteItems, noteList, noteParts, noteProperties, noteRest } from './containers.js';
-import { declareKinds, setKindOfGlobal } from './globals.js';
+import { type Part, noteItems, noteParts, noteProperties, noteRest } from './containers.js';
+import { declareKinds, noteAssignments, setKindOfGlobal } from './globals.js';
 import { outOfLine, raiseInliningLimits } from './inlining.js';
 import {
   describeExports,
@@ -37,17 +45,17 @@ import {
 } from './reads.js';
 
 const charged =
-  <Args extends unknown[], Result>(body: (...args: Args) => Result) =>
-  (place: string, ...args: Args): Result => {
+  <A, B, C, D, Result>(body: (a: A, b: B, c: C, d: D) => Result) =>
+  (place: string, a: A, b: B, c: C, d: D): Result => {
     spend(place);
-    return body(...args);
+    return body(a, b, c, d);
   };
 
 const chargedByLength =
-  <Args extends unknown[]>(body: (list: unknown[], ...args: Args) => void) =>
-  (place: string, list: unknown[], ...args: Args): void => {
+  <Given>(body: (list: unknown[], given: Given) => void) =>
+  (place: string, list: unknown[], given: Given): void => {
     spend(place, 1 + (list.length >> 2));
-    body(list, ...args);
+    body(list, given);
   };
 
 /** After a store in `owner[key]`. */
@@ -138,7 +146,7 @@ const lookUps = {
 
 export const kinds = {
   /** Its other arguments are evaluated for their effects. */
-  same: (value: unknown): unknown => value,
+  first: (value: unknown): unknown => value,
   isView: ArrayBuffer.isView,
   isCollection: (owner: unknown): boolean => Array.isArray(owner) || owner instanceof Map || owner instanceof Set,
   viewKind: Symbol('kind'),
@@ -168,7 +176,8 @@ export const kinds = {
   exports: describeExports,
   ofExport: kindOfExport,
   declare,
-  startCell(globals: readonly string[], places: readonly string[]): void {
+  startCell(globals: readonly string[], places: readonly string[], assigned: readonly string[]): void {
+    noteAssignments(assigned);
     declare(globals, places);
     renewBudgets();
     work.beforeCell = work.count;

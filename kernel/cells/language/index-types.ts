@@ -47,7 +47,9 @@ export function typeBrackets(checker: Ts.TypeChecker, internals: Internals, kind
     }
     const items = check();
     const namesMember = items.length === 1 && items[0].isStringLiteral() && owner.getProperty(items[0].value);
-    if (namesMember || !items.every(isIndex)) return asUsual(node, owner, mode);
+    if (namesMember || !items.every((it) => isIndex(it) || isIndex(it.getNonNullableType())))
+      return asUsual(node, owner, mode);
+    items.forEach((it, i) => isIndex(it) || internals.checkNonNullType(it, nodes[i]));
     if (isIncrement(node.parent)) return checker.getNumberType();
     const item = internals.getUnionType(membersOf(owner).map((member) => itemOf(member, items)));
     const isCompound =

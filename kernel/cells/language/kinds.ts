@@ -16,7 +16,13 @@ const KINDS = [
 export type Kind = (typeof KINDS)[number];
 type Name = Kind | 'ArrayLike' | 'MatrixLike' | 'Index' | 'DType' | 'AnyMatrix' | 'AnyArray';
 
-export const membersOf = (type: Ts.Type): Ts.Type[] => (type.isUnion() ? type.types : [type]);
+/** What a value of a type may be. A generic type that is bounded by a union may be any of that union's members. */
+export function membersOf(type: Ts.Type): Ts.Type[] {
+  if (type.isUnion()) return type.types.flatMap(membersOf);
+  const bound = type.flags & (ts.TypeFlags.Instantiable | ts.TypeFlags.Intersection) ? type.getConstraint() : undefined;
+  return bound?.isUnion() ? bound.types : [type];
+}
+
 export const isAny = (type: Ts.Type): boolean => (type.flags & ts.TypeFlags.Any) !== 0;
 
 export class Kinds {
@@ -38,7 +44,7 @@ export class Kinds {
 
   /** A union has no kind. */
   of(type: Ts.Type): Kind | undefined {
-    if (!(type.flags & (ts.TypeFlags.Object | ts.TypeFlags.Intersection | ts.TypeFlags.TypeParameter)))
+    if (!(type.flags & (ts.TypeFlags.Object | ts.TypeFlags.Intersection | ts.TypeFlags.InstantiableNonPrimitive)))
       return undefined;
     if (!this.known.has(type)) {
       // A class that extends itself ends here.
@@ -51,8 +57,10 @@ export class Kinds {
   }
 
   private parentsOf(type: Ts.Type): Ts.Type[] {
-    if (type.isIntersection()) return type.types;
-    if (type.flags & ts.TypeFlags.TypeParameter) return [this.checker.getBaseConstraintOfType(type) ?? []].flat();
+    if (type.isIntersection()) return [...type.types, type.getConstraint() ?? type];
+    if (type.aliasSymbol?.name === 'Readonly') return [...(type.aliasTypeArguments ?? [])];
+    if (type.flags & ts.TypeFlags.InstantiableNonPrimitive)
+      return [this.checker.getBaseConstraintOfType(type) ?? []].flat();
     const declared = (type as Ts.TypeReference).target ?? type;
     return declared.isClassOrInterface() ? this.checker.getBaseTypes(declared) : [];
   }

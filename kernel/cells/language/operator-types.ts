@@ -99,6 +99,7 @@ export function typeOperators(checker: Ts.TypeChecker, internals: Internals, kin
     if (
       operator !== text &&
       !isAny(leftType) &&
+      kinds.of(leftType) !== 'NDArray' &&
       !rebinding.takes(left, leftType, result) &&
       !kinds.takesOperators(leftType)
     ) {

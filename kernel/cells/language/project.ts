@@ -5,29 +5,16 @@
  */
 import { isBuiltin } from 'node:module';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { type Ts, ts } from '../compiler/typescript.js';
-import { typeBuiltIns, typeInteract, typeReads } from './call-types.js';
-import { typeBrackets } from './index-types.js';
+import { type ArrayTypes, LIBRARY_TYPES, PACKAGE, PRELOADED, typeArrays, typePreloaded } from './array-types.js';
 import { type BoundFile, internalsOf } from './internals.js';
-import { Kinds } from './kinds.js';
-import { typeOperators } from './operator-types.js';
-import { typeOptions } from './option-types.js';
-import { Rebinding } from './rebinding.js';
 import { NODE_TYPES, type Settings, modifiedAt, readSettings, stampOf } from './settings.js';
 import { holdCellsWeakly } from './weak-links.js';
 
-const declarationsOf = (module: string): string => fileURLToPath(new URL(`${module}.d.ts`, import.meta.url));
-const PACKAGE = declarationsOf('../../index');
-const PRELOADED = declarationsOf('../preloaded');
-const LIBRARY_TYPES = declarationsOf('./library-types');
-
 export const preludeOf = (folder: string): string => join(folder, '[cell].ts');
 
-export interface Analysis {
+export interface Analysis extends ArrayTypes {
   readonly service: Ts.LanguageService;
-  readonly checker: Ts.TypeChecker;
-  readonly kinds: Kinds;
   readonly settings: Settings;
 }
 
@@ -41,6 +28,8 @@ export class Project {
   private readonly preludes = new Map<string, Map<string, string>>();
   private resolutions = this.freshResolutions();
   private readonly analyses = new WeakMap<Ts.Program, Omit<Analysis, 'settings'>>();
+  /** Symbols of cells outlive a checker. */
+  private readonly rebound = new WeakSet<Ts.Symbol>();
   private cell: Ts.SourceFile | undefined;
 
   private readonly service = ts.createLanguageService({
@@ -138,28 +127,14 @@ export class Project {
   }
 
   private prepare(program: Ts.Program): Omit<Analysis, 'settings'> {
-    const [checker, internals] = [program.getTypeChecker(), internalsOf(program)];
+    const internals = internalsOf(program);
     holdCellsWeakly(internals);
     const { getSourceFile } = program;
     program.getSourceFile = (name) => (name === this.cell?.fileName ? this.cell : getSourceFile(name));
     const { getResolvedSymbol } = internals;
     internals.getResolvedSymbol = (node) => earlierMeanings.get(node) ?? getResolvedSymbol(node);
 
-    const moduleOf = (path: string): Ts.Symbol => {
-      const file = getSourceFile(path);
-      if (!file) throw new Error(`${path} is missing; run cupola setup`);
-      return checker.getSymbolAtLocation(file)!;
-    };
-    for (const symbol of checker.getExportsOfModule(moduleOf(PRELOADED)))
-      internals.globals.set(symbol.escapedName, symbol);
-    const kinds = new Kinds(checker, moduleOf(LIBRARY_TYPES));
-    const rebinding = new Rebinding(checker, internals, kinds);
-    typeOperators(checker, internals, kinds, rebinding);
-    typeBrackets(checker, internals, kinds);
-    typeBuiltIns(program, internals, kinds, rebinding);
-    typeOptions(checker, internals, kinds);
-    typeReads(checker, internals, kinds);
-    typeInteract(checker, internals);
-    return { service: this.service, checker, kinds };
+    typePreloaded(program);
+    return { service: this.service, ...typeArrays(program, LIBRARY_TYPES, this.rebound) };
   }
 }

@@ -8,9 +8,6 @@ import { type Kinds, isAny, membersOf } from './kinds.js';
 
 const { NumberLike, Null, Undefined, Never } = ts.TypeFlags;
 
-/** Symbols of cells outlive a checker. */
-const rebound = new WeakSet<Ts.Symbol>();
-
 function isUnannotated(declaration: Ts.Declaration | undefined): boolean {
   if (!declaration || declaration.getSourceFile().isDeclarationFile) return false;
   const { type, initializer } = rootOf(declaration) as Partial<Ts.VariableDeclaration>;
@@ -24,10 +21,11 @@ export class Rebinding {
     private readonly checker: Ts.TypeChecker,
     private readonly internals: Internals,
     private readonly kinds: Kinds,
+    readonly rebound: WeakSet<Ts.Symbol>,
   ) {
     const { checkIdentifier, checkPropertyAccessExpression, checkReferenceAssignment } = internals;
     const unlessRebound = (node: Ts.Expression, type: Ts.Type): Ts.Type =>
-      rebound.has(this.ownerOf(node)!) ? checker.getAnyType() : type;
+      this.isRebound(node) ? checker.getAnyType() : type;
     internals.checkIdentifier = (node, mode) => unlessRebound(node, checkIdentifier(node, mode));
     internals.checkPropertyAccessExpression = (node, ...rest) =>
       unlessRebound(node, checkPropertyAccessExpression(node, ...rest));
@@ -35,6 +33,10 @@ export class Rebinding {
       this.takes(target, internals.checkExpression(target), value)
         ? value
         : checkReferenceAssignment(target, value, mode);
+  }
+
+  isRebound(place: Ts.Expression): boolean {
+    return this.rebound.has(this.ownerOf(place)!);
   }
 
   /** The variable or property that a checked expression names, or is an item of. */
@@ -64,7 +66,7 @@ export class Rebinding {
     if (list && list.getProperty('BYTES_PER_ELEMENT')) return kinds.of(value) === 'NDArray';
     const owner = this.ownerOf(place);
     if (!isUnannotated(owner?.valueDeclaration)) return false;
-    rebound.add(owner!);
+    this.rebound.add(owner!);
     return true;
   }
 }

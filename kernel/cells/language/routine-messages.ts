@@ -2,7 +2,6 @@
 import { likelyKeyword } from '../../cp/ir/spelling.js';
 import { type Ts, ts } from '../compiler/typescript.js';
 import { type Call, isCall, nodeAt } from './positions.js';
-import type { Analysis } from './project.js';
 import { keywordsOf, optionsOf, signatureTexts, typeText } from './signatures.js';
 
 function keywordMessage(checker: Ts.TypeChecker, keywords: Ts.Type, given: Ts.Type): string | undefined {
@@ -23,7 +22,7 @@ function keywordMessage(checker: Ts.TypeChecker, keywords: Ts.Type, given: Ts.Ty
 
 /** Undefined if the error at this place is about none of those. */
 export function routineMessage(
-  { checker }: Analysis,
+  checker: Ts.TypeChecker,
   file: Ts.SourceFile,
   start: number,
   length: number,

@@ -17,7 +17,7 @@ export interface Settings {
 }
 
 /** How cells run is not the user's to choose. */
-const FIXED: Ts.CompilerOptions = {
+export const FIXED: Ts.CompilerOptions = {
   module: ts.ModuleKind.Preserve,
   moduleResolution: ts.ModuleResolutionKind.Bundler,
   customConditions: ['node'],
@@ -30,7 +30,7 @@ const FIXED: Ts.CompilerOptions = {
   noEmit: true,
 };
 
-const DEFAULTS: Ts.CompilerOptions = { lib: ['lib.esnext.d.ts'], types: [], allowJs: true };
+export const DEFAULTS: Ts.CompilerOptions = { lib: ['lib.esnext.d.ts'], types: [], allowJs: true };
 
 export const NODE_TYPES = join(
   dirname(createRequire(import.meta.url).resolve('@types/node/package.json')),

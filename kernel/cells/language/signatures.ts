@@ -111,7 +111,10 @@ function textsOf(checker: Ts.TypeChecker, signature: Ts.Signature): string[] {
     if (isRest) return `...${name}: ${text.includes(' ') ? `(${text})` : text}[]`;
     return `${name}${isOptional ? '?' : ''}: ${text}`;
   };
-  const result = briefText(checker, signature.getReturnType());
+  // A list that follows the arguments is shown by its items.
+  const returned = signature.getReturnType();
+  const apparent = checker.getApparentType(returned);
+  const result = briefText(checker, checker.isArrayType(apparent) ? apparent : returned);
   return parameterListsOf(checker, signature).map((list) => `(${list.map(written).join(', ')}): ${result}`);
 }
 

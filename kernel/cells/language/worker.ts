@@ -1,10 +1,9 @@
 /** Starts the language service's thread. */
-import { getPriority, setPriority } from 'node:os';
+import { lowerThreadPriority } from '../../system/platform/processes.js';
 
 /** Enough for cells to come first where cores are few, and little enough for help to arrive on a busy machine. */
 const NICENESS = 5;
 
-// Only on Linux does a priority belong to one thread.
-if (process.platform === 'linux') setPriority(Math.min(19, getPriority() + NICENESS));
+lowerThreadPriority(NICENESS);
 await import('./internals.js');
 await import('./serve.js');

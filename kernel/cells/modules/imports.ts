@@ -7,6 +7,7 @@ import * as cupola from '../../index.js';
 import { defineGlobal } from '../globals.js';
 import { linkKindOfGlobal } from '../kinds/globals.js';
 import { kindOfExport } from '../kinds/reads.js';
+import { isTypeScript } from './extensions.js';
 
 type Exports = Record<string, unknown>;
 
@@ -57,7 +58,7 @@ export const cellRequire = Object.assign(
   (specifier: string): unknown => {
     if (specifier === 'cupola') return cupola;
     const path = resolveRequired(specifier);
-    if (/\.m?ts$/.test(path)) throw new TypeError(`require cannot load TypeScript; write import … from '${specifier}'`);
+    if (isTypeScript(path)) throw new TypeError(`require cannot load TypeScript; write import … from '${specifier}'`);
     return requireHere()(path);
   },
   {

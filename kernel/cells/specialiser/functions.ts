@@ -1,6 +1,6 @@
 /** The source behind a loop or a function, and the variables that a function closes over. */
 import { scopesOf } from '../../cp/cupyx/jit/closures.js';
-import { type Source, accessorName } from '../../cp/cupyx/jit/sources.js';
+import { type Source, accessorName, originOf } from '../../cp/cupyx/jit/sources.js';
 import { type FunctionNode, fileOf, parseFunction } from '../../cp/cupyx/jit/translate/syntax.js';
 import { type Binding, Bindings } from '../compiler/bindings.js';
 import { kindName } from '../compiler/contract.js';
@@ -76,7 +76,7 @@ const byFunction = new WeakMap<object, Written<FunctionNode> | undefined>();
 /** Undefined unless the function is in cell syntax, and can be inlined. */
 export function writtenOf(subject: object): Written<FunctionNode> | undefined {
   if (!byFunction.has(subject)) {
-    const isMarked = Function.prototype.toString.call(subject).includes('"source ');
+    const isMarked = originOf(Function.prototype.toString.call(subject)) !== undefined;
     const { node, source } = (isMarked && parseFunction(subject as () => void)) || {};
     if (node && source && !byNode.has(node)) byNode.set(node, describe(unitOf(source), node));
     byFunction.set(subject, node && byNode.get(node));

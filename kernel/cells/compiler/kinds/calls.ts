@@ -132,8 +132,12 @@ function followBuiltin(
     const isSeveral = !isSingle && args.nodes.some((each) => mayBeNumber(each) || ts.isSpreadElement(each));
     if (!adds || !(isSingle || isSeveral)) return kinds.budgeted(place, note);
     const kind = isSingle ? added.get(last)! : String(UNKNOWN);
-    const isNumber = isSingle ? code`typeof ${args.valueAt(last)} === "number" && ` : '';
-    return kinds.budgeted(place, note, [isNumber, blurred(place, owner, kind, [call('isCollection', owner), ' && '])]);
+    const tests = args.nodes.flatMap((each, i): Code[] => {
+      if (ts.isSpreadElement(each)) return ['true'];
+      return mayBeNumber(each) && (!isSingle || i === last) ? [code`typeof ${args.valueAt(i)} === "number"`] : [];
+    });
+    const blur = blurred(place, owner, kind);
+    return kinds.budgeted(place, note, code`${call('isCollection', owner)} && (${joined(tests, ' || ')}) && ${blur}`);
   };
 }
 

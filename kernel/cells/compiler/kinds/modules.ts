@@ -1,7 +1,7 @@
 /** Takes kinds across `import` and `export`. A module tells the runtime of its exports, by its own namespace object. */
 import { type Binding, identifiersOf } from '../bindings.js';
 import { type Code, code, joined } from '../code.js';
-import { KINDS, RUNTIME, SELF, kindName } from '../contract.js';
+import { KINDS, RUNTIME, kindName } from '../contract.js';
 import { type Ts, hasModifier, ts } from '../typescript.js';
 import { mayBeNumber } from './forms.js';
 import { type Tracker, call } from './tracker.js';
@@ -53,7 +53,7 @@ export class ModuleLinks {
   }
 
   /** What goes before the module's statements, and what goes after them. Ask once they have been emitted. */
-  frame(): [opening: Code, closing: Code] {
+  frame(self: string): [opening: Code, closing: Code] {
     const { kinds, file } = this;
     const named = file.statements.flatMap((statement) => this.exportsOf(statement));
     const others = file.statements.flatMap((statement) =>
@@ -76,7 +76,7 @@ export class ModuleLinks {
         shadows.length > 0 ? `var ${shadows.join(', ')};` : '',
         tells ? code`${call('exports', `${RUNTIME}Self`, code`{ ${joined(getters, ', ')} }`, ...others)};` : '',
       ],
-      [imports, tells ? `import * as ${RUNTIME}Self from "${SELF}";` : ''],
+      [imports, tells ? `import * as ${RUNTIME}Self from ${JSON.stringify(self)};` : ''],
     ];
   }
 }

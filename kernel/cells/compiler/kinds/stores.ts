@@ -19,8 +19,8 @@ import {
 import { updatedKind } from './variables.js';
 
 /** What a resting place does after it has put a number into a list, a map or an object by a computed key. */
-export const blurred = (place: string, owner: Code, kind: Code, guard: Code = ''): Code =>
-  code`(${place}.owner === ${owner} && ${place}.kind === ${kind} || ${guard}${place}.move(${owner}, ${kind}))`;
+export const blurred = (place: string, owner: Code, kind: Code): Code =>
+  code`(${place}.owner === ${owner} && ${place}.kind === ${kind} || ${place}.move(${owner}, ${kind}))`;
 
 /** Notes a store that has been made. `blur` is the kind that a resting place reports. */
 function noted(kinds: Tracker, target: Ts.AccessExpression, owner: Code, key: Code, kind: Code, blur: Code): Code {

@@ -55,7 +55,7 @@ const partsOf = (emitted: Code): readonly Code[] => sequences.get(emitted as obj
 export function followedBy(emitted: Code, ...effects: Code[]): Code {
   if (effects.length === 0) return emitted;
   const parts = [...partsOf(emitted), ...effects];
-  const sequence = call('same', ...parts);
+  const sequence = call('first', ...parts);
   sequences.set(sequence as object, parts);
   return sequence;
 }
@@ -93,6 +93,8 @@ export class Tracker {
   readonly views: Views;
   /** The cells' variables whose kinds this cell reads or sets. */
   readonly globals = new Set<string>();
+  /** Those of them that it declares or assigns. */
+  readonly assigned = new Set<string>();
   /** The budgets that the code draws on. */
   readonly places = new Set<string>();
   /** The temporary in which a call or a wait is to leave its result's kind. */
@@ -287,12 +289,8 @@ export class Tracker {
 
   private plant(form: Form, node: Ts.Node): KindCode {
     switch (form.is) {
-      case 'branch': {
-        const taken = this.rewriter.temporary();
-        const parts = form.parts.map((part) => this.of(part));
-        form.parts.forEach((part, i) => this.hook(part, (emitted) => code`(0, ${taken} = ${i}, ${emitted})`));
-        return built(parts, ([first, second]) => code`(${taken} === 0 ? ${first} : ${second})`);
-      }
+      case 'branch':
+        return this.ofBranch(form.parts);
       case 'power': {
         const parts = form.parts.map((part) => this.of(part));
         const exponent = this.numberOf(form.parts[1]);
@@ -321,12 +319,30 @@ export class Tracker {
     }
   }
 
+  /**
+   * Each branch settles its own kind where that is cheap. A temporary that one branch sets and a later test reads would
+   * be live throughout the loop, for all that V8 can tell.
+   */
+  private ofBranch(branches: readonly Ts.Node[]): KindCode {
+    const name = this.rewriter.temporary();
+    const parts = branches.map((branch) => this.of(branch));
+    const isCheap = parts.every((part) => part.isStable);
+    branches.forEach((branch, i) =>
+      this.hook(branch, (emitted) =>
+        isCheap && this.analysis.fixedKind(branch) === undefined
+          ? followedBy(emitted, code`${name} = ${parts[i].code}`)
+          : code`(0, ${name} = ${isCheap ? parts[i].code : String(i)}, ${emitted})`,
+      ),
+    );
+    return isCheap ? stable(name) : built(parts, ([first, second]) => code`(${name} === 0 ? ${first} : ${second})`);
+  }
+
   /** A node's value, if that is a number. It keeps no object alive. */
   private numberOf(node: Ts.Node): Code {
     const again = this.again(node);
     if (again) return again;
     const name = this.capture(node);
-    this.hook(node, (emitted) => followedBy(emitted, `typeof ${name} === "number" || (${name} = NaN)`));
+    this.hook(node, (emitted) => followedBy(emitted, `typeof ${name} === "number" || (${name} = null)`));
     return name;
   }
 
@@ -345,11 +361,11 @@ export class Tracker {
         (others, [test], i) => (test ? code`(${test} ? ${codes[i]} : ${others})` : codes[i]),
         String(UNKNOWN),
       );
-    return built(
-      cases.map(([, kind]) => kind),
-      choose,
-      false,
-    );
+    const parts = cases.map(([, kind]) => kind);
+    const kind = built(parts, choose, false);
+    if (!cases.every(([test, { isStable }]) => test && isStable)) return kind;
+    this.hook(node, (emitted) => followedBy(emitted, code`${result} = ${kind.code}`));
+    return stable(result);
   }
 
   /** Looks up `owner[key]`. `isAtHand` says that `owner` is cheap enough to evaluate without a budget. */
@@ -389,7 +405,11 @@ export class Tracker {
   /** The name of the variable that holds a variable's kind, if it has one. */
   shadowOf(name: Ts.Identifier): string | undefined {
     const { facts } = this.rewriter;
-    if (facts.isGlobal(name)) return (this.globals.add(name.text), kindName(name.text));
+    if (facts.isGlobal(name)) {
+      this.globals.add(name.text);
+      if (!isReference(name) || writeTo(name) !== undefined) this.assigned.add(name.text);
+      return kindName(name.text);
+    }
     const binding = facts.bindings.resolve(name);
     return binding && this.hasShadow(binding) ? kindName(name.text) : undefined;
   }
