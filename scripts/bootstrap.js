@@ -29,6 +29,9 @@ function installPackages(lastAttempt) {
   run('npm', ['ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund', '--loglevel=error', ...undone]);
 }
 
+/** Two commits can have one version number. This tells their builds apart; see kernel/system/paths.ts. */
+export const sourceId = () => fingerprintOf(['CMakeLists.txt', 'kernel', 'native', 'requirements'], []).slice(0, 12);
+
 export function bootstrap() {
   if (!Reflect.get(process.features, 'require_module')) {
     throw new Error(`Node ${process.versions.node} is too old; get 20.19, 22.13 or later from https://nodejs.org`);
@@ -45,14 +48,12 @@ export function bootstrap() {
   const files = ['package-lock.json'];
   step({ name: 'npm', title: 'installing npm packages', files, product: packageScript('typescript') }, installPackages);
   const inputs = ['kernel', 'tsconfig.json', 'scripts/dev/bundle.js'];
-  step({ name: 'typescript', title: 'compiling TypeScript', files: inputs, product: dist }, () => {
+  step({ name: 'typescript', title: 'compiling TypeScript', files: inputs, product: dist, isRelocatable: true }, () => {
     rmSync(dist, { recursive: true, force: true });
     run(process.execPath, [packageScript('typescript/bin/tsc'), '--noCheck']);
     run(process.execPath, ['scripts/dev/bundle.js', dist]);
   });
-  // Two commits can have one version number. This tells their builds apart; see kernel/system/paths.ts.
-  const sources = fingerprintOf(['CMakeLists.txt', 'kernel', 'native', 'requirements'], []);
-  writeIfChanged(join(dist, 'source-id'), sources.slice(0, 12));
+  writeIfChanged(join(dist, 'source-id'), sourceId());
 }
 
 /** The whole set-up, with NVIDIA's libraries, the stand-in driver and the Python peers. */

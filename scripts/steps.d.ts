@@ -8,6 +8,8 @@ export interface Step {
   settings?: unknown[];
   /** A path that the step creates. */
   product: string;
+  /** The product still works after the folder has moved. */
+  isRelocatable?: boolean;
 }
 
 /** How the last attempt at a step ended, unless it finished. */

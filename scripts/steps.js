@@ -47,9 +47,9 @@ export function stepsIn(folder) {
   const stampOf = (/** @type {string} */ name) => join(folder, 'stamps', name);
 
   /** @type {import('./steps.js').Steps['step']} */
-  function step({ name, title, files = [], settings = [], product }, action) {
-    // Products hold their own paths, so they are made again after a move.
-    const fingerprint = fingerprintOf(files, [join(folder, '../'), settings]);
+  function step({ name, title, files = [], settings = [], product, isRelocatable }, action) {
+    // Most products hold their own paths, so they are made again after a move.
+    const fingerprint = fingerprintOf(files, [isRelocatable || join(folder, '../'), settings]);
     const isDone = () => existsSync(product) && textOf(stampOf(name)) === fingerprint;
     if (isDone()) return;
     withLock(folder, () => {

@@ -2,11 +2,14 @@
 import { existsSync, mkdirSync, readdirSync, rmSync, rmdirSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { textOf, writeIfChanged } from '../../scripts/steps.js';
-import { dataDir, packageDir, pythonDir, userDataHome } from '../system/paths.js';
+import { dataDir, packageDir, pythonDir } from '../system/paths.js';
+import { userJupyterDir } from '../system/platform/folders.js';
 import { messageOf } from '../cp/ir/errors.js';
 import { copyFile, filesBelow } from './files.js';
+import { addPythonPackage, removePythonPackage, siteOf } from './python-package.js';
 import { builtExtensionDir } from './setup/extension.js';
 import { outputOf } from './setup/prerequisites.js';
+import { provideWidgets } from './setup/python.js';
 
 export interface Destination {
   user?: boolean;
@@ -24,7 +27,7 @@ export function resolveDestination({ sysPrefix, prefix }: Destination): string {
     if (!active) throw new Error('--sys-prefix needs python3 on PATH; activate an environment, or use --prefix DIR');
     return jupyterDirOf(active);
   }
-  return resolve(process.env.JUPYTER_DATA_DIR || join(userDataHome(), 'jupyter'));
+  return resolve(process.env.JUPYTER_DATA_DIR || userJupyterDir());
 }
 
 /** Paths below a Jupyter data folder. */
@@ -132,7 +135,17 @@ export const install = (jupyterDir: string, destination: Destination): string[] 
     installInto(jupyterDir);
     const added = ['the kernel', 'the extension'];
     if ([jupyterDir, ...searchedFolders(destination)].some(hasOwnWidgets)) return added;
-    copyExtension(join(jupyterDirOf(pythonDir), WIDGETS), join(jupyterDir, WIDGETS));
+    const widgets = join(jupyterDirOf(pythonDir), WIDGETS);
+    try {
+      provideWidgets(widgets);
+    } catch (error) {
+      console.error(
+        `cupola: the widgets' front end could not be fetched: ${messageOf(error)}. ` +
+          'Sliders show as text until you run `pip install jupyterlab_widgets` for that Jupyter',
+      );
+      return added;
+    }
+    copyExtension(widgets, join(jupyterDir, WIDGETS));
     return [...added, "the widgets' front end"];
   });
 
@@ -150,3 +163,16 @@ export const uninstallFrom = (jupyterDir: string): string[] =>
     for (const folder of [dirname(at(SPEC)), ...created].sort((a, b) => b.length - a.length)) removeIfEmpty(folder);
     return parts.map(({ name }) => name);
   });
+
+/** Returns the folder that it wrote to, if the destination has a Python. */
+export function installForPython(destination: Destination): string | undefined {
+  const site = siteOf(destination);
+  if (site) explainingRefusal(site, () => addPythonPackage(site));
+  return site;
+}
+
+/** Returns the folder that held something to remove. */
+export function uninstallForPython(destination: Destination): string | undefined {
+  const site = siteOf(destination);
+  return site && explainingRefusal(site, () => removePythonPackage(site)) ? site : undefined;
+}

@@ -5,6 +5,7 @@ import { installDebuggee } from '../cells/debugger/debuggee.js';
 import { loadCompiler, warmCompiler } from '../cells/evaluate.js';
 import { replaceExit } from '../cells/exit.js';
 import { guardHeap } from '../cells/heap-guard.js';
+import { extendToWorkers } from '../cells/modules/workers.js';
 import { Session } from '../cells/session.js';
 import { describeDevice } from '../cp/backend/backend.js';
 import { readManifest } from '../system/paths.js';
@@ -56,6 +57,7 @@ export function serveCells(io: IoClient): void {
   const session = new Session(terminal);
   io.followChildren(() => (session.output instanceof Publisher ? session.output.owner : undefined));
   stopChildrenToo((others) => io.post({ kind: 'child', others }));
+  extendToWorkers();
   replaceExit((error) => session.exit(error));
   guardHeap();
   process.on('exit', cleanUpAfterTermination);

@@ -4,8 +4,13 @@ import { join } from 'node:path';
 import { writeIfChanged } from '../../scripts/steps.js';
 import { pythonDir } from '../system/paths.js';
 
-/** JupyterLab drops completions that take over a second, as a new kernel's first may. The user's settings come first. */
-const DEFAULTS = { '@jupyterlab/completer-extension:manager': { providerTimeout: 30_000 } };
+/** The user's settings come first. */
+const DEFAULTS = {
+  // JupyterLab drops completions that take over a second, as a new kernel's first may.
+  '@jupyterlab/completer-extension:manager': { providerTimeout: 30_000 },
+  // The file browser would open a page of the manual as source text.
+  '@jupyterlab/docmanager-extension:plugin': { defaultViewers: { markdown: 'Markdown Preview' } },
+};
 
 export function configureLab(): void {
   // JupyterLab runs scripts of its own with Node, which would take them for modules of the package around them.

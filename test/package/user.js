@@ -38,8 +38,9 @@ export class User {
   }
 
   /** Starts a command in a process group of its own. */
-  start(cwd, command, env = {}) {
-    const [program, ...args] = unprivileged(...command);
+  start(cwd, command, { PATH = this.env.PATH, ...env } = {}) {
+    // Only the command itself gets the PATH, which may lack the programs that start it.
+    const [program, ...args] = unprivileged('env', `PATH=${PATH}`, ...command);
     const child = spawn(program, args, {
       cwd,
       env: { ...this.env, ...env },

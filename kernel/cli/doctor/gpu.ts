@@ -1,6 +1,8 @@
 /** The findings about the GPUs, their driver and NVIDIA's libraries. */
 import { spawnSync } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
+import { LOADER_PATH } from '../../system/platform/libraries.js';
+import { HOW_TO_INSTALL } from '../../system/platform/packages.js';
 import { hasDriverFiles } from '../../cp/backend/cuda/locate.js';
 import { messageOf } from '../../cp/ir/errors.js';
 import { type Finding, check } from './finding.js';
@@ -10,12 +12,12 @@ export type LibraryName = (typeof LIBRARIES)[number];
 
 const IN_A_CONTAINER = 'in a container, pass the GPU in (`docker run --gpus all`)';
 const INSTALL_DRIVER =
-  "to use an NVIDIA GPU, install NVIDIA's driver (Ubuntu: `sudo ubuntu-drivers install`; elsewhere: " +
-  `https://www.nvidia.com/drivers), reboot, and run \`cupola setup\`; ${IN_A_CONTAINER}`;
+  `to use an NVIDIA GPU, install NVIDIA's driver (${HOW_TO_INSTALL.nvidiaDriver}), ` +
+  `reboot, and run \`cupola setup\`; ${IN_A_CONTAINER}`;
 
 /** By the status with which the driver refuses to start. */
 const REMEDIES: Record<number, string> = {
-  34: "this libcuda is a toolkit's stub; take its folder off LD_LIBRARY_PATH and CUPOLA_CUDA_PATH",
+  34: `this libcuda is a toolkit's stub; take its folder off ${LOADER_PATH} and CUPOLA_CUDA_PATH`,
   100: `check that \`nvidia-smi\` lists a GPU and that CUDA_VISIBLE_DEVICES does not hide it; ${IN_A_CONTAINER}`,
   803: "the driver's library does not match its kernel module; reboot, and if that does not help, install the driver again",
   804: "this GPU cannot use the cuda-compat package's libcuda; take it off the loader's path, and update the driver",
@@ -56,7 +58,7 @@ function tryLibraries(names: readonly LibraryName[]): Finding[] {
   if (!name) return findings;
   const detail =
     `its first use ends the process (${signal ?? `status ${status}`}); take other copies of it off CUPOLA_CUDA_PATH ` +
-    'and LD_LIBRARY_PATH, and run `cupola setup --cuda`';
+    `and ${LOADER_PATH}, and run \`cupola setup --cuda\``;
   return [...findings, { name, status: 'error', detail }, ...tryLibraries(rest)];
 }
 

@@ -6,15 +6,14 @@ import { delimiter, join } from 'node:path';
 import { run, textOf, writeIfChanged } from '../../../scripts/steps.js';
 import { generateLoopTable } from '../../cp/backend/cpu/loop-table.js';
 import { headerFolders } from '../../cp/backend/cuda/locate.js';
+import { sourceBuild } from '../../system/binaries.js';
 import {
-  addonPath,
   buildDir,
   compilerCommand,
   nativeBuildDir,
   nativeSourceDir,
   packageDir,
   vendorDir,
-  xsfDir,
 } from '../../system/paths.js';
 import { hasBuildTool, hasCmake } from './prerequisites.js';
 import { installRequirements, pythonBin } from './python.js';
@@ -48,14 +47,14 @@ export function buildAddons(forTests: boolean, cudaMajor: number | undefined): v
   const definitions = [
     `--CDCUPOLA_GENERATED_DIR=${generatedDir}`,
     `--CDCUPOLA_DUCC_DIR=${join(vendorDir, 'fft/src')}`,
-    `--CDCUPOLA_XSF_DIR=${xsfDir}`,
+    `--CDCUPOLA_XSF_DIR=${sourceBuild.xsf}`,
     `--CDCUPOLA_CUDA_INCLUDE=${headers?.join(';') ?? 'OFF'}`,
     `--CDCUPOLA_TESTING=${forTests ? 'ON' : 'OFF'}`,
   ];
   const files = ['CMakeLists.txt', 'native', 'requirements/xsf.txt', ...(forTests ? ['test/standin/driver'] : [])];
   const settings = [generated, definitions, compilerCommand()];
   const title = 'building the native addons (a few minutes)';
-  step({ name: 'addons', title, files, settings, product: addonPath('core') }, (lastAttempt) => {
+  step({ name: 'addons', title, files, settings, product: sourceBuild.addon('core') }, (lastAttempt) => {
     if (!hasCmake() || !hasBuildTool()) installRequirements('cmake', 'installing CMake and Ninja', 'cmake');
     mkdirSync(generatedDir, { recursive: true });
     for (const [name, text] of Object.entries(generated)) writeIfChanged(join(generatedDir, name), text);
@@ -67,7 +66,7 @@ export function buildAddons(forTests: boolean, cudaMajor: number | undefined): v
     if (mayBeTorn || textOf(record) !== configuration) rmSync(nativeBuildDir, { recursive: true, force: true });
     writeIfChanged(record, configuration);
     // One from an earlier build would no longer match the sources.
-    if (!headers) for (const name of ['cuda', 'nvml'] as const) rmSync(addonPath(name), { force: true });
+    if (!headers) for (const name of ['cuda', 'nvml'] as const) rmSync(sourceBuild.addon(name), { force: true });
     configureAndBuild(definitions);
   });
 }

@@ -1,5 +1,12 @@
 /** Chooses the release of NVIDIA's libraries that the machine can run, and installs it where none is at hand. */
-import { hasDriverFiles, headerFolders, libraryCandidates, wheelSetOf } from '../../cp/backend/cuda/locate.js';
+import { libraryFile } from '../../system/platform/libraries.js';
+import {
+  DRIVER_LIBRARY,
+  hasDriverFiles,
+  headerFolders,
+  libraryCandidates,
+  wheelSetOf,
+} from '../../cp/backend/cuda/locate.js';
 import { MAJORS, type Machine, runnableMajors } from '../../cp/backend/cuda/releases.js';
 import { outputOf } from './prerequisites.js';
 import { python, vendorWheels } from './python.js';
@@ -22,15 +29,15 @@ count = 0 if driver.cuInit(0) else ask(driver.cuDeviceGetCount)
 print(json.dumps({"driverVersion": ask(driver.cuDriverGetVersion), "gpus": [describe(i) for i in range(count)]}))`;
 
 function describeMachine(): Machine | undefined {
-  for (const path of hasDriverFiles() ? libraryCandidates('libcuda.so.1') : []) {
+  for (const path of hasDriverFiles() ? libraryCandidates(DRIVER_LIBRARY) : []) {
     const output = outputOf(python, ['-c', PROBE, path]);
     if (output) return JSON.parse(output) as Machine;
   }
 }
 
 function hasToolkit(major: number): boolean {
-  const has = (stem: string): boolean => libraryCandidates(`${stem}.so.${major}`).length > 1;
-  return headerFolders(major) !== undefined && has('libnvrtc') && has('libcublas');
+  const has = (name: string): boolean => libraryCandidates(libraryFile(name, major)).length > 1;
+  return headerFolders(major) !== undefined && has('nvrtc') && has('cublas');
 }
 
 /** The release to use, and whether from wheels. With no driver there is one only on request. Throws if none can run. */

@@ -24,17 +24,28 @@ export function buildExtension(): void {
     'extension/package.json',
     'extension/tsconfig.json',
     'kernel/inspector/messages.ts',
+    'kernel/display/plot/space/view',
   ];
-  step({ name: 'extension', title: 'building the JupyterLab extension', files, product: builtExtensionDir }, () => {
-    for (const folder of [join(sourceDir, 'lib'), builtExtensionDir]) rmSync(folder, { recursive: true, force: true });
-    run(process.execPath, ['node_modules/typescript/bin/tsc', '--project', sourceDir, '--noCheck']);
-    const core = 'node_modules/@jupyterlab/core-meta/core.package.json';
-    run(process.execPath, [
-      'node_modules/@jupyter/builder/lib/build-labextension.js',
-      '--core-package-file',
-      core,
-      sourceDir,
-    ]);
-  });
+  step(
+    {
+      name: 'extension',
+      title: 'building the JupyterLab extension',
+      files,
+      product: builtExtensionDir,
+      isRelocatable: true,
+    },
+    () => {
+      for (const folder of [join(sourceDir, 'lib'), builtExtensionDir])
+        rmSync(folder, { recursive: true, force: true });
+      run(process.execPath, ['node_modules/typescript/bin/tsc', '--project', sourceDir, '--noCheck']);
+      const core = 'node_modules/@jupyterlab/core-meta/core.package.json';
+      run(process.execPath, [
+        'node_modules/@jupyter/builder/lib/build-labextension.js',
+        '--core-package-file',
+        core,
+        sourceDir,
+      ]);
+    },
+  );
   packCourse();
 }

@@ -2,10 +2,11 @@
 import { lstatSync, mkdirSync, readFileSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { type UnzipFileInfo, unzipSync } from 'fflate';
-import { run } from '../../../scripts/steps.js';
+import { type Step, run } from '../../../scripts/steps.js';
 import { pythonDir, vendorDir } from '../../system/paths.js';
+import { HEADER_WHEEL_TAG } from '../../system/platform/packages.js';
 import { requirePython } from './prerequisites.js';
-import { step } from './steps.js';
+import { hasRun, step } from './steps.js';
 
 export const pythonBin = join(pythonDir, 'bin');
 export const python = join(pythonBin, 'python');
@@ -23,13 +24,24 @@ export function createEnvironment(): void {
   });
 }
 
+function installInEnvironment(description: Step, args: string[]): void {
+  // pip takes a package that it has half unpacked for installed.
+  step(description, (lastAttempt) => pip('install', ...(lastAttempt ? ['--ignore-installed'] : []), ...args));
+}
+
 /** Installs `requirements/<name>.txt` into the environment. `program` is a command that it brings. */
 export function installRequirements(name: string, title: string, program: string): void {
   const file = `requirements/${name}.txt`;
-  step({ name, title, files: [file], product: join(pythonBin, program) }, (lastAttempt) =>
-    // pip takes a package that it has half unpacked for installed.
-    pip('install', ...(lastAttempt ? ['--ignore-installed'] : []), '-r', file),
-  );
+  installInEnvironment({ name, title, files: [file], product: join(pythonBin, program) }, ['-r', file]);
+}
+
+/** Installs the widgets' front end at `product`, unless it has come with JupyterLab. */
+export function provideWidgets(product: string): void {
+  if (hasRun('lab')) return;
+  createEnvironment();
+  const file = 'requirements/lab.txt';
+  const description = { name: 'widgets', title: "fetching the widgets' front end", files: [file], product };
+  installInEnvironment(description, ['--no-deps', '-c', file, 'jupyterlab-widgets']);
 }
 
 function vendor(name: string, title: string, fetch: (file: string, folder: string) => void): void {
@@ -58,11 +70,11 @@ export function vendorSource(name: string, title: string, packageName: string): 
   });
 }
 
-/** Unpacks one folder of the one wheel of `requirements/<name>.txt`. It holds only text, so any machine takes the same wheel. */
+/** Unpacks one folder of the one wheel of `requirements/<name>.txt`. */
 export function vendorHeaders(name: string, title: string, inside: string): void {
   vendor(name, title, (file, folder) => {
     const wheel = join(folder, 'wheel');
-    const tags = ['--only-binary', ':all:', '--python-version', '3.12', '--platform', 'manylinux2014_x86_64'];
+    const tags = ['--only-binary', ':all:', '--python-version', '3.12', '--platform', HEADER_WHEEL_TAG];
     pip('download', '--no-deps', ...tags, '--dest', wheel, '-r', file);
     const archive = join(wheel, readdirSync(wheel)[0]);
     const wanted = (entry: UnzipFileInfo): boolean => entry.name.startsWith(`${inside}/`) && entry.name.endsWith('.h');
