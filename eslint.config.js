@@ -3,7 +3,15 @@ import globals from 'globals';
 import tseslint from 'typescript-eslint';
 
 /** Imports point one way. Each folder may import only from those in later rows of its list. */
-const KERNEL_LAYERS = [['cli'], ['jupyter', 'cells'], ['display', 'inspector'], ['portable'], ['cp'], ['system']];
+const KERNEL_LAYERS = [
+  ['cli'],
+  ['jupyter', 'cells'],
+  ['python'],
+  ['display', 'inspector'],
+  ['portable'],
+  ['cp'],
+  ['system'],
+];
 const CP_LAYERS = [['cuda', 'cupyx'], ['routines'], ['core'], ['kinds'], ['backend'], ['ir']];
 const CORE_ROOMS = [['streams'], ['ufunc'], ['indexing'], ['calls'], ['array'], ['devices'], ['schedule']];
 const BACKEND_ROOMS = [['cpu', 'cuda'], ['js'], ['memory']];
@@ -37,8 +45,9 @@ export default tseslint.config(
     files: ['**/*.ts'],
     rules: { '@typescript-eslint/no-empty-object-type': ['error', { allowInterfaces: 'with-single-extends' }] },
   },
+  { files: ['typescript-plugin/*.js'], rules: { '@typescript-eslint/no-require-imports': 'off' } },
   { files: ['test/browser/**'], languageOptions: { globals: globals.browser } },
-  ['cells', 'display', 'inspector', 'portable', 'cp', 'system'].map((folder) =>
+  ['cells', 'python', 'display', 'inspector', 'portable', 'cp', 'system'].map((folder) =>
     restrict(`kernel/${folder}/**`, forbidden(KERNEL_LAYERS, folder)),
   ),
   restrict(

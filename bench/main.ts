@@ -13,11 +13,12 @@ import { type Setting, measure } from './measure.ts';
 import { peakMemory } from './memory.ts';
 import { operations, overhead } from './operations.ts';
 import { Peer, isInstalled, pythonCommand } from './peer.ts';
+import { plainRows } from './plain/index.ts';
 import { programs } from './programs.ts';
 import { type Row, type Table, geometricMean, tabulate } from './report.ts';
 import { scipy } from './scipy/index.ts';
 
-const GROUPS = ['everyday', 'operations', 'programs', 'libraries', 'scipy', 'overhead', 'memory', 'kernel'];
+const GROUPS = ['everyday', 'operations', 'programs', 'libraries', 'scipy', 'overhead', 'memory', 'kernel', 'plain'];
 const { values: options } = parseArgs({
   options: {
     group: { type: 'string', default: GROUPS.join() },
@@ -54,7 +55,7 @@ async function* measureAll(setting: Setting, cases: Case[]): AsyncIterable<Row> 
 }
 
 async function* kernelRows(): AsyncIterable<Row> {
-  const args = [fileURLToPath(new URL('kernels.py', import.meta.url)), String(rounds), process.execPath];
+  const args = [fileURLToPath(new URL('kernels.py', import.meta.url)), String(rounds)];
   yield* JSON.parse(execFileSync('python3', args, { encoding: 'utf8' })) as Row[];
 }
 
@@ -100,6 +101,8 @@ async function compare(xp: ArrayModule, hardware: string): Promise<object> {
     if (isInstalled('ipykernel')) tables.push(await tabulate('kernel', 'ms', ['ipykernel'], kernelRows()));
     else console.log('\nkernel: skipped, because ipykernel is not installed');
   }
+  if (isHost && groups.includes('plain'))
+    tables.push(await tabulate('plain code', 'ms', ['node'], plainRows(new RegExp(options.only), rounds, clock)));
   const mean = geometricMean(headline);
   if (headline.length > 0) {
     const lowest = Math.min(...headline).toFixed(2);

@@ -1,7 +1,7 @@
 // npm run format: rewrites every source file in the project's style.
 import { prepareForTests } from '../bootstrap.js';
-import { runFormatters } from './formatters.js';
-import { hasRun } from '../steps.js';
+import { formatters } from './formatters.js';
+import { hasRun, run } from '../steps.js';
 
 if (!hasRun('test')) await prepareForTests();
-runFormatters('write');
+for (const [program, ...args] of Object.values(formatters('write'))) run(program, args);

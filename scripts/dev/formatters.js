@@ -1,14 +1,24 @@
 import { join } from 'node:path';
 import { packageScript } from '../bootstrap.js';
 import { filesIn } from './files.js';
-import { root, run } from '../steps.js';
+import { root } from '../steps.js';
 
-/** @param {'check' | 'write'} mode */
-export function runFormatters(mode) {
-  run(process.execPath, [packageScript('prettier/bin/prettier.cjs'), `--${mode}`, '--log-level=warn', '--cache', '.']);
-  const sources = ['native', 'test'].flatMap((folder) => filesIn(folder, /\.(cc|h|cuh)$/));
-  run(join(root, 'build/python/bin/clang-format'), [
+/**
+ * Each formatter's command.
+ * @param {'check' | 'write'} mode
+ */
+export const formatters = (mode) => ({
+  prettier: [
+    process.execPath,
+    packageScript('prettier/bin/prettier.cjs'),
+    `--${mode}`,
+    '--log-level=warn',
+    '--cache',
+    '.',
+  ],
+  'clang-format': [
+    join(root, 'build/python/bin/clang-format'),
     ...(mode === 'check' ? ['--dry-run', '--Werror'] : ['-i']),
-    ...sources,
-  ]);
-}
+    ...['native', 'test'].flatMap((folder) => filesIn(folder, /\.(cc|h|cuh)$/)),
+  ],
+});

@@ -81,6 +81,7 @@ const own = [
   'LICENSE',
   'NOTICES.md',
   'dist',
+  'kernel/python',
   'native',
   'bench',
   'test/cp',

@@ -40,6 +40,7 @@ test("it has every file that the suite's files import, and the licences", () => 
     }
   }
   assert.ok(reached.has(join(folder, 'gpu-check/dist/cells/evaluate.js')));
+  assert.ok(readdirSync(join(folder, 'gpu-check/kernel/python')).includes('start.py'));
   assert.match(readFileSync(join(folder, 'gpu-check/NOTICES.md'), 'utf8'), /Max-Planck-Society/);
   assert.deepEqual(readdirSync(join(folder, 'gpu-check/licences')).sort(), ['node', 'openblas']);
 });
