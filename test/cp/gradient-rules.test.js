@@ -233,6 +233,7 @@ test('the determinant of singular matrices has the cofactors as its gradient', (
     'a zero last pivot': [[1, 2], [2, 4]],
     'a zero first pivot': [[0, 1, 2], [0, 3, 5], [0, 7, 1]],
     'only zero pivots': np.eye(5, { k: 1 }),
+    'zero pivots apart': [[2, 1, 3, 1, 2], [0, 0, 1, 4, 1], [0, 0, 3, 1, 2], [0, 0, 0, 0, 5], [0, 0, 0, 0, 1]],
     'rank one': np.ones([3, 3]),
     'one element': [[0]],
     'a stack': [[[3, 1], [6, 2]], [[3, 1], [5, 2]]],
@@ -244,6 +245,19 @@ test('the determinant of singular matrices has the cofactors as its gradient', (
   // The finite differences trace this outside the tape first.
   const fast = jit((a) => np.linalg.det(a));
   checkGradient('jit within', (_, a) => fast(a), [np.ones([2, 2])], { on: { host: np } });
+});
+
+test('the cofactors stay exact however many pivots are zero', () => {
+  const gradient = (a) => value_and_grad((x) => np.linalg.det(x))(a)[1];
+  const n = 100;
+  // Without its last row and first column, this is a triangle with ones on its diagonal.
+  const nilpotent = np.add(np.eye(n, { k: 1 }), np.triu(real([n, n], -0.1, 0.1), 2));
+  const cofactors = np.zeros([n, n]);
+  cofactors.setitem([-1, 0], (-1) ** (n - 1));
+  np.testing.assert_allclose(gradient(nilpotent), cofactors, { atol: 1e-13 });
+  const twoBlocks = np.eye(n, { k: 1 });
+  twoBlocks.setitem([50, 51], 0);
+  for (const a of [twoBlocks, np.zeros([n, n])]) np.testing.assert_array_equal(gradient(a), np.zeros([n, n]));
 });
 
 test('gradients of gradients', () => {

@@ -13,9 +13,10 @@ import { eye } from '../creation/from-shape.js';
 import { diagonal, tril, triu } from '../creation/matrices.js';
 import { where } from '../indexing/where.js';
 import { expand_dims } from '../manipulation/axes.js';
-import { absolute, add, divide, maximum, multiply, negative, sign, subtract } from '../math/arithmetic.js';
+import { absolute, add, multiply, negative, sign, subtract } from '../math/arithmetic.js';
 import { equal, not_equal } from '../math/comparison.js';
-import { exp, exp2, log } from '../math/exponents.js';
+import { cumsum } from '../math/cumulative.js';
+import { exp, log } from '../math/exponents.js';
 import { max, prod, sum } from '../statistics/reductions.js';
 import { factorLu, solveLu } from './lu.js';
 import { factorType, inDouble, roundedLike, splitSquare, toStack } from './stacks.js';
@@ -44,24 +45,33 @@ function detached(a: Lazy): NDArray {
 }
 
 /**
+ * The triangle with one tiny element more, in the row of its last zero pivot and the column of its first. That makes it
+ * regular if its rank is n − 1, however many pivots are zero, and moves no cofactor by as much as rounding does.
+ */
+function nudged(upper: NDArray): NDArray {
+  const isZero = force(equal(diagonal(upper, 0, -2, -1), 0));
+  const ordinals = force(where(isZero, cumsum(isZero, -1), -1));
+  const isLast = equal(ordinals, sum(isZero, { axis: -1, keepdims: true }));
+  const columns = force(max(absolute(upper), -2));
+  const row = where(equal(ordinals, 1), multiply(where(columns, columns, 1), 2 ** -100), 0);
+  return force(add(upper, where(expand_dims(isLast, -1), expand_dims(row, -2), 0)));
+}
+
+/**
  * The same values as `determinant`, with a gradient that holds at a singular matrix, where det(a) inv(a)ᵀ is 0 × ∞. It
- * differentiates det(L⁻¹ P a) with U's zero pivots made tiny, as in Stewart's method for the adjugate.
+ * differentiates det(L⁻¹ P a) at a regular matrix next to U. Where there is none, every cofactor is zero.
  */
 function differentiableDeterminant(a: NDArray): Lazy {
   const constant = detached(a);
   const { lu, pivots, info } = factorLu(constant, a.dtype);
   const isDiagonal = force(eye(a.shape[-1], { dtype: dtypes.bool }));
-  const upper = force(triu(lu));
-  const isZero = force(equal(diagonal(lu, 0, -2, -1), 0));
-  // Each is 2⁻¹⁰⁰ of its column, or larger if the product of many would underflow.
-  const share = exp2(maximum(divide(-800, sum(isZero, { axis: -1, keepdims: true })), -100));
-  const columns = force(max(absolute(upper), -2));
-  const shifts = expand_dims(where(isZero, multiply(share, where(columns, columns, 1)), 0), -2);
+  const upper = nudged(force(triu(lu)));
+  const isFlat = factorLu(upper, a.dtype).info;
   const lower = toStack(where(isDiagonal, 1, tril(lu)), a.dtype);
   // This is zero, and carries the gradient.
   const change = solveLu({ lu: lower, pivots }, force(subtract(a, constant)));
-  const shifted = determinant(add(add(upper, where(isDiagonal, shifts, 0)), change));
-  const value = force(multiply(prod(where(isExchanged(pivots), -1, 1), -1), shifted));
+  const shifted = determinant(add(where(expand_dims(isFlat, [-2, -1]), isDiagonal, upper), change));
+  const value = force(where(isFlat, 0, multiply(prod(where(isExchanged(pivots), -1, 1), -1), shifted)));
   return subtract(value, where(info, detached(value), 0));
 }
 
