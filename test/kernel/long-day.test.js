@@ -20,7 +20,10 @@ const numberOf = async (code) => Number((await kernel.execute(code)).text);
 const resident = () => 1024 * /^VmRSS:\s*(\d+)/m.exec(readFileSync(`/proc/${kernel.process.pid}/status`, 'utf8'))[1];
 
 test('a cell leaves little more behind than its text, and its traces still have their lines', async (t) => {
-  const heap = () => numberOf('cp.get_default_memory_pool().used_bytes(); process.memoryUsage().heapUsed');
+  // Machine code is left out. These cells get none, and V8 adds a megabyte for the compiler at a time of its own.
+  const heap = () =>
+    numberOf(`cp.get_default_memory_pool().used_bytes();
+      process.memoryUsage().heapUsed - require('node:v8').getHeapCodeStatistics().code_and_metadata_size`);
   const runCells = async (count) => {
     for (let i = 0; i < count; i++) {
       const { reply } = await kernel.execute(
