@@ -5,7 +5,7 @@
 import { MAX_KERNEL_SIZE, mapped } from '../cp/core/schedule/execute.js';
 import { sourceById } from '../cp/cupyx/jit/sources.js';
 import { interruptFlag } from '../cp/ir/interrupt.js';
-import { work } from '../cp/kinds/budget.js';
+import { restUntilWork, work } from '../cp/kinds/budget.js';
 import { REQUESTS } from '../system/stop-flag.js';
 import { AGAIN } from './compiler/contract.js';
 import { gate } from './debugger/gate.js';
@@ -76,4 +76,8 @@ export class LoopSite {
   }
 }
 
-export const loopSite = (source: string, start: number, depth: number): LoopSite => new LoopSite(source, start, depth);
+/** The loop's turns look at the site only while `place` is awake, so a loop that meets no array pays nothing for it. */
+export function loopSite(source: string, start: number, depth: number, place: string): LoopSite {
+  restUntilWork(place);
+  return new LoopSite(source, start, depth);
+}

@@ -142,13 +142,16 @@ function update(operator: Operator, target: unknown, value: unknown, flags: numb
 const valueOfObject = (value: unknown): unknown =>
   value instanceof NDArray && value.ndim === 0 ? readNarrowed(value) : value;
 
-/** Whether `owner`, or its member `name`, is a function of the library. Any other callee must find nothing pending. */
-function isLibrary(owner: unknown, name: string | undefined): boolean {
-  const isOurs =
-    name === undefined
-      ? isPublished(owner)
-      : (isArray(owner) || isNamespace(owner) || owner instanceof Composite) &&
-        isPublished((owner as Record<string, unknown>)[name]);
+/** Whether `owner`, or its member `name`, is a function of the library. */
+const namesRoutine = (owner: unknown, name: string | undefined): boolean =>
+  name === undefined
+    ? isPublished(owner)
+    : (isArray(owner) || isNamespace(owner) || owner instanceof Composite) &&
+      isPublished((owner as Record<string, unknown>)[name]);
+
+/** A call that rests has long made no array, and is taken for the user's own. Such a callee must find nothing pending. */
+function isLibrary(owner: unknown, name: string | undefined, isAwake: boolean): boolean {
+  const isOurs = isAwake && namesRoutine(owner, name);
   if (!isOurs) settleOperands();
   return isOurs;
 }
@@ -161,8 +164,8 @@ function pass(isOurs: boolean, value: unknown, mayDefer: boolean): unknown {
 }
 
 /** Stands around the owner of a call that has no arguments. */
-function announceBare(owner: unknown, name: string | undefined, mayDefer: boolean): unknown {
-  if (isLibrary(owner, name)) callSite.mayDefer = mayDefer;
+function announceBare(owner: unknown, name: string | undefined, isAwake: boolean, mayDefer: boolean): unknown {
+  if (isLibrary(owner, name, isAwake)) callSite.mayDefer = mayDefer;
   return owner;
 }
 

@@ -238,6 +238,38 @@ test('a hot call keeps the kinds that can be foreseen, and costs the next statem
   assert.deepEqual(dtypes, ['uint8', 'float64', 'int64', 'float64']);
 });
 
+test('a hot store outdates the kinds that its list is given later', async () => {
+  for (const [length, start] of [
+    [1000, 'list.fill(0)'],
+    [10, 'list.fill(2)'],
+    [10, 'list[0] = 2'],
+    [10, 'list.sort()'],
+  ]) {
+    const product = await run(`
+      const list = new Array(${length});
+      function store(n) { for (let i = 0; i < n; i++) list[i % ${length}] = 2.0; }
+      function twice() { store(4e4); ${start}; store(${length}); }
+      twice();
+      np.full(1, 200, 'uint8') * list[0]`);
+    assert.equal(product.item(), 400, start);
+  }
+});
+
+test('a hot method that moves items leaves no kind at their old positions', async () => {
+  for (const call of ['shift()', 'reverse()', 'copyWithin(0, 1)', 'sort(() => -1)', 'unshift(null, null)']) {
+    const product = await run(`
+      const move = (list) => list.${call};
+      function last() {
+        for (let i = 0; i < 4e4; i++) move([]);
+        const list = ${call.startsWith('unshift') ? '[2.0, 0, 2]' : '[2, 2.0]'};
+        move(list);
+        return list[${call.startsWith('unshift') ? 2 : 0}];
+      }
+      np.full(1, 200, 'uint8') * last()`);
+    assert.equal(product.item(), 400, call);
+  }
+});
+
 test('a control gives the kind of its numbers', async () => {
   const dtypes = await run(`
     const seen = [], note = (x) => void seen.push((np.ones(1, 'uint8') * x).dtype.name);

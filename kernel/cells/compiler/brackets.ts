@@ -6,7 +6,7 @@
 import { canDefer, disturbs } from './calls.js';
 import { type Code, code, joined, span } from './code.js';
 import { PLACE_KEY, RUNTIME } from './contract.js';
-import { seemsArray } from './likely-arrays.js';
+import { seemsArray, suggestsArrays } from './likely-arrays.js';
 import { type Rewriter, type Rule, runtimeCall } from './rewriter.js';
 import { sliceText } from './slices.js';
 import { type Ts, contains, isAssignment, isIncrement, isLoop, operatorOf, ts, unwrap, wrapped } from './typescript.js';
@@ -27,14 +27,17 @@ export function itemsOf(index: Ts.Expression): Ts.Expression[] {
 export const isOfSuper = (access: Ts.AccessExpression): boolean =>
   access.expression.kind === ts.SyntaxKind.SuperKeyword;
 
-/** V8 knows the class of a global, so asking about one is free. */
-function isLikelyArray(rewriter: Rewriter, access: Access): boolean {
+function isLikelyArray({ facts }: Rewriter, access: Access): boolean {
   const owner = unwrap(access.expression);
   // What runs once stays as written, for JavaScript's own message that `a[0].f` is not a function.
   const runsOnce = !ts.findAncestor(access, (node) => isLoop(node) || ts.isFunctionLike(node));
   if (runsOnce && ts.isPropertyAccessExpression(access.parent)) return false;
-  if (ts.isIdentifier(owner) && rewriter.facts.bindings.resolve(owner)?.isTopLevel !== false) return true;
-  return seemsArray(owner);
+  if (seemsArray(owner)) return true;
+  if (!ts.isIdentifier(owner)) return false;
+  const binding = facts.bindings.resolve(owner);
+  if (!binding) return runsOnce || facts.holdsArray(owner.text);
+  // V8 knows the class of a global that never changes, so asking about one is free.
+  return binding.isTopLevel && (runsOnce || binding.writes.length === 0 || suggestsArrays(binding.declaration));
 }
 
 /** Whether the brackets may hold what a property key cannot carry. */

@@ -1,6 +1,7 @@
 /** Calls that may be the library's: these can take pending arguments, and return one. */
 import { type Code, code } from './code.js';
 import { ARRAY_OPERATORS } from './facts.js';
+import { call } from './kinds/tracker.js';
 import { type Rewriter, type Rule, runtimeCall } from './rewriter.js';
 import { type Ts, contains, isAssignment, isIncrement, operatorOf, ts, unwrap } from './typescript.js';
 
@@ -86,8 +87,11 @@ export const libraryCalls: Rule = (rewriter, node, mayDefer) => {
   const emitted = rewriter.emit(ownerNode, ownerDefers);
   const name = member ? JSON.stringify(member.name.text) : 'undefined';
   const select: Code = member ? ['.', rewriter.emit(member.name)] : '';
+  // A call with arguments has been charged for announcing them.
+  const awake = (place: string): Code => (node.arguments.length > 0 ? 'true' : code`(${call('spend', place)}, true)`);
+  const isAwake = rewriter.kinds.budgeted(rewriter.kinds.placeOf(node, true), awake, 'false');
   if (node.arguments.length === 0) {
-    return code`${runtimeCall('announceBare', at, emitted, name, String(mayDefer))}${select}()`;
+    return code`${runtimeCall('announceBare', at, emitted, name, isAwake, String(mayDefer))}${select}()`;
   }
 
   // The check comes before any argument, so a variable can be read again for it.
@@ -100,7 +104,7 @@ export const libraryCalls: Rule = (rewriter, node, mayDefer) => {
     const isLast = i === node.arguments.length - 1;
     if (defers[i] || (isLast && mayDefer)) value = runtimeCall('pass', at, isOurs, value, String(isLast && mayDefer));
     if (i === 0)
-      value = code`(0, ${isOurs} = ${runtimeCall('isLibrary', at, owner, name)}, ${isTemporary ? [owner, ' = 0, '] : ''}${value})`;
+      value = code`(0, ${isOurs} = ${runtimeCall('isLibrary', at, owner, name, isAwake)}, ${isTemporary ? [owner, ' = 0, '] : ''}${value})`;
     return isLast ? value : [value, ', '];
   });
   return code`${ts.isNewExpression(node) ? 'new ' : ''}${first}${select}(${args})`;

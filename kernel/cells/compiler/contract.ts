@@ -31,7 +31,7 @@ export { kindName } from '../../cp/cupyx/jit/sources.js';
 /** The export of the package that a compiled module imports first. */
 export const RUNTIME_MODULE = 'cupola/runtime';
 
-/** The built-in methods whose callbacks are told of kinds, those that put numbers in, and all that are followed. */
+/** The built-in methods whose callbacks are told of kinds, those that put numbers in or move them, and all that are followed. */
 export const RELAYING_METHODS = [
   'map',
   'flatMap',
@@ -47,11 +47,13 @@ export const RELAYING_METHODS = [
   'findLastIndex',
 ] as const;
 export const ADDING_METHODS = ['push', 'unshift', 'splice', 'fill', 'set', 'add'] as const;
+export const MOVING_METHODS = ['shift', 'unshift', 'splice', 'sort', 'reverse', 'copyWithin'] as const;
 export const FOLLOWED_METHODS = [
   ...RELAYING_METHODS,
   ...ADDING_METHODS,
-  ...(['indexOf', 'lastIndexOf', 'pop', 'shift', 'at', 'get', 'keys', 'values', 'entries'] as const),
-  ...(['slice', 'sort', 'reverse', 'toSorted', 'toReversed', 'concat', 'flat'] as const),
+  ...MOVING_METHODS,
+  ...(['indexOf', 'lastIndexOf', 'pop', 'at', 'get', 'keys', 'values', 'entries'] as const),
+  ...(['slice', 'toSorted', 'toReversed', 'concat', 'flat'] as const),
 ] as const;
 export const FOLLOWED_FUNCTIONS = [
   'Array.from',

@@ -6,6 +6,7 @@ import { accessorName } from '../../cp/cupyx/jit/sources.js';
 import type { Binding, Bindings } from './bindings.js';
 import { type Code, code, joined, span } from './code.js';
 import { DONE, JUMP, KINDS, RETURN, RUNTIME, siteName } from './contract.js';
+import { isAwake } from './kinds/tracker.js';
 import { markLoop } from './marks.js';
 import { hasAccessor } from './recording.js';
 import type { Rewriter } from './rewriter.js';
@@ -126,9 +127,9 @@ export function withSite(rewriter: Rewriter, loop: Ts.IterationStatement, emit: 
     isShared ? `${accessorName(name.text)}, 0` : code`${name.text}, ${kinds.ofVariable(name)}`,
   );
   const taken = outline.variables.flatMap(({ name, isAssigned, isShared }, i) => {
-    const place = FIRST_VARIABLE + 2 * i;
+    const slot = FIRST_VARIABLE + 2 * i;
     return isAssigned && !isShared
-      ? [code`${name.text} = ${list}[${place}], ${kinds.setVariable(name, `${list}[${place + 1}]`)};`]
+      ? [code`${name.text} = ${list}[${slot}], ${kinds.setVariable(name, `${list}[${slot + 1}]`)};`]
       : [];
   });
   const ends = [
@@ -140,7 +141,8 @@ export function withSite(rewriter: Rewriter, loop: Ts.IterationStatement, emit: 
   ];
   let depth = 0;
   for (let node = loop.parent; node && !ts.isFunctionLike(node); node = node.parent) if (isLoop(node)) depth++;
-  const made = `${RUNTIME}.loopSite(${JSON.stringify(markLoop(loop))}, ${loop.getStart()}, ${depth})`;
+  const place = `${kinds.placeOf(loop)}Site`;
+  const made = `${RUNTIME}.loopSite(${JSON.stringify(markLoop(loop))}, ${loop.getStart()}, ${depth}, "${place}")`;
   const walked = ts.isForOfStatement(loop) ? loop.expression : undefined;
   // Reading a variable beforehand keeps its name in JavaScript's own error.
   const early = walked && ts.isIdentifier(walked) ? rewriter.emitWithoutKinds(walked) : undefined;
@@ -152,7 +154,7 @@ export function withSite(rewriter: Rewriter, loop: Ts.IterationStatement, emit: 
   const takeBack = taken.length > 0 ? code`if (${list}) { ${taken} }` : '';
   // A variable that is not yet initialised leaves no list, and the loop to general code.
   const check = code`${at}${walked ? `if (${turns}++ < ${ahead}) continue;` : ''}
-    if (${COUNT} > ${floor} && ${site}.isDue()) {
+    if (${isAwake(place)} && ${COUNT} > ${floor} && ${site}.isDue()) {
       let ${list}, ${outcome};
       ${!mentionsThis(loop) && outline.variables.every((each) => isInitialised(each, loop)) ? listing : code`try { ${listing} } catch {}`}
       ${outline.variables.some((each) => outlivesError(each, loop)) ? code`try { ${run} } finally { ${takeBack} }` : [run, takeBack]}

@@ -125,6 +125,7 @@ const METHODS: Record<FollowedMethod, Effect | undefined> = {
   },
   sort: selected,
   reverse: selected,
+  copyWithin: selected,
   toSorted: selected,
   toReversed: selected,
   concat: (result, owner, args) =>
@@ -216,7 +217,7 @@ export function afterMethod(
   owner: unknown,
   args: unknown[],
 ): void {
-  if (typeof owner === 'string') return void giveKind(result, INTEGER);
+  if (typeof owner === 'string') giveKind(result, INTEGER);
   if (!isBuiltinMethod(owner, name)) return spend(place);
   METHODS[name]?.(result, owner, args);
   spend(place, costOf(isRelay(args[0]) ? owner : result));

@@ -4,8 +4,8 @@ import { isPublished } from '../../cp/core/calls/publish.js';
 import { BUILTIN_KINDS, INTEGER, type Kind, UNKNOWN, ruleOfMath } from '../../cp/ir/kinds.js';
 import { spend } from '../../cp/kinds/budget.js';
 import { ANNOUNCED, IDLE, argumentKind, channel, putArgument, returnedKind } from '../../cp/kinds/channel.js';
-import { isList, isTransparent, kindOfItem } from '../../cp/kinds/items.js';
-import { kindInTurn, kindOfConverted } from './reads.js';
+import { isTransparent, kindOfItem } from '../../cp/kinds/items.js';
+import { kindInTurn, kindOfConverted, peek } from './reads.js';
 
 type Callback = (this: unknown, ...args: unknown[]) => unknown;
 
@@ -71,6 +71,12 @@ function reducer(source: object, callback: Callback, hasStart: boolean, step: nu
   return Object.assign(relay, { results });
 }
 
+function lengthOf(source: unknown): number {
+  if (isMap(source) || isSet(source)) return source.size;
+  const length = ArrayBuffer.isView(source) ? (source as Uint8Array).length : peek(source, 'length');
+  return typeof length === 'number' ? length : 0;
+}
+
 const relays = new WeakSet<object>();
 
 export const isRelay = (value: unknown): value is Relay => relays.has(value as object);
@@ -78,11 +84,9 @@ export const isRelay = (value: unknown): value is Relay => relays.has(value as o
 /** What to pass in place of `callback` to `source[name]`, which is given `count` arguments, or to `Array.from`. */
 export function relay(place: string, name: string, source: unknown, callback: unknown, count: number): unknown {
   if (typeof callback !== 'function' || isPublished(callback)) return callback;
-  if (name !== 'Array.from') {
-    if (!isBuiltinMethod(source, name)) return callback;
-    const length = isList(source) || ArrayBuffer.isView(source) ? (source as []).length : (source as Set<0>).size;
-    if (length > MAX_RELAYED) return (spend(place, length), callback);
-  }
+  if (name !== 'Array.from' && !isBuiltinMethod(source, name)) return callback;
+  const length = lengthOf(source);
+  if (length > MAX_RELAYED) return (spend(place, length), callback);
   const made = name.startsWith('reduce')
     ? reducer(source as object, callback as Callback, count > 1, name === 'reduce' ? 1 : -1)
     : walker(source, callback as Callback);

@@ -5,7 +5,7 @@
 import { isGeneratorObject } from 'node:util/types';
 import { NDArray } from '../../cp/index.js';
 import { FLOAT, INTEGER, type Kind, UNKNOWN, either, kindOfValue } from '../../cp/ir/kinds.js';
-import { AWAKE, type Stub, declarePlace, renewBudgets, spend, wakeAll, work } from '../../cp/kinds/budget.js';
+import { type Gate, declarePlace, renewBudgets, spend, work } from '../../cp/kinds/budget.js';
 import {
   ANNOUNCED,
   IDLE,
@@ -19,6 +19,7 @@ import {
   saveArguments,
 } from '../../cp/kinds/channel.js';
 import {
+  Stub,
   blurItems,
   isList,
   isTransparent,
@@ -135,9 +136,9 @@ const lookUps = {
   relay,
   spend,
   /** Whether a function has a mark. The resting place then remembers it. */
-  isMarked(place: Stub | typeof AWAKE, value: unknown, mark: string): boolean {
+  isMarked({ stub }: Gate, value: unknown, mark: string): boolean {
     const isMarked = typeof value === 'function' && Function.prototype.toString.call(value).split('"', 2)[1] === mark;
-    if (isMarked && place !== AWAKE) (place as Stub).owner = value;
+    if (isMarked && stub instanceof Stub) stub.owner = value;
     return isMarked;
   },
   afterMethod,
@@ -148,7 +149,8 @@ export const kinds = {
   /** Its other arguments are evaluated for their effects. */
   first: (value: unknown): unknown => value,
   isView: ArrayBuffer.isView,
-  isCollection: (owner: unknown): boolean => Array.isArray(owner) || owner instanceof Map || owner instanceof Set,
+  /** V8 folds these tests where it knows the owner's class, which it does not for `Array.isArray`. */
+  isCollection: (owner: unknown): boolean => owner instanceof Array || owner instanceof Map || owner instanceof Set,
   viewKind: Symbol('kind'),
   ofLength: (owner: unknown): Kind =>
     typeof owner === 'string' || ArrayBuffer.isView(owner) || Array.isArray(owner) ? INTEGER : UNKNOWN,
@@ -171,7 +173,7 @@ export const kinds = {
 
   ...outOfLine(lookUps),
   work,
-  wake: wakeAll,
+  wake: renewBudgets,
 
   exports: describeExports,
   ofExport: kindOfExport,

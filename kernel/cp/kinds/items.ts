@@ -9,16 +9,20 @@ import { FLOAT, INTEGER, type Kind, UNKNOWN, either, kindOfTypedArray, kindOfVal
 const MAX_ENTRIES = 256;
 
 interface Entry {
-  readonly value: number;
-  readonly kind: Kind;
-  /** When it was made, by `clock`. */
-  readonly time: number;
+  readonly key: unknown;
+  value: number;
+  kind: Kind;
+  /** When it was noted, by `clock`. */
+  time: number;
+  /** The entry that was made before, and how many that is in all. */
+  readonly next: Entry | undefined;
+  readonly count: number;
 }
 
 /** A hot place makes thousands before it rests, and they outlive their owners for a while, so one is kept small. */
 export class Ledger {
   /** The entries of an object or a map. */
-  named: Map<unknown, Entry> | undefined;
+  named: Entry | undefined;
   /** A list's entries, at their items' positions. */
   readonly values: number[];
   readonly kinds: Kind[];
@@ -30,6 +34,12 @@ export class Ledger {
   constructor(length: number) {
     this.values = new Array<number>(length > MAX_ENTRIES ? 0 : length);
     this.kinds = new Array<Kind>(this.values.length);
+  }
+
+  entryOf(key: unknown): Entry | undefined {
+    let entry = this.named;
+    while (entry && entry.key !== key) entry = entry.next;
+    return entry;
   }
 
   include(kind: Kind): void {
@@ -50,10 +60,40 @@ const ledgers = new WeakMap<object, Ledger>();
 
 export const ledgerOf = (owner: unknown): Ledger | undefined => ledgers.get(owner as object);
 
+/** What a resting place keeps instead of entries: the list that it last stored in, or a function and its twin. */
+export class Stub {
+  /** An object from the start, as V8 compares objects faster where it has seen nothing else. */
+  owner: unknown = this;
+  twin: unknown;
+  kind: Kind = UNKNOWN;
+
+  /** Called when the owner or the kind is not the last one. */
+  move(owner: unknown, kind: Kind): void {
+    if (this.owner === this) storing.add(this);
+    blurItems(owner, kind);
+    this.owner = owner;
+    this.kind = kind;
+  }
+
+  forget(): void {
+    storing.delete(this);
+    this.owner = this;
+    this.twin = undefined;
+  }
+}
+
+/** The stubs that store in an owner without a word, as they have blurred its ledger. */
+const storing = new Set<Stub>();
+
+function setLedger(owner: object, ledger: Ledger): void {
+  ledgers.set(owner, ledger);
+  for (const stub of storing) if (stub.owner === owner) stub.forget();
+}
+
 /** Starts afresh: nothing is known of the owner's numbers until they are noted. */
 export function newLedger(owner: object): Ledger {
   const ledger = new Ledger(Array.isArray(owner) ? owner.length : 0);
-  ledgers.set(owner, ledger);
+  setLedger(owner, ledger);
   return ledger;
 }
 
@@ -105,7 +145,7 @@ function normalKey(owner: object, key: unknown): unknown {
 
 /** The kind that was last noted under a name, whatever the value is now. */
 export function notedKind(ledger: Ledger, key: unknown, value?: number): Kind {
-  const entry = ledger.isBlurred ? undefined : ledger.named?.get(key);
+  const entry = ledger.isBlurred ? undefined : ledger.entryOf(key);
   const holds = entry && (value === undefined || entry.value === value);
   return holds && entry.time >= trustedSince(key) ? entry.kind : UNKNOWN;
 }
@@ -141,7 +181,7 @@ export function noteList(list: unknown[], kindOf: (item: number, position: numbe
     notePosition((ledger ??= new Ledger(list.length)), i, item, kindOf(item, i));
     return ledger.isBlurred && ledger.common === UNKNOWN;
   });
-  if (ledger) ledgers.set(list, ledger);
+  if (ledger) setLedger(list, ledger);
 }
 
 /** A ledger for a list that is about to get its first entries, from `from` up to `to`. Its other numbers are unknown. */
@@ -168,10 +208,15 @@ export function setKindOfItem(owner: unknown, given: unknown, value: unknown, ki
   if (Object(key) === key) return;
   ledger ??= Array.isArray(owner) ? adoptList(owner, 0, 0) : newLedger(owner);
   if (Array.isArray(owner)) return;
-  const named = (ledger.named ??= new Map<unknown, Entry>());
-  if (named.size >= MAX_ENTRIES && !named.has(key)) return;
+  const { named: next } = ledger;
+  const count = (next?.count ?? 0) + 1;
+  let entry = ledger.entryOf(key);
+  if (!entry && count > MAX_ENTRIES) return;
+  entry ??= ledger.named = { key, value, kind, time: 0, next, count };
   trustedSince(key);
-  named.set(key, { value, kind: Number.isInteger(value) ? kind : FLOAT, time: clock });
+  entry.value = value;
+  entry.kind = Number.isInteger(value) ? kind : FLOAT;
+  entry.time = clock;
 }
 
 /** Notes that any of the owner's items may be overwritten with numbers of a kind, now or later, without an entry. */

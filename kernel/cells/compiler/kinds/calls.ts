@@ -2,7 +2,7 @@
 import { INTEGER, UNKNOWN } from '../../../cp/ir/kinds.js';
 import { ANNOUNCED, IDLE, SLOTS } from '../../../cp/kinds/channel.js';
 import { type Code, code, joined } from '../code.js';
-import { ADDING_METHODS, FOLLOWED_FUNCTIONS, FOLLOWED_METHODS, RELAYING_METHODS } from '../contract.js';
+import { ADDING_METHODS, FOLLOWED_FUNCTIONS, FOLLOWED_METHODS, MOVING_METHODS, RELAYING_METHODS } from '../contract.js';
 import { type Ts, ownerOf, ts, unwrap } from '../typescript.js';
 import { builtinName, formOfBuiltinCall, mayBeNumber } from './forms.js';
 import { foreseenKind } from './recursion.js';
@@ -83,6 +83,12 @@ class Arguments {
   }
 }
 
+/** A callback that is written in place rests with its call. */
+function placeOfCall(kinds: Tracker, node: Call): string {
+  const first = node.arguments?.[0];
+  return (first && ts.isFunctionLike(first) && kinds.relayingPlaceOf(first)) || kinds.placeOf(node, true);
+}
+
 /** For a call that may be one of JavaScript's own: returns the effect that notes what it did, given its result. */
 function followBuiltin(
   kinds: Tracker,
@@ -90,8 +96,7 @@ function followBuiltin(
   args: Arguments,
 ): ((result: string, added: Map<number, Code>) => Code) | undefined {
   const callee = node.expression;
-  const first = args.nodes[0];
-  const place = (first && ts.isFunctionLike(first) && kinds.relayingPlaceOf(first)) || kinds.placeOf(node, true);
+  const place = placeOfCall(kinds, node);
   const relay = (at: number, name: string, source: Code): void => {
     if (args.nodes.length <= at || args.nodes.some(ts.isSpreadElement)) return;
     const stand = kinds.capture(args.nodes[at]);
@@ -120,9 +125,10 @@ function followBuiltin(
     return undefined;
   if (callee.expression.kind === ts.SyntaxKind.SuperKeyword || isWithinChain(callee.expression)) return undefined;
   const method = callee.name.text;
-  const adds = isAmong(ADDING_METHODS, method);
+  const [adds, moves] = [ADDING_METHODS, MOVING_METHODS].map((names) => isAmong(names, method));
   // A path stays as it is written, for JavaScript's error messages, unless a resting place needs the owner too.
-  const owner = (adds ? undefined : kinds.pathTo(callee.expression)) ?? kinds.valueOf(callee.expression, args.taken);
+  const path = adds || moves ? undefined : kinds.pathTo(callee.expression);
+  const owner = path ?? kinds.valueOf(callee.expression, args.taken);
   if (isAmong(RELAYING_METHODS, method)) relay(0, method, owner);
   const all = args.all();
   return (result, added) => {
@@ -130,14 +136,15 @@ function followBuiltin(
     const last = args.nodes.length - 1;
     const isSingle = last === (method === 'set' ? 1 : 0) && added.has(last);
     const isSeveral = !isSingle && args.nodes.some((each) => mayBeNumber(each) || ts.isSpreadElement(each));
-    if (!adds || !(isSingle || isSeveral)) return kinds.budgeted(place, note);
-    const kind = isSingle ? added.get(last)! : String(UNKNOWN);
+    const addsNumbers = adds && (isSingle || isSeveral);
+    if (!addsNumbers && !moves) return kinds.budgeted(place, note);
+    const kind = !addsNumbers ? String(INTEGER) : isSingle ? added.get(last)! : String(UNKNOWN);
     const tests = args.nodes.flatMap((each, i): Code[] => {
       if (ts.isSpreadElement(each)) return ['true'];
       return mayBeNumber(each) && (!isSingle || i === last) ? [code`typeof ${args.valueAt(i)} === "number"`] : [];
     });
-    const blur = blurred(place, owner, kind);
-    return kinds.budgeted(place, note, code`${call('isCollection', owner)} && (${joined(tests, ' || ')}) && ${blur}`);
+    const blur = code`${moves ? '' : code`(${joined(tests, ' || ')}) && `}${blurred(place, owner, kind)}`;
+    return kinds.budgeted(place, note, code`${call('isCollection', owner)} && ${blur}`);
   };
 }
 
@@ -156,10 +163,11 @@ export const calls: Advice = (kinds, node) => {
   const [announcement, added] = args.announcement(method === 'call' ? 1 : 0);
   if (method === 'apply' && args.nodes.length === 2 && !added.has(0))
     announcement.push(call('announceAll', args.valueAt(1), 0));
-  // A built-in's effect needs the announcement, and rests by itself.
-  const place = builtin || kinds.twinned.has(ownerOf(node)) ? '' : kinds.placeOf(node, true);
+  const place = builtin ? placeOfCall(kinds, node) : kinds.twinned.has(ownerOf(node)) ? '' : kinds.placeOf(node, true);
+  // A built-in's effect does the spending.
+  const charge = place && !builtin ? call('spend', JSON.stringify(place)) : undefined;
   // Code that runs once ends every rest, so that a hot loop does not cost the next statement its kinds.
-  const start = place ? call('spend', JSON.stringify(place)) : kinds.placeOf(node) ? undefined : call('wake');
+  const start = kinds.placeOf(node) ? charge : call('wake');
   if (start) announcement.unshift(start);
   const announced = place
     ? [kinds.budgeted(place, () => code`(0, ${joined(announcement, ', ')})`, WITHDRAWAL)]
@@ -181,7 +189,7 @@ export const calls: Advice = (kinds, node) => {
   // The callee may rest before its caller does.
   const returned = (): Code =>
     foreseen && foreseen !== String(UNKNOWN)
-      ? code`((${asked!} = ${call('returned', result!)}) === ${UNKNOWN} ? ${foreseen} : ${asked!})`
+      ? code`((${asked!} = ${call('returned', result!)}) === ${UNKNOWN} && typeof ${result!} === "number" ? ${foreseen} : ${asked!})`
       : call('returned', result!);
   if (asked) effects.push(code`${asked} = ${kinds.budgeted(place, returned, foreseen)}`);
   else if (builtin || last) effects.push(kinds.budgeted(place, () => WITHDRAWAL, '0'));

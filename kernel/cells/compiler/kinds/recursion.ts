@@ -58,7 +58,7 @@ function recursiveCalls({ rewriter: { facts } }: Tracker, node: Recursive, name:
 function isStill({ rewriter }: Tracker, name: Ts.Identifier, { body }: Recursive, place: string): Code {
   if (!rewriter.facts.isGlobal(name)) return 'true';
   const value = rewriter.variable(name);
-  return code`${place}.owner === ${value} || ${call('isMarked', place, value, markFor(body)!)}`;
+  return code`${place}.stub?.owner === ${value} || ${call('isMarked', place, value, markFor(body)!)}`;
 }
 
 /** Code for the kind of a function's result, given code for the sum of the arguments' kinds. */
@@ -116,7 +116,7 @@ export function twinOf(kinds: Tracker, body: Ts.Node, emitBody: () => Code): Cod
   return [
     code`if (${isAwake(place)}) ${call('spend', JSON.stringify(place))}; else if (${isStill(kinds, name, node, place)}) {
       const ${kind} = ${kindOfResult(kinds, node, calls, given)};
-      const ${result} = ${isShared ? `${place}.twin ??= ` : ''}function ${name.text}(${names.join(', ')}) ${twin};
+      const ${result} = ${isShared ? `${place}.stub.twin ??= ` : ''}function ${name.text}(${names.join(', ')}) ${twin};
       return ${call('give', `${result}(${names.join(', ')})`, kind)};
     }`,
   ];

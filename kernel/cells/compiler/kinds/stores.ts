@@ -20,7 +20,7 @@ import { updatedKind } from './variables.js';
 
 /** What a resting place does after it has put a number into a list, a map or an object by a computed key. */
 export const blurred = (place: string, owner: Code, kind: Code): Code =>
-  code`(${place}.owner === ${owner} && ${place}.kind === ${kind} || ${place}.move(${owner}, ${kind}))`;
+  code`(${place}.stub.owner === ${owner} && ${place}.stub.kind === ${kind} || ${place}.stub.move(${owner}, ${kind}))`;
 
 /** Notes a store that has been made. `blur` is the kind that a resting place reports. */
 function noted(kinds: Tracker, target: Ts.AccessExpression, owner: Code, key: Code, kind: Code, blur: Code): Code {

@@ -356,11 +356,15 @@ export class Tracker {
       const list = this.pathTo(argument.expression);
       return [undefined, stable(list && args.length === 1 ? call('among', list, result) : UNKNOWN)];
     });
-    const choose = (codes: Code[]): Code =>
+    const among = (codes: Code[]): Code =>
       cases.reduceRight<Code>(
         (others, [test], i) => (test ? code`(${test} ? ${codes[i]} : ${others})` : codes[i]),
         String(UNKNOWN),
       );
+    // Which of two was chosen is a branch that no processor predicts, and mostly their kinds are the same.
+    const [a, b] = cases.length === 2 && cases.every(([test]) => test) ? args.map(() => this.rewriter.temporary()) : [];
+    const choose = (codes: Code[]): Code =>
+      a ? code`((${a} = ${codes[0]}) === (${b} = ${codes[1]}) ? ${a} : ${among([a, b])})` : among(codes);
     const parts = cases.map(([, kind]) => kind);
     const kind = built(parts, choose, false);
     if (!cases.every(([test, { isStable }]) => test && isStable)) return kind;
@@ -375,9 +379,10 @@ export class Tracker {
     const value = this.isPrivateField(access) ? (this.privateField(access) ?? 'undefined') : undefined;
     const awake = (place: string): Code =>
       value ? call('item', place, owner, key, value) : call('at', place, owner, key);
-    const viewsFirst = (others: Code): Code => (view ? code`(${view[0]} ? ${view[1]} : ${others})` : others);
+    const viewsFirst = (place: string): Code =>
+      view ? code`(${view[0]} ? ${view[1]} : ${awake(place)})` : awake(place);
     return {
-      code: viewsFirst(this.budgeted(this.placeOf(access), awake, resting)),
+      code: this.budgeted(this.placeOf(access), viewsFirst, view ? view[1] : resting),
       unbudgeted: awake('""'),
       isStable: false,
     };
@@ -481,10 +486,13 @@ export class Tracker {
     if (this.isBlind) return value;
     const owner = ownerOf(node) as Ts.FunctionLikeDeclaration;
     const isAsync = ts.getCombinedModifierFlags(owner) & ts.ModifierFlags.Async;
-    const shared = isAsync || ts.isGetAccessor(owner) ? '' : this.placeOfFunction(owner);
+    // A generator is entered once, so each of its results has a place of its own.
+    const own = owner.asteriskToken && !isAsync ? this.placeOf(node, true) : '';
+    const shared = isAsync || ts.isGetAccessor(owner) ? '' : own || this.placeOfFunction(owner);
     if (shared) {
       const result = this.rewriter.temporary();
-      return code`(0, ${result} = (0, ${value}), ${this.budgeted(shared, () => call('give', result, kind), `(${WITHDRAWAL}, ${result})`)})`;
+      const give = (spent: string): Code => code`(${own && [call('spend', spent), ', ']}${call('give', result, kind)})`;
+      return code`(0, ${result} = (0, ${value}), ${this.budgeted(shared, give, `(${WITHDRAWAL}, ${result})`)})`;
     }
     if (!ts.isGetAccessor(owner) || ts.isComputedPropertyName(owner.name))
       return call(isAsync ? 'resolve' : 'give', value, kind);
@@ -503,7 +511,7 @@ export const WORD = `${KINDS}.channel.word`;
 export const WITHDRAWAL = `${WORD} = ${IDLE}`;
 
 /** What a resting place that stores under a name does instead. */
-export const missed = (place: string): Code => `${place}.isMissed = true`;
+export const missed = (place: string): Code => `${place}.stub.isMissed = true`;
 
 export const emptied = (temporaries: readonly string[]): Code[] =>
   temporaries.length > 0 ? [`${temporaries.join(' = ')} = 0`] : [];

@@ -26,18 +26,19 @@ export class Views {
     this.current = outer;
     // While the call has never been made, V8 takes the kind for a constant.
     const found = [...owners].map(
-      (name) => code`${nameFor(name)} = ${isView(name)} ? ${ofView(name)} : ${RUNTIME}.same(-1)`,
+      (name) => code`${nameFor(name)} = ${isView(name)} ? ${ofView(name)} : ${RUNTIME}.same(${UNKNOWN})`,
     );
     return found.length > 0 ? code`{ const ${joined(found, ', ')}; ${emitted} }` : emitted;
   }
 
-  /** Code for whether an access is to a typed array, and for its kind if so. `owner` gives the owner's value. */
+  /** Code for whether an access is to a typed array, and for its kind, which is otherwise unknown. `owner` gives its value. */
   of({ expression }: Ts.ElementAccessExpression, owner: Code): [test: Code, kind: Code] {
     const [name, { current, facts }] = [unwrap(expression), this];
     const binding = current && ts.isIdentifier(name) && facts.bindings.resolve(name);
     const isSteady = binding && !binding.isTopLevel && (isConstant(binding) || binding.writes.length === 0);
-    if (!isSteady || !existsAt(binding, current.loop, current.loop.getStart())) return [isView(owner), ofView(owner)];
+    if (!isSteady || !existsAt(binding, current.loop, current.loop.getStart()))
+      return [isView(owner), code`(${isView(owner)} ? ${ofView(owner)} : ${UNKNOWN})`];
     current.owners.add(name.text);
-    return [`${nameFor(name.text)} >= 0`, nameFor(name.text)];
+    return [`${nameFor(name.text)} !== ${UNKNOWN}`, nameFor(name.text)];
   }
 }
