@@ -55,10 +55,20 @@ export const FOLLOWED_METHODS = [
   ...(['indexOf', 'lastIndexOf', 'pop', 'at', 'get', 'keys', 'values', 'entries'] as const),
   ...(['slice', 'toSorted', 'toReversed', 'concat', 'flat'] as const),
 ] as const;
+/** The built-in functions that store in their first argument, and all that are followed. */
+export const STORING_FUNCTIONS = [
+  // The `call` or `apply` of a method that adds or moves.
+  'method.apply',
+  'Object.assign',
+  'Object.defineProperty',
+  'Object.defineProperties',
+  'Reflect.defineProperty',
+  'Reflect.set',
+] as const;
 export const FOLLOWED_FUNCTIONS = [
+  ...STORING_FUNCTIONS,
   'Array.from',
   'Array.of',
-  'Object.assign',
   'Object.values',
   'Object.entries',
   'Object.fromEntries',

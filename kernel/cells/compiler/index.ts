@@ -145,21 +145,18 @@ function cellRewriter(file: Ts.SourceFile, context: CellContext): Rewriter {
   const isShadowed = (text: string): boolean =>
     context.isShadowed(text) || (bindings.topLevel.has(text) && context.isBuiltin(text));
   const facts = new Facts(bindings, true, isShadowed, context.holdsArray);
-  return new Rewriter(facts, context.library, [
-    ...wrappers(true, context.isModule),
-    shadowedNames(isShadowed),
-    cellVars,
-    moduleAccess,
-    ...RULES,
-  ]);
+  const shadowed = shadowedNames(isShadowed);
+  const rules = [...wrappers(true, context.isModule), shadowed, cellVars, moduleAccess, ...RULES];
+  return new Rewriter(facts, context.library, rules, [shadowed, watchedGlobals, borrowedNames]);
 }
 
 const moduleRewriter = (file: Ts.SourceFile, library: LibraryNames): Rewriter =>
-  new Rewriter(new Facts(new Bindings(file), false, () => false), library, [
-    ...wrappers(false, () => false),
-    mockCalls,
-    ...RULES,
-  ]);
+  new Rewriter(
+    new Facts(new Bindings(file), false, () => false),
+    library,
+    [...wrappers(false, () => false), mockCalls, ...RULES],
+    [borrowedNames],
+  );
 
 /** The text is a function body that returns the cell, as an async function. */
 export const compileCell = refusingDeepCode((name: string, source: string, context: CellContext) => {

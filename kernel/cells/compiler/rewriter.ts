@@ -37,6 +37,8 @@ export class Rewriter {
     readonly facts: Facts,
     readonly library: LibraryNames,
     private readonly rules: readonly Rule[],
+    /** Those among the rules that say where a variable's value is. */
+    private readonly nameRules: readonly Rule[],
   ) {
     this.kinds = new Tracker(this, facts.bindings.file, ADVICE);
   }
@@ -62,8 +64,16 @@ export class Rewriter {
     return this.facts.isGlobal(name) && this.facts.isShadowed(name.text) ? shadowName(name.text) : name.text;
   }
 
-  /** Leaves out what follows the node's own kind, so that a variable can be read once more. */
-  emitWithoutKinds(node: Ts.Node, mayDefer = false, after?: Rule): Code {
+  /** Reads a variable or `this` once more, with none of the code that its place in the program puts around it. */
+  readAgain(name: Ts.Node): Code {
+    for (const rule of this.nameRules) {
+      const replacement = rule(this, name, false);
+      if (replacement !== undefined) return [span(name.getStart()), replacement];
+    }
+    return span(name.getStart(), name.end);
+  }
+
+  private emitWithoutKinds(node: Ts.Node, mayDefer = false, after?: Rule): Code {
     for (let i = after ? this.rules.indexOf(after) + 1 : 0; i < this.rules.length; i++) {
       const { inUse } = this.frame;
       const replacement = this.rules[i](this, node, mayDefer);

@@ -145,7 +145,7 @@ export function withSite(rewriter: Rewriter, loop: Ts.IterationStatement, emit: 
   const made = `${RUNTIME}.loopSite(${JSON.stringify(markLoop(loop))}, ${loop.getStart()}, ${depth}, "${place}")`;
   const walked = ts.isForOfStatement(loop) ? loop.expression : undefined;
   // Reading a variable beforehand keeps its name in JavaScript's own error.
-  const early = walked && ts.isIdentifier(walked) ? rewriter.emitWithoutKinds(walked) : undefined;
+  const early = walked && ts.isIdentifier(walked) ? rewriter.readAgain(walked) : undefined;
   const fixed = [mentionsThis(loop) ? 'this' : '0', '0, 0, 0', walked ? `${items}, 0, ${turns} - 1, 0` : '0, 0, 0, 0'];
   // V8 folds the test against the floor in a loop that it can see leaves the count alone.
   const entry = code`${at}let ${floor} = (${site} ??= ${made}).driver === void 0 ? ${COUNT} : ${RUNTIME}.same(-1)${walked ? code`, ${turns} = 0, ${ahead} = 0, ${items} = ${early ?? '0'}` : ''};`;

@@ -192,13 +192,21 @@ function cloned(copy: unknown, source: unknown, seen = new Set<unknown>()): void
 const listed = (result: unknown, args: unknown[]): void =>
   noteList(result as [], (item, position) => argumentKind(position, args[position] === item ? item : undefined));
 
+const defined = (_: unknown, [owner, key, descriptor]: unknown[]): void =>
+  setKindOfItem(owner, key, peek(owner, key), kindAt(descriptor, 'value'));
+
 const FUNCTIONS: Record<FollowedFunction, (result: unknown, args: unknown[]) => void> = {
   'Array.from'(result, [source, callback]) {
     if (callback === undefined) noteList(result as [], (item, position) => kindInTurn(source, position, item));
     else mapped(result, callback);
   },
   'Array.of': listed,
+  'method.apply': (_, [owner]) => blurItems(owner, UNKNOWN),
   'Object.assign': (result, args) => args.slice(1).forEach((source) => noteCopied(result, source)),
+  'Object.defineProperty': defined,
+  'Object.defineProperties': (result) => blurItems(result, UNKNOWN),
+  'Reflect.defineProperty': defined,
+  'Reflect.set': (_, [owner, key, value]) => setKindOfItem(owner, key, value, argumentKind(2, value)),
   'Object.values': (result, [source]) => copyOfValues(result, source, false),
   'Object.entries': (result, [source]) => copyOfValues(result, source, true),
   'Object.fromEntries': (result, [pairs]) => fromPairs(result, pairs),

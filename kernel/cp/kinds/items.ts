@@ -30,6 +30,8 @@ export class Ledger {
   common: Kind | undefined;
   /** Whether the entries have been given up, and only `common` holds. */
   isBlurred = false;
+  /** Whether the list held whole numbers before it got entries, so that a value does not say which entry is meant. */
+  isPartial = false;
 
   constructor(length: number) {
     this.values = new Array<number>(length > MAX_ENTRIES ? 0 : length);
@@ -48,7 +50,7 @@ export class Ledger {
 
   /** The kind of a number that was somewhere in the list. */
   kindByValue(value: number): Kind {
-    if (this.isBlurred) return this.common ?? UNKNOWN;
+    if (this.isBlurred || this.isPartial) return this.common ?? UNKNOWN;
     let found: Kind | undefined;
     for (let i = this.values.indexOf(value); i >= 0; i = this.values.indexOf(value, i + 1))
       found = either(found ?? this.kinds[i], this.kinds[i]);
@@ -194,6 +196,7 @@ export function adoptList(list: unknown[], from: number, to: number): Ledger {
     return i + 1 >= length || ledger.common === UNKNOWN;
   });
   if (length < list.length && typeof list.at(-1) === 'number' && to < list.length) ledger.include(UNKNOWN);
+  ledger.isPartial = ledger.common === UNKNOWN;
   return ledger;
 }
 

@@ -1,8 +1,16 @@
 /** The caller's end of a call: it announces the kinds of the arguments, and takes that of the result. */
 import { INTEGER, UNKNOWN } from '../../../cp/ir/kinds.js';
 import { ANNOUNCED, IDLE, SLOTS } from '../../../cp/kinds/channel.js';
+import { pathOf } from '../around.js';
 import { type Code, code, joined } from '../code.js';
-import { ADDING_METHODS, FOLLOWED_FUNCTIONS, FOLLOWED_METHODS, MOVING_METHODS, RELAYING_METHODS } from '../contract.js';
+import {
+  ADDING_METHODS,
+  FOLLOWED_FUNCTIONS,
+  FOLLOWED_METHODS,
+  MOVING_METHODS,
+  RELAYING_METHODS,
+  STORING_FUNCTIONS,
+} from '../contract.js';
 import { type Ts, ownerOf, ts, unwrap } from '../typescript.js';
 import { builtinName, formOfBuiltinCall, mayBeNumber } from './forms.js';
 import { foreseenKind } from './recursion.js';
@@ -83,6 +91,12 @@ class Arguments {
   }
 }
 
+/** As `Array.prototype.push.apply` is. */
+function isAppliedMutator(callee: Ts.Node): boolean {
+  const [, names] = pathOf(callee);
+  return isAmong(['call', 'apply'], names.at(-1)) && isAmong([...ADDING_METHODS, ...MOVING_METHODS], names.at(-2));
+}
+
 /** A callback that is written in place rests with its call. */
 function placeOfCall(kinds: Tracker, node: Call): string {
   const first = node.arguments?.[0];
@@ -96,6 +110,7 @@ function followBuiltin(
   args: Arguments,
 ): ((result: string, added: Map<number, Code>) => Code) | undefined {
   const callee = node.expression;
+  const [first] = args.nodes;
   const place = placeOfCall(kinds, node);
   const relay = (at: number, name: string, source: Code): void => {
     if (args.nodes.length <= at || args.nodes.some(ts.isSpreadElement)) return;
@@ -109,13 +124,14 @@ function followBuiltin(
     args.taken.push(stand);
     args.valueAt(at, true);
   };
-  const name = builtinName(kinds.rewriter.facts, callee);
+  const name = isAppliedMutator(callee) ? 'method.apply' : builtinName(kinds.rewriter.facts, callee);
   if (isAmong(FOLLOWED_FUNCTIONS, name)) {
     if (args.nodes.length === 0) return undefined;
     if (name === 'Array.from') relay(1, name, args.valueAt(0));
     const all = args.all();
+    const blur = isAmong(STORING_FUNCTIONS, name) ? blurred(place, args.valueAt(0), String(UNKNOWN)) : undefined;
     return (result) =>
-      kinds.budgeted(place, (spent) => call('afterFunction', spent, JSON.stringify(name), result, all));
+      kinds.budgeted(place, (spent) => call('afterFunction', spent, JSON.stringify(name), result, all), blur);
   }
   if (
     !ts.isCallExpression(node) ||
@@ -123,13 +139,17 @@ function followBuiltin(
     !isAmong(FOLLOWED_METHODS, callee.name.text)
   )
     return undefined;
-  if (callee.expression.kind === ts.SyntaxKind.SuperKeyword || isWithinChain(callee.expression)) return undefined;
+  if (callee.expression.kind === ts.SyntaxKind.SuperKeyword) return undefined;
   const method = callee.name.text;
   const [adds, moves] = [ADDING_METHODS, MOVING_METHODS].map((names) => isAmong(names, method));
   // A path stays as it is written, for JavaScript's error messages, unless a resting place needs the owner too.
-  const path = adds || moves ? undefined : kinds.pathTo(callee.expression);
+  const isChained = isWithinChain(callee.expression);
+  const path = (adds || moves) && !isChained ? undefined : kinds.pathTo(callee.expression);
+  if (isChained && !(path && (adds || moves))) return undefined;
   const owner = path ?? kinds.valueOf(callee.expression, args.taken);
   if (isAmong(RELAYING_METHODS, method)) relay(0, method, owner);
+  // A 0-d array that is a key reaches the map as its value.
+  if (['get', 'set'].includes(method) && first && !kinds.rewriter.facts.isPrimitive(first)) args.valueAt(0, true);
   const all = args.all();
   return (result, added) => {
     const note = (spent: string): Code => call('afterMethod', spent, JSON.stringify(method), result, owner, all);

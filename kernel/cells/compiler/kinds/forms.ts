@@ -12,7 +12,7 @@ import {
 } from '../../../cp/ir/kinds.js';
 import { pathOf } from '../around.js';
 import { COMPARISONS, type Facts } from '../facts.js';
-import { type Ts, isAssignment, operatorOf, ts, unwrap } from '../typescript.js';
+import { type Ts, isAssignment, isIncrement, operatorOf, ts, unwrap } from '../typescript.js';
 
 export type Form =
   | { readonly is: 'fixed'; readonly kind: Kind }
@@ -56,6 +56,14 @@ function formOfCall(node: Ts.CallExpression): Form {
   if (!ts.isIdentifier(root) || !['cp', 'np', 'cupyx'].includes(root.text) || names.length === 0)
     return { is: 'traced', node };
   return fixed(['size', 'ndim'].includes(names.join()) ? INTEGER : UNKNOWN);
+}
+
+/** Whether a node may itself change a variable, a list or an object. */
+export function hasEffect(facts: Facts, node: Ts.Node): boolean {
+  if (ts.isCallExpression(node)) return !formOfBuiltinCall(facts, node) && formOfCall(node).is === 'traced';
+  return [isAssignment, isIncrement, ts.isNewExpression, ts.isAwaitExpression, ts.isYieldExpression].some((test) =>
+    test(node),
+  );
 }
 
 function formOfBinary(facts: Facts, node: Ts.BinaryExpression): Form {

@@ -73,7 +73,7 @@ export function outcomesOf(kinds: Tracker, pattern: Ts.Node, source: Code): Outc
         ? kinds.pathTo(target)
         : undefined;
     const place = kinds.placeOf(pattern);
-    if (!value) return [];
+    if (!value) return { target, kind: String(UNKNOWN) };
     if (isRest) {
       const note = kinds.budgeted(place, (spent) => call('rest', spent, value, source, Number(key) || 0));
       return [{ target, kind: String(UNKNOWN) }, { kind: note }];

@@ -5,17 +5,7 @@ import { type Code, code, joined } from '../code.js';
 import { type Ts, contains, isAssignment, isIncrement, operatorOf, ts, unwrap } from '../typescript.js';
 import { isAccess, isLogical, mayBeNumber } from './forms.js';
 import { isPairedOff, nameOf } from './patterns.js';
-import {
-  type Advice,
-  type Tracker,
-  call,
-  emptied,
-  followedBy,
-  isCommaList,
-  isNamed,
-  missed,
-  thenDo,
-} from './tracker.js';
+import { type Advice, type Tracker, call, emptied, followedBy, isCommaList, missed, thenDo } from './tracker.js';
 import { updatedKind } from './variables.js';
 
 /** What a resting place does after it has put a number into a list, a map or an object by a computed key. */
@@ -39,13 +29,13 @@ function noted(kinds: Tracker, target: Ts.AccessExpression, owner: Code, key: Co
   return kinds.budgeted(place, note, missed(place));
 }
 
-/** For a target in a pattern, on which no hook can be planted. */
-export function storeInPath(kinds: Tracker, target: Ts.AccessExpression, kind: Code): Code[] {
-  const [owner, key] = [kinds.pathTo(target.expression), kinds.keyOf(target)];
-  if (!owner || !key) return [];
-  const isAtHand = isNamed(unwrap(target.expression)) || ts.isPropertyAccessExpression(target);
-  const note = noted(kinds, target, owner, key, kind, String(UNKNOWN));
-  return [isAtHand ? note : kinds.budgeted(kinds.placeOf(target, true), () => note)];
+/** The effects that note a store in a pattern's target. Ask before the pattern is emitted. */
+export function storeInPattern(kinds: Tracker, target: Ts.Node, kind: Code): Code[] {
+  if (!isFollowedTarget(target)) return [];
+  const taken: string[] = [];
+  const owner = kinds.valueOf(target.expression, taken);
+  const key = kinds.keyOf(target) ?? kinds.valueOf((target as Ts.ElementAccessExpression).argumentExpression, taken);
+  return [noted(kinds, target, owner, key, kind, String(UNKNOWN)), ...emptied(taken)];
 }
 
 export const writes = (root: Ts.Node): boolean => contains(root, (node) => isAssignment(node) || isIncrement(node));

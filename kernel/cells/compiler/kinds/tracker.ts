@@ -9,9 +9,9 @@ import { type Binding, isReference, writeTo } from '../bindings.js';
 import { type Code, code, joined } from '../code.js';
 import { KINDS, RELAYING_METHODS, RUNTIME, kindName } from '../contract.js';
 import type { Rewriter } from '../rewriter.js';
-import { type Ts, isIncrement, isLoop, ownerOf, rootOf, ts, unwrap, wrapped } from '../typescript.js';
+import { type Ts, findAll, isIncrement, isLoop, ownerOf, rootOf, ts, unwrap, wrapped } from '../typescript.js';
 import { Analysis, parameterOf } from './analysis.js';
-import { type Form, isAccess, termsOf } from './forms.js';
+import { type Form, hasEffect, isAccess, termsOf } from './forms.js';
 import { ModuleLinks } from './modules.js';
 import { isTaken, slotOf } from './parameters.js';
 import { Views } from './views.js';
@@ -103,6 +103,8 @@ export class Tracker {
   readonly twinned = new Set<Ts.Node>();
   private readonly hooks = new Map<Ts.Node, Wrap[]>();
   private readonly answers = new Map<Ts.Node, KindCode>();
+  /** For each whole expression, where the last of its calls and assignments starts. */
+  private readonly lastEffects = new Map<Ts.Node, number>();
   private id: string | undefined;
   /** While a twin is emitted: its function, and its calls of itself. */
   private twin: { readonly owner: Ts.Node; readonly calls: readonly Ts.Node[] } | undefined;
@@ -177,7 +179,7 @@ export class Tracker {
   again(node: Ts.Node): Code | undefined {
     const inner = unwrap(node);
     if (ts.isNumericLiteral(inner) || ts.isStringLiteral(inner)) return inner.getText();
-    return isNamed(inner) ? this.rewriter.emitWithoutKinds(inner) : undefined;
+    return isNamed(inner) ? this.rewriter.readAgain(inner) : undefined;
   }
 
   /** Code for a node's value after it has been evaluated. The temporary that this may take is added to `taken`. */
@@ -311,7 +313,8 @@ export class Tracker {
         return stable(name);
       }
       case 'traced':
-        if (isAccess(form.node)) return this.ofPath(form.node) ?? this.ofAccess(form.node);
+        if (isAccess(form.node))
+          return (this.precedesEffect(form.node) ? undefined : this.ofPath(form.node)) ?? this.ofAccess(form.node);
         this.results.set(node, this.rewriter.temporary());
         return stable(this.results.get(node)!);
       default:
@@ -386,6 +389,22 @@ export class Tracker {
       unbudgeted: awake('""'),
       isStable: false,
     };
+  }
+
+  /** Whether a later part of the node's statement may change a list or an object, as `shift` does in `f(q[0], q.shift())`. */
+  private precedesEffect(node: Ts.Node): boolean {
+    const root = ts.findAncestor(
+      node,
+      ({ parent }) => ts.isStatement(parent) || ts.isFunctionLike(parent) || ts.isSourceFile(parent),
+    )!;
+    if (!this.lastEffects.has(root)) {
+      const effects = findAll(root, (each): each is Ts.Node => hasEffect(this.rewriter.facts, each));
+      this.lastEffects.set(
+        root,
+        effects.reduce((last, { pos }) => Math.max(last, pos), -1),
+      );
+    }
+    return this.lastEffects.get(root)! >= node.end;
   }
 
   /** For an access that can be looked up afterwards from variables alone. */

@@ -7,9 +7,9 @@ import { identifiersOf, isVar, writeTo } from '../bindings.js';
 import { type Code, code, joined } from '../code.js';
 import { RUNTIME } from '../contract.js';
 import { type Ts, hasModifier, isAssignment, operatorOf, ts, unwrap } from '../typescript.js';
-import { isAccess, isLogical } from './forms.js';
+import { isLogical } from './forms.js';
 import { type Outcome, isFollowed, isPattern, outcomesOf, takeApart } from './patterns.js';
-import { storeInPath } from './stores.js';
+import { storeInPattern } from './stores.js';
 import { type Advice, type Tracker, call, emptied, followedBy, thenDo } from './tracker.js';
 import { isView, ofView } from './views.js';
 
@@ -17,7 +17,7 @@ import { isView, ofView } from './views.js';
 function effectsOf(kinds: Tracker, outcomes: readonly Outcome[]): Code[] {
   return outcomes.flatMap(({ target, kind }): Code[] => {
     if (!target) return [kind];
-    if (!ts.isIdentifier(target)) return isAccess(target) ? storeInPath(kinds, target, kind) : [];
+    if (!ts.isIdentifier(target)) return storeInPattern(kinds, target, kind);
     const shadow = kinds.shadowOf(target);
     return shadow &&
       (ts.isBindingElement(target.parent) || ts.isVariableDeclaration(target.parent) || kinds.assignedShadow(target))
@@ -120,7 +120,9 @@ function startOfTurn(kinds: Tracker, head: Ts.ForInitializer, turn: (item: Code)
   }
   const outcomes = ts.isIdentifier(target)
     ? [{ target, kind: turn(kinds.rewriter.variable(target)) }]
-    : outcomesOf(kinds, target, 'undefined');
+    : isPattern(target)
+      ? outcomesOf(kinds, target, 'undefined')
+      : [{ target, kind: String(UNKNOWN) }];
   if (list && !isTopLevel(kinds, target as Ts.BindingName))
     return code`${keyword} {} = 0${declaratorsOf(kinds, outcomes)};`;
   return code`0, ${joined([...effectsOf(kinds, outcomes), '0'], ', ')};`;
@@ -138,7 +140,9 @@ export const walks: Advice = (kinds, node) => {
     ts.isIdentifier(target) &&
     !ts.isArrayLiteralExpression(expression) &&
     statement.getText().includes(`${target.text}[`);
-  if (!(ts.isIdentifier(target) ? kinds.shadowOf(target) || mayBePair : isPattern(target) && isFollowed(kinds, target)))
+  if (
+    !(ts.isIdentifier(target) ? kinds.shadowOf(target) || mayBePair : !isPattern(target) || isFollowed(kinds, target))
+  )
     return undefined;
 
   const [position, taken] = [kinds.rewriter.temporary(), [] as string[]];
