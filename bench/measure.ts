@@ -18,7 +18,7 @@ const ROUND_MILLISECONDS = 10;
 const WARM_UP_MILLISECONDS = 150;
 /** OpenBLAS's threads spin for a while after a call, and would slow the other side's turn. */
 const SETTLE_MILLISECONDS = 150;
-const USES_BLAS = /^(mlp|kalman|matmul|solve|svd)/;
+const USES_BLAS = /^(mlp|kalman|matmul|solve|svd|sparse\.linalg)/;
 
 /** Magnitudes weighted by position, so that the order counts too. */
 function checksum(result: NDArray): number {

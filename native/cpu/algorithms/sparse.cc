@@ -65,8 +65,8 @@ class Multiplier {
     for (Index i = 0; i < width; i++) to[i] += product(factor, from[i]);
   }
 
-  // The inner loop of the solvers. `p` is a copy, so that its fields stay in registers across the stores.
-  static bool timesVector(const Product p, Index first, Index last, T* out) {
+  // The inner loop of the solvers. It stands apart, and `p` is a copy, so that its fields stay in registers.
+  [[gnu::noinline]] static bool timesVector(const Product p, Index first, Index last, T* out) {
     const T *values = static_cast<const T*>(p.values), *x = static_cast<const T*>(p.dense);
     Index at = p.indptr[first];
     if (at < 0) return false;

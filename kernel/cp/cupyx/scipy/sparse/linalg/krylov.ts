@@ -1,18 +1,18 @@
 /** What the iterative methods share. Their vectors stay on the device, and only norms are read. */
 import { type NumberLike, toInteger, toNumber } from '../../../../core/array/arguments.js';
 import { type Lazy, force, toArray } from '../../../../core/array/convert.js';
-import { applyAs, castTo } from '../../../../core/array/elementwise.js';
+import { castTo } from '../../../../core/array/elementwise.js';
 import { getItem } from '../../../../core/indexing/indexing.js';
 import { reverseAxes } from '../../../../core/array/layout.js';
 import type { NDArray } from '../../../../core/array/ndarray.js';
-import { reduce } from '../../../../core/array/reduce.js';
 import { type DType, dtypes, isInexact, promote } from '../../../../ir/dtype.js';
 import { ValueError } from '../../../../ir/errors.js';
 import { formatShape, sameShape } from '../../../../ir/shape.js';
 import { ravel } from '../../../../routines/manipulation/shape.js';
-import { add, sqrt, subtract } from '../../../../routines/math/arithmetic.js';
+import { add, multiply, sqrt, subtract } from '../../../../routines/math/arithmetic.js';
 import { conjugated, squaredMagnitude } from '../../../../routines/math/parts.js';
 import { matmul } from '../../../../routines/products/matmul.js';
+import { sum } from '../../../../routines/statistics/reductions.js';
 import { prepared, toSparse, transposed } from '../entries.js';
 import { type SparseMatrix, issparse } from '../matrix.js';
 import { timesDense } from '../products.js';
@@ -85,21 +85,11 @@ export function toVector(given: NDArray, name: string, n: number, dtype: DType):
 
 export const at = (a: NDArray, ...index: (number | string)[]): NDArray => force(getItem(a, index));
 
-/** Operands have the working type, so a step need not pay for a routine's checks and promotion. */
-const total = (a: Lazy): Lazy => reduce('add', a, [...a.node.shape.keys()], a.dtype, false);
+export const inner = (a: NDArray, b: NDArray): NDArray => force(sum(multiply(conjugated(a), b)));
 
-export const inner = (a: NDArray, b: NDArray): NDArray =>
-  force(total(applyAs('multiply', a.dtype, [conjugated(a), b])));
+export const lengthOf = (a: Lazy): NDArray => force(sqrt(sum(squaredMagnitude(a))));
 
-export const ratio = (a: Lazy, b: Lazy): NDArray => force(applyAs('divide', a.dtype, [a, b]));
-
-/** `a + scale * b`, or with `'subtract'` the difference. */
-export const moved = (a: Lazy, scale: Lazy, b: Lazy, way: 'add' | 'subtract' = 'add'): Lazy =>
-  applyAs(way, a.dtype, [a, applyAs('multiply', a.dtype, [scale, b])]);
-
-export const lengthOf = (a: Lazy): NDArray => force(sqrt(total(squaredMagnitude(a))));
-
-export const readLength = (a: Lazy): number => Math.sqrt(toNumber(total(squaredMagnitude(a)), 'a norm'));
+export const readLength = (a: Lazy): number => toNumber(lengthOf(a), 'a norm');
 
 export function readFiniteLength(a: Lazy, name: string): number {
   const length = readLength(a);

@@ -1,21 +1,18 @@
 /** Iterative solutions of `A x = b` by short recurrences. */
-import type { NumberLike } from '../../../../core/array/arguments.js';
+import { type NumberLike, toNumber } from '../../../../core/array/arguments.js';
 import { assign } from '../../../../core/array/assign.js';
-import { force } from '../../../../core/array/convert.js';
+import { type Lazy, force } from '../../../../core/array/convert.js';
 import { copyOf } from '../../../../core/array/elementwise.js';
 import type { NDArray } from '../../../../core/array/ndarray.js';
-import { truthOf } from '../../../../core/array/read.js';
 import { routine, scoped } from '../../../../core/calls/routine.js';
 import { tuple } from '../../../../core/array/tuple.js';
 import { zeros } from '../../../../routines/creation/from-shape.js';
-import { add, subtract } from '../../../../routines/math/arithmetic.js';
+import { absolute, add, divide, multiply, subtract } from '../../../../routines/math/arithmetic.js';
 import { type Callback, notify } from './callbacks.js';
 import {
   type Multiplier,
   inner,
-  moved,
   multiplierOf,
-  ratio,
   readFiniteLength,
   readLength,
   toLimit,
@@ -99,7 +96,8 @@ const solverOf = (method: Method) =>
     },
   );
 
-const isZero = (a: NDArray): boolean => !truthOf(a);
+const ratio = (a: Lazy, b: Lazy): NDArray => force(divide(a, b));
+const isZero = (a: NDArray): boolean => toNumber(absolute(a), 'a product') === 0;
 
 /**
  * Solves `A x = b` for a Hermitian, positive definite `A`, by conjugate gradients. Returns `x`, and 0 or else the
@@ -112,12 +110,12 @@ export const cg = solverOf(({ times, precondition, x }, r) => {
   return (isFirst) => {
     const z = precondition(r);
     const rho = inner(r, z);
-    assign(direction, isFirst ? z : moved(z, ratio(rho, lastRho), direction));
+    assign(direction, isFirst ? z : add(z, multiply(ratio(rho, lastRho), direction)));
     assign(lastRho, rho);
     const image = times(direction);
     const alpha = ratio(rho, inner(direction, image));
-    assign(x, moved(x, alpha, direction));
-    assign(r, moved(r, alpha, image, 'subtract'));
+    assign(x, add(x, multiply(alpha, direction)));
+    assign(r, subtract(r, multiply(alpha, image)));
     return readLength(r);
   };
 });
@@ -129,19 +127,22 @@ export const cg = solverOf(({ times, precondition, x }, r) => {
  */
 export const bicgstab = solverOf(({ times, precondition, x, goal }, r) => {
   const shadow = force(copyOf(r));
-  const p = force(copyOf(r));
-  const rho = force(copyOf(inner(shadow, r)));
+  // The next direction is `r` and a multiple of this.
+  const p = zeros(r.size, r.dtype);
+  const weight = zeros([], r.dtype);
   return () => {
+    const rho = inner(shadow, r);
     if (isZero(rho)) return BREAKDOWN.rho;
+    assign(p, add(r, multiply(force(multiply(rho, weight)), p)));
     const y = precondition(p);
     const v = times(y);
     const sigma = inner(shadow, v);
     if (isZero(sigma)) return BREAKDOWN.omega;
     const alpha = ratio(rho, sigma);
-    assign(r, moved(r, alpha, v, 'subtract'));
+    assign(r, subtract(r, multiply(alpha, v)));
     const halfway = readLength(r);
     if (halfway <= goal) {
-      assign(x, moved(x, alpha, y));
+      assign(x, add(x, multiply(alpha, y)));
       return halfway;
     }
     const z = precondition(r);
@@ -149,11 +150,10 @@ export const bicgstab = solverOf(({ times, precondition, x, goal }, r) => {
     const overlap = inner(t, r);
     if (isZero(overlap)) return BREAKDOWN.omega;
     const omega = ratio(overlap, inner(t, t));
-    assign(x, moved(moved(x, alpha, y), omega, z));
-    assign(r, moved(r, omega, t, 'subtract'));
-    const nextRho = inner(shadow, r);
-    assign(p, moved(r, ratio(ratio(nextRho, sigma), omega), moved(p, omega, v, 'subtract')));
-    assign(rho, nextRho);
+    assign(x, add(add(x, multiply(alpha, y)), multiply(omega, z)));
+    assign(r, subtract(r, multiply(omega, t)));
+    assign(p, subtract(p, multiply(omega, v)));
+    assign(weight, divide(ratio(alpha, omega), rho));
     return readLength(r);
   };
 });
@@ -171,14 +171,14 @@ export const cgs = solverOf(({ times, precondition, b, x }, r) => {
     if (isZero(rho)) return BREAKDOWN.rho;
     const beta = isFirst ? zeros([], r.dtype) : ratio(rho, lastRho);
     assign(lastRho, rho);
-    const u = force(moved(r, beta, q));
-    assign(p, moved(u, beta, moved(q, beta, p)));
+    const u = force(add(r, multiply(beta, q)));
+    assign(p, add(u, multiply(beta, add(q, multiply(beta, p)))));
     const v = times(precondition(p));
     const sigma = inner(shadow, v);
     if (isZero(sigma)) return BREAKDOWN.omega;
     const alpha = ratio(rho, sigma);
-    assign(q, moved(u, alpha, v, 'subtract'));
-    assign(x, moved(x, alpha, precondition(force(add(u, q)))));
+    assign(q, subtract(u, multiply(alpha, v)));
+    assign(x, add(x, multiply(alpha, precondition(force(add(u, q))))));
     // The recurrence for the residual drifts far from the truth in this method, and costs the same product.
     assign(r, subtract(b, times(x)));
     return readLength(r);
