@@ -127,6 +127,11 @@ test('what cannot be followed is unknown, and never a guess', async () => {
     '(() => 2)(); u8 * plain.two()',
     'plain.call(3, (g) => u8 * g)',
     "((x) => JSON.parse('[2]').map((g) => u8 * g)[0])(2)",
+    'const sc = (g, passes) => u8 * g; sc.bind(null, 2.0)(2)',
+    "let r; const bus = new (require('node:events'))().on('frame', (id, g) => (r = u8 * g)); bus.emit('frame', 2, 2.0); r",
+    'const count = () => 2, gain = () => { try { return 2.0 } finally { count() } }; u8 * gain()',
+    'const o = { g: 2 }; new Proxy(o, {}).g = 2.0; u8 * o.g',
+    "const o = { g: 2 }; Object.defineProperty(o, 'g', { get: () => 2.0 }); u8 * o.g",
     'const o = { a: 1 }; plain.write(o, 2); u8 * o.a',
     'u8 * Object.assign({ a: 2 }, JSON.parse(\'{"a": 2}\')).a',
     'const o = { a: 2 }, others = Array.from({ length: 4e4 }, () => ({})); for (const p of [...others, o]) p.a = 2.0; u8 * o.a',
@@ -151,6 +156,7 @@ test('an unknown whole number is safe under both readings', async () => {
       '[u8 * n, n - u8, u8 ** n, (u8 > 60) + n, xp.multiply(u8, n), u8[0] * n]',
       '(lambda w: [w * 2, 2 - w, w ** 2, (u8 > 60) + 2, w * 2, w[0] * 2])(u8.astype(int))',
     ],
+    ['[xp.hypot(u8 * 0, n), xp.copysign(n, u8)]', '[xp.hypot(u8 * 0, 2.0), xp.copysign(2.0, u8)]'],
     [
       "[u8.astype('float32') * n, u8 / n, u8 >> n, u8 & n, u8 > n]",
       "[u8.astype('float32') * 2, u8 / 2, u8 >> 2, u8 & 2, u8 > 2]",
@@ -268,6 +274,14 @@ test('a hot method that moves items leaves no kind at their old positions', asyn
       np.full(1, 200, 'uint8') * last()`);
     assert.equal(product.item(), 400, call);
   }
+});
+
+test("an enum's members have the kinds that they were written with", async () => {
+  const dtypes = await run(`
+    enum Cell { Free, Wall, Gain = 2.0, Name = 'name' }
+    function inner() { enum Step { One = 1, Two } return Step.Two; }
+    [Cell.Wall, Cell.Gain, inner()].map((n) => (np.ones(1, 'uint8') * n).dtype.name)`);
+  assert.deepEqual(dtypes, ['uint8', 'float64', 'uint8']);
 });
 
 test('a control gives the kind of its numbers', async () => {

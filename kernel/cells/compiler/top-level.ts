@@ -6,6 +6,7 @@ import { type Bindings, identifiersOf, isReference, isVar } from './bindings.js'
 import { type Code, code, joined, span } from './code.js';
 import { RUNTIME, shadowName } from './contract.js';
 import { functionBody } from './control.js';
+import { noteOfEnum } from './kinds/stores.js';
 import { type Rewriter, type Rule, runtimeCall } from './rewriter.js';
 import { type Ts, hasModifier, isAssignment, ownerOf, rootOf, ts } from './typescript.js';
 import { afterDeclaring } from './kinds/variables.js';
@@ -183,7 +184,8 @@ function statement(rewriter: Rewriter, node: Ts.Statement): Code {
   });
   if (ts.isFunctionDeclaration(node)) return declared;
   // A namespace that holds only types leaves no value.
-  return code`{ ${declared}; if (typeof ${text} !== "undefined") ${RUNTIME}.define({ ${text} }, false); }`;
+  const note = ts.isEnumDeclaration(node) ? noteOfEnum(rewriter.kinds, node) : '';
+  return code`{ ${declared}${note}; if (typeof ${text} !== "undefined") ${RUNTIME}.define({ ${text} }, false); }`;
 }
 
 /** The body returns a list with the cell's value, or nothing. */

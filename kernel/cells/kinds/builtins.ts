@@ -177,6 +177,7 @@ function copyOfValues(result: unknown, source: unknown, isPairs: boolean): void 
 }
 
 function fromPairs(result: unknown, pairs: unknown): void {
+  if (isMap(pairs)) pairs.forEach((value, key) => setKindOfItem(result, key, value, kindOfItem(pairs, key, value)));
   if (!isList(pairs)) return;
   for (const pair of pairs) setKindOfItem(result, peek(pair, 0), peek(pair, 1), kindAt(pair, 1));
 }
@@ -192,8 +193,11 @@ function cloned(copy: unknown, source: unknown, seen = new Set<unknown>()): void
 const listed = (result: unknown, args: unknown[]): void =>
   noteList(result as [], (item, position) => argumentKind(position, args[position] === item ? item : undefined));
 
-const defined = (_: unknown, [owner, key, descriptor]: unknown[]): void =>
-  setKindOfItem(owner, key, peek(owner, key), kindAt(descriptor, 'value'));
+function defined(_: unknown, [owner, key, descriptor]: unknown[]): void {
+  // A getter that takes a number's place must not inherit its entry.
+  if (peek(descriptor, 'get')) setKindOfItem(owner, key, 0, UNKNOWN);
+  else setKindOfItem(owner, key, peek(owner, key), kindAt(descriptor, 'value'));
+}
 
 const FUNCTIONS: Record<FollowedFunction, (result: unknown, args: unknown[]) => void> = {
   'Array.from'(result, [source, callback]) {

@@ -47,6 +47,7 @@ function walker(source: unknown, callback: Callback): Relay {
       kind = hasKeys && all ? kindOfItem(source, key, item) : kindInTurn(source, key as number, item);
     putArgument(0, item);
     putArgument(1, key);
+    channel.slots = 0b11;
     channel.word = (IDLE & ~15) | ANNOUNCED | kind | ((isKeyed && all ? UNKNOWN : INTEGER) << 2);
     const result = all === undefined ? callback.call(this, item, key) : callback.call(this, item, key, all);
     const returned = returnedKind(result);
@@ -63,6 +64,7 @@ function reducer(source: object, callback: Callback, hasStart: boolean, step: nu
     putArgument(0, total);
     putArgument(1, item);
     putArgument(2, position);
+    channel.slots = 0b111;
     channel.word = (IDLE & ~63) | ANNOUNCED | results[0] | (kindOfItem(source, position, item) << 2) | (INTEGER << 4);
     const result = callback.call(this, total, item, position, all);
     results[0] = returnedKind(result);

@@ -62,8 +62,11 @@ export function kindAt(owner: unknown, given: unknown): Kind {
   if (owner === globalThis) return kindOfGlobal(String(key));
   const ledger = ledgerOf(owner);
   if (!ledger && isModuleNamespaceObject(owner)) return kindOfExport(owner, String(key));
-  const own = Object.getOwnPropertyDescriptor(owner, key);
-  if (own && 'value' in own) return kindOfItem(owner, key, own.value);
+  for (let holder: unknown = owner; isTransparent(holder); holder = Object.getPrototypeOf(holder)) {
+    const own = Object.getOwnPropertyDescriptor(holder, key);
+    if (own && 'value' in own) return kindOfItem(holder, key, own.value);
+    if (own) break;
+  }
   // A getter in cell syntax notes what it returns.
   return ledger ? notedKind(ledger, key) : UNKNOWN;
 }
@@ -100,6 +103,10 @@ export function kindInPattern(owner: unknown, key: unknown, value: unknown, fall
   if (fallback !== undefined && isAbsent(owner, key)) return fallback;
   return Number.isInteger(value) ? kindAt(owner, key) : FLOAT;
 }
+
+/** What a nested pattern takes apart, whose default is an empty literal. */
+export const partOf = (owner: unknown, key: unknown): unknown =>
+  isTransparent(owner) && isKey(key) && isAbsent(owner, key) ? {} : peek(owner, key);
 
 function isAbsent(owner: object, key: PropertyKey): boolean {
   if (typeof key === 'number' && !Array.isArray(owner)) return false;

@@ -2,7 +2,7 @@
  * What compiled code calls to follow kinds. It is a hidden global, which V8 takes for a constant everywhere. A
  * function's first argument `place` names the budget that it draws on, and is empty where an array is at hand.
  */
-import { isGeneratorObject } from 'node:util/types';
+import { isGeneratorObject, isProxy } from 'node:util/types';
 import { NDArray } from '../../cp/index.js';
 import { FLOAT, INTEGER, type Kind, UNKNOWN, either, kindOfValue } from '../../cp/ir/kinds.js';
 import { type Gate, declarePlace, renewBudgets, spend, work } from '../../cp/kinds/budget.js';
@@ -13,6 +13,7 @@ import {
   announceArgument,
   argumentKind,
   channel,
+  checkArgument,
   giveKind,
   putArgument,
   returnedKind,
@@ -41,6 +42,7 @@ import {
   kindInTurn,
   kindOfConverted,
   kindOfExport,
+  partOf,
   peek,
   plainKey,
 } from './reads.js';
@@ -64,6 +66,8 @@ function stored(owner: unknown, given: unknown, kind: Kind): void {
   const key = plainKey(owner, given);
   if (owner === globalThis && typeof key === 'string') setKindOfGlobal(key, kind);
   else if (Object(key) === key) blurItems(owner, kind);
+  // A proxy may pass the store on to any object.
+  else if (typeof key === 'string' && isProxy(owner)) watchOf(key).isMissed = true;
   else setKindOfItem(owner, key, peek(owner, key), kind);
 }
 
@@ -108,6 +112,7 @@ function declare(globals: readonly string[], places: readonly string[]): void {
 /** What only a place that is awake calls, or an operator that has met an array. */
 const lookUps = {
   peek,
+  partOf,
   at: charged(kindAt),
   item: charged(kindOfItem),
   inPattern: charged(kindInPattern),
@@ -159,6 +164,7 @@ export const kinds = {
 
   channel,
   put: putArgument,
+  check: checkArgument,
   argument: argumentKind,
   defaulted: announceArgument,
   saveArguments,

@@ -12,8 +12,11 @@ export const IDLE = 0x555555;
 export const ANNOUNCED = 1 << 24;
 const RETURNED = 1 << 25;
 
-/** The first numbers are fields, which V8 passes straight from caller to callee once it has inlined one. */
-export const channel = { word: IDLE, first: NaN, second: NaN, third: NaN };
+/**
+ * The first numbers are fields, which V8 passes straight from caller to callee once it has inlined one. `slots` has a bit
+ * for each argument that was announced.
+ */
+export const channel = { word: IDLE, slots: 0, first: NaN, second: NaN, third: NaN };
 const others = new Float64Array(SLOTS);
 
 const valueIn = (slot: number): number =>
@@ -32,8 +35,18 @@ export function putArgument(slot: number, value: unknown): void {
 export function announceArgument<T>(slot: number, value: T, kind: Kind): T {
   if (slot >= SLOTS) return value;
   putArgument(slot, value);
+  channel.slots = (channel.word & ANNOUNCED ? channel.slots : 0) | (1 << slot);
   channel.word = (channel.word & (IDLE * 3) & ~(3 << (2 * slot))) | (kind << (2 * slot)) | ANNOUNCED;
   return value;
+}
+
+/**
+ * Withdraws the announcement, apart from the slots in `kept`, if a parameter holds a number that was not announced for it.
+ * Plain JavaScript has then moved the arguments, as `bind` and `emit` do, and another may match by chance.
+ */
+export function checkArgument(slot: number, value: unknown, kept: number): void {
+  if (typeof value !== 'number' || ((channel.slots >> slot) & 1 && Object.is(valueIn(slot), value))) return;
+  channel.word = (channel.word & kept) | (IDLE & ~kept);
 }
 
 /** For a callee to ask before it calls anything else. */

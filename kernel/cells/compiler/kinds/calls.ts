@@ -7,6 +7,7 @@ import {
   ADDING_METHODS,
   FOLLOWED_FUNCTIONS,
   FOLLOWED_METHODS,
+  KINDS,
   MOVING_METHODS,
   RELAYING_METHODS,
   STORING_FUNCTIONS,
@@ -65,9 +66,7 @@ class Arguments {
     const spreadAt = this.nodes.findIndex(ts.isSpreadElement);
     const end = Math.min(spreadAt < 0 ? this.nodes.length : spreadAt, SLOTS + skipped);
     const found = new Map<number, Code>();
-    for (let i = skipped; i < end; i++)
-      if (mayBeNumber(this.nodes[i]) && this.kinds.analysis.fixedKind(this.nodes[i]) !== UNKNOWN)
-        found.set(i, this.kindAt(i));
+    for (let i = skipped; i < end; i++) if (mayBeNumber(this.nodes[i])) found.set(i, this.kindAt(i));
     let word = IDLE | ANNOUNCED;
     const varying: Code[] = [];
     for (const [i, kind] of found) {
@@ -77,6 +76,7 @@ class Arguments {
       if (known === undefined) varying.push(shift > 0 ? code`${kind} << ${shift}` : kind);
     }
     const effects = [...found.keys()].map((i) => call('put', i - skipped, this.valueAt(i)));
+    effects.push(`${KINDS}.channel.slots = ${[...found.keys()].reduce((slots, i) => slots | (1 << (i - skipped)), 0)}`);
     effects.push(code`${WORD} = ${joined([String(word), ...varying], ' | ')}`);
     if (spreadAt >= skipped) effects.push(call('announceAll', this.valueAt(spreadAt), spreadAt - skipped));
     return [effects, found];
@@ -212,7 +212,8 @@ export const calls: Advice = (kinds, node) => {
       ? code`((${asked!} = ${call('returned', result!)}) === ${UNKNOWN} && typeof ${result!} === "number" ? ${foreseen} : ${asked!})`
       : call('returned', result!);
   if (asked) effects.push(code`${asked} = ${kinds.budgeted(place, returned, foreseen)}`);
-  else if (builtin || last) effects.push(kinds.budgeted(place, () => WITHDRAWAL, '0'));
+  // A result that nobody takes could pass for that of a function whose `finally` this call is in.
+  else effects.push(kinds.budgeted(place, () => WITHDRAWAL, '0'));
   effects.push(...emptied(result ? [result, ...args.taken] : args.taken));
   return (emitted) => {
     const made =

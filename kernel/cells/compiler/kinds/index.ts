@@ -1,7 +1,7 @@
 /** Follows the kinds of numbers through a cell or a module. */
 import { calls, waits } from './calls.js';
 import { defaults, parameters, results } from './parameters.js';
-import { fields, literals, stores } from './stores.js';
+import { enums, fields, literals, stores } from './stores.js';
 import type { Advice } from './tracker.js';
 import { assignments, declarations, walks } from './variables.js';
 
@@ -15,6 +15,7 @@ export const ADVICE: readonly Advice[] = [
   walks,
   stores,
   literals,
+  enums,
   parameters,
   calls,
   waits,

@@ -85,6 +85,16 @@ const shadowsOf = (kinds: Tracker, { parameters }: Callable): Code[] =>
     return hasShadow ? [code`${kindName(name.text)} = ${kindOfArgument(kinds, parameter)}`] : [];
   });
 
+/** A default has announced itself. One parameter alone has nothing to be compared with. */
+function checksOf({ parameters }: Callable): Code[] {
+  const named = parameters.filter(
+    (each) => ts.isIdentifier(each.name) && !isThis(each) && !each.dotDotDotToken && slotOf(each) < SLOTS,
+  );
+  const kept = named.reduce((bits, each) => (each.initializer ? bits | (3 << (2 * slotOf(each))) : bits), 0);
+  const given = named.length > 1 ? named.filter(({ initializer }) => !initializer) : [];
+  return given.map((each) => call('check', slotOf(each), each.name.getText(), kept));
+}
+
 function notesOfProperties(kinds: Tracker, { parameters }: Callable): Code {
   return parameters.filter(isProperty).map((parameter) => {
     const name = parameter.name.getText();
@@ -110,6 +120,8 @@ export function prologueOf(kinds: Tracker, node: Ts.Node): Code[] {
     : mayBeNumber(body);
   if (place && (shadows.length > 0 || gives))
     statements.push(code`${kinds.budgeted(place, (spent) => call('spend', spent), '0')};`);
+  const checks = shadows.length > 0 ? checksOf(callable) : [];
+  if (checks.length > 0) statements.push(code`${kinds.budgeted(place, () => code`(${joined(checks, ', ')})`, '0')};`);
   if (shadows.length > 0) statements.push(code`var ${joined(shadows, ', ')};`);
   const last = callable.parameters.at(-1);
   if (last?.dotDotDotToken && ts.isIdentifier(last.name)) {

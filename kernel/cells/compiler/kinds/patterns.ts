@@ -66,7 +66,10 @@ export function isFollowed(kinds: Tracker, pattern: Ts.Node): boolean {
 /** `source` is code for what was taken apart. */
 export function outcomesOf(kinds: Tracker, pattern: Ts.Node, source: Code): Outcome[] {
   return elementsOf(pattern).flatMap(({ target, key, fallback, isRest }): Outcome | Outcome[] => {
-    if (isPattern(target)) return outcomesOf(kinds, target, key && !isRest ? call('peek', source, key) : 'undefined');
+    if (isPattern(target)) {
+      const isEmpty = fallback && ts.isObjectLiteralExpression(fallback) && fallback.properties.length === 0;
+      return outcomesOf(kinds, target, key && !isRest ? call(isEmpty ? 'partOf' : 'peek', source, key) : 'undefined');
+    }
     const value = ts.isIdentifier(target)
       ? kinds.rewriter.variable(target)
       : isAccess(target)

@@ -1,5 +1,5 @@
 /** Numbers that go into items and properties: by a store, in a literal, or as a class's field. */
-import { INTEGER, UNKNOWN } from '../../../cp/ir/kinds.js';
+import { INTEGER, type Kind, UNKNOWN } from '../../../cp/ir/kinds.js';
 import { writeTo } from '../bindings.js';
 import { type Code, code, joined } from '../code.js';
 import { type Ts, contains, isAssignment, isIncrement, operatorOf, ts, unwrap } from '../typescript.js';
@@ -134,6 +134,20 @@ export const literals: Advice = (kinds, node) => {
   const effect = kinds.budgeted(kinds.placeOf(node, true), (place) => call(note[0], place, made, note[1]));
   return (emitted) => followedBy(code`${made} = ${emitted}`, effect, ...emptied([made, ...taken]));
 };
+
+/** The statement that follows an enum, and notes its members. One that counts on has the kind of the one before. */
+export function noteOfEnum({ analysis }: Tracker, node: Ts.EnumDeclaration): Code {
+  if (ts.getCombinedModifierFlags(node) & (ts.ModifierFlags.Ambient | ts.ModifierFlags.Const)) return '';
+  let kind: Kind = INTEGER;
+  const parts = node.members.map(({ name, initializer }) => {
+    if (initializer) kind = analysis.fixedKind(initializer) ?? UNKNOWN;
+    return `${nameOf(name)}, ${kind}`;
+  });
+  return code`; ${call('object', '""', node.name.text, `[${parts.join(', ')}]`)};`;
+}
+
+export const enums: Advice = (kinds, node) =>
+  ts.isEnumDeclaration(node) ? (emitted) => [emitted, noteOfEnum(kinds, node)] : undefined;
 
 /** Notes a field that is about to be defined. */
 export function noteOfField(kinds: Tracker, member: Ts.Node, key: string, value: Code, kind: Code): Code {

@@ -2,6 +2,7 @@
 import { type Casting, type DType, type DTypeLike, dtypes, isInexact, promote, toDType } from '../../ir/dtype.js';
 import { ELEMENTWISE, type FunctionName } from '../../ir/elementwise.js';
 import { ValueError } from '../../ir/errors.js';
+import { UnknownWhole } from '../../ir/scalar.js';
 import { assign } from '../array/assign.js';
 import { type Lazy, type Operand, force, isLazy } from '../array/convert.js';
 import { applyAs, castTo, dtypeOf, resultType, shapeOf } from '../array/elementwise.js';
@@ -36,7 +37,11 @@ export const floatFor = (dtype: DType): DType => promote(dtype, dtypes.float16);
 
 export function inexactType(operands: readonly Operand[]): DType {
   const common = resultType(operands);
-  return isInexact(common) ? common : floatFor(resultType(operands, floatFor));
+  if (isInexact(common)) return common;
+  // A number that may be a float must not be rounded to the float16 that suffices for a narrow integer.
+  return operands.some((each) => each instanceof UnknownWhole)
+    ? dtypes.float64
+    : floatFor(resultType(operands, floatFor));
 }
 
 /** Resolves as NumPy does: to the first type that the row has and that all operands cast to safely. */
