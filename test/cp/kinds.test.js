@@ -284,6 +284,18 @@ test("an enum's members have the kinds that they were written with", async () =>
   assert.deepEqual(dtypes, ['uint8', 'float64', 'uint8']);
 });
 
+test('a hot async function gives unknown, whatever others have returned', async () => {
+  const product = await run(`
+    const [real, whole] = [async () => 2.0, async () => 2];
+    async function last() {
+      for (let i = 0; i < 4e4; i++) await real();
+      await Promise.all([whole()]);
+      return await real();
+    }
+    np.full(1, 200, 'uint8') * (await last())`);
+  assert.equal(product.item(), 400);
+});
+
 test('a control gives the kind of its numbers', async () => {
   const dtypes = await run(`
     const seen = [], note = (x) => void seen.push((np.ones(1, 'uint8') * x).dtype.name);

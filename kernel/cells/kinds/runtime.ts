@@ -75,13 +75,19 @@ function stored(owner: unknown, given: unknown, kind: Kind): void {
 const resolved = new Map<unknown, { kind: Kind; count: number }>();
 let isSweeping = false;
 
-function resolve<T>(value: T, kind: Kind): T {
-  if (!Number.isInteger(value) || resolved.size > 1024) return value;
+function resolve(value: unknown, kind: Kind): void {
+  if (!Number.isInteger(value)) return;
+  if (resolved.size > 1024) resolved.clear();
   const earlier = resolved.get(value) ?? { kind, count: 0 };
   resolved.set(value, { kind: either(earlier.kind, kind), count: earlier.count + 1 });
   if (!isSweeping) setImmediate(() => (resolved.clear(), (isSweeping = false))).unref();
   isSweeping = true;
-  return value;
+}
+
+/** For a result or a wait that rests. What others have left could pass for its number, or be left over. */
+function unresolved(): Kind {
+  if (resolved.size > 0) resolved.clear();
+  return UNKNOWN;
 }
 
 function awaited(value: unknown): Kind {
@@ -138,6 +144,8 @@ const lookUps = {
     spend(place);
     stored(owner, key, kind);
   },
+  resolve: charged(resolve),
+  awaited: charged(awaited),
   relay,
   spend,
   /** Whether a function has a mark. The resting place then remembers it. */
@@ -153,6 +161,7 @@ const lookUps = {
 export const kinds = {
   /** Its other arguments are evaluated for their effects. */
   first: (value: unknown): unknown => value,
+  isWhole: Number.isInteger,
   isView: ArrayBuffer.isView,
   /** V8 folds these tests where it knows the owner's class, which it does not for `Array.isArray`. */
   isCollection: (owner: unknown): boolean => owner instanceof Array || owner instanceof Map || owner instanceof Set,
@@ -173,8 +182,7 @@ export const kinds = {
   listed: (spread: unknown): unknown[] => (isList(spread) ? spread : [NaN]),
   give: giveKind,
   returned: returnedKind,
-  resolve,
-  awaited,
+  unresolved,
   gathered: chargedByLength((list, from: number) => noteList(list, (item, i) => argumentKind(from + i, item))),
 
   ...outOfLine(lookUps),

@@ -159,11 +159,9 @@ function followBuiltin(
     const addsNumbers = adds && (isSingle || isSeveral);
     if (!addsNumbers && !moves) return kinds.budgeted(place, note);
     const kind = !addsNumbers ? String(INTEGER) : isSingle ? added.get(last)! : String(UNKNOWN);
-    const tests = args.nodes.flatMap((each, i): Code[] => {
-      if (ts.isSpreadElement(each)) return ['true'];
-      return mayBeNumber(each) && (!isSingle || i === last) ? [code`typeof ${args.valueAt(i)} === "number"`] : [];
-    });
-    const blur = code`${moves ? '' : code`(${joined(tests, ' || ')}) && `}${blurred(place, owner, kind)}`;
+    const values = [...args.nodes.keys()].filter((i) => mayBeNumber(args.nodes[i]) && (!isSingle || i === last));
+    const areAtHand = !moves && !args.nodes.some(ts.isSpreadElement);
+    const blur = blurred(place, owner, kind, areAtHand ? values.map((i) => args.valueAt(i)) : undefined);
     return kinds.budgeted(place, note, code`${call('isCollection', owner)} && ${blur}`);
   };
 }
@@ -228,9 +226,7 @@ export const calls: Advice = (kinds, node) => {
 export const waits: Advice = (kinds, node) => {
   if (!ts.isAwaitExpression(node)) return undefined;
   const [asked, value] = [kinds.results.get(node), kinds.rewriter.temporary()];
+  const kind = kinds.budgeted(kinds.placeOf(node, true), (place) => call('awaited', place, value), call('unresolved'));
   return (emitted) =>
-    thenDo(node, code`${value} = ${emitted}`, [
-      code`${asked ? `${asked} = ` : ''}${call('awaited', value)}`,
-      `${value} = 0`,
-    ]);
+    thenDo(node, code`${value} = ${emitted}`, [code`${asked ? `${asked} = ` : ''}${kind}`, `${value} = 0`]);
 };

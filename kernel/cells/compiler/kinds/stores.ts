@@ -8,18 +8,36 @@ import { isPairedOff, nameOf } from './patterns.js';
 import { type Advice, type Tracker, call, emptied, followedBy, isCommaList, missed, thenDo } from './tracker.js';
 import { updatedKind } from './variables.js';
 
-/** What a resting place does after it has put a number into a list, a map or an object by a computed key. */
-export const blurred = (place: string, owner: Code, kind: Code): Code =>
-  code`(${place}.stub.owner === ${owner} && ${place}.stub.kind === ${kind} || ${place}.stub.move(${owner}, ${kind}))`;
+/**
+ * What a resting place does after it has stored in a list, a map or an object by a computed key. Each new owner costs a
+ * look-up, which is spared if the `values` are known and none is a whole number, as only that can pass for an earlier item.
+ */
+export function blurred(place: string, owner: Code, kind: Code, values?: readonly Code[]): Code {
+  const test = values
+    ? code`(${joined(
+        values.map((value) => call('isWhole', value)),
+        ' || ',
+      )}) && `
+    : '';
+  return code`(${place}.stub.owner === ${owner} && ${place}.stub.kind === ${kind} || ${test}${place}.stub.move(${owner}, ${kind}))`;
+}
 
 /** Notes a store that has been made. `blur` is the kind that a resting place reports. */
-function noted(kinds: Tracker, target: Ts.AccessExpression, owner: Code, key: Code, kind: Code, blur: Code): Code {
+function noted(
+  kinds: Tracker,
+  target: Ts.AccessExpression,
+  owner: Code,
+  key: Code,
+  kind: Code,
+  blur: Code,
+  stored?: string,
+): Code {
   const place = kinds.placeOf(target, true);
   if (ts.isElementAccessExpression(target)) {
     const others = kinds.budgeted(
       place,
       (spent) => call('element', spent, owner, key, kind),
-      blurred(place, owner, blur),
+      blurred(place, owner, blur, stored ? [stored] : undefined),
     );
     return code`(${kinds.views.of(target, owner)[0]} || ${others})`;
   }
@@ -65,9 +83,15 @@ export const stores: Advice = (kinds, node) => {
     const note = code`${name} < 0 || ${noted(kinds, target, owner, key, name, name)}`;
     return (emitted) => thenDo(node, code`(0, ${name} = -1, ${emitted})`, [note, ...emptied(taken)]);
   }
+  const stored = index && kinds.rewriter.temporary();
+  const followed = (emitted: Code, kind: Code, blur: Code): Code =>
+    thenDo(node, stored ? code`${stored} = ${emitted}` : emitted, [
+      noted(kinds, target, owner, key, kind, blur, stored),
+      ...emptied(stored ? [stored, ...taken] : taken),
+    ]);
   if (!operator) {
     const kind = kinds.settled(right!);
-    return (emitted) => thenDo(node, emitted, [noted(kinds, target, owner, key, kind, kind), ...emptied(taken)]);
+    return (emitted) => followed(emitted, kind, kind);
   }
 
   // The entry is looked up before the store, which outdates it.
@@ -79,8 +103,8 @@ export const stores: Advice = (kinds, node) => {
   const look = code`${before} = ${ts.isElementAccessExpression(target) ? code`${kinds.views.of(target, owner)[0]} ? ${UNKNOWN} : ` : ''}${budgeted}`;
   const last = right ?? index ?? (taken.length > 0 ? target.expression : undefined);
   if (last) kinds.hook(last, (emitted) => followedBy(emitted, look));
-  const note = noted(kinds, target, owner, key, updated(before), updated(String(INTEGER)));
-  return (emitted) => thenDo(node, last ? emitted : code`(0, ${look}, ${emitted})`, [note, ...emptied(taken)]);
+  return (emitted) =>
+    followed(last ? emitted : code`(0, ${look}, ${emitted})`, updated(before), updated(String(INTEGER)));
 };
 
 /** Whether a literal's item may be a whole number, as a fraction needs no entry. */

@@ -513,9 +513,12 @@ export class Tracker {
       const give = (spent: string): Code => code`(${own && [call('spend', spent), ', ']}${call('give', result, kind)})`;
       return code`(0, ${result} = (0, ${value}), ${this.budgeted(shared, give, `(${WITHDRAWAL}, ${result})`)})`;
     }
-    if (!ts.isGetAccessor(owner) || ts.isComputedPropertyName(owner.name))
-      return call(isAsync ? 'resolve' : 'give', value, kind);
     const [name, place] = [this.rewriter.temporary(), this.placeOf(node, true)];
+    if (isAsync) {
+      const left = this.budgeted(place, (spent) => call('resolve', spent, name, kind), call('unresolved'));
+      return code`(0, ${name} = (0, ${value}), ${left}, ${name})`;
+    }
+    if (!ts.isGetAccessor(owner) || ts.isComputedPropertyName(owner.name)) return call('give', value, kind);
     const note = (spent: string): Code =>
       call('field', spent, 'this', JSON.stringify((owner.name as Ts.Identifier).text), name, kind);
     return code`(0, ${name} = (0, ${value}), ${this.budgeted(place, note, missed(place))}, ${name})`;

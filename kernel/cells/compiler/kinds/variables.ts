@@ -156,7 +156,8 @@ export const walks: Advice = (kinds, node) => {
       .includes(walked.text);
   const source = kinds.valueOf(expression, taken, !binding?.writes.length && !isHidden);
   const turn = (item: Code): Code => {
-    if (loop.awaitModifier) return call('awaited', item);
+    if (loop.awaitModifier)
+      return kinds.budgeted(kinds.placeOf(statement), (place) => call('awaited', place, item), call('unresolved'));
     const others = kinds.budgeted(
       kinds.placeOf(statement),
       (place) => call('inTurn', place, source, `${position}++`, item),
