@@ -261,4 +261,56 @@ export const PROGRAMS: Record<string, string> = {
     let t = 0;
     for (let r = 0; r < 20; r++) t += flood(300);
     t;`,
+  'stencil at top level': `
+    const n = 500;
+    let u = new Float64Array(n * n),
+      v = new Float64Array(n * n);
+    u[n * 250 + 250] = 1e6;
+    for (let t = 0; t < 300; t++) {
+      for (let i = 1; i < n - 1; i++)
+        for (let j = 1; j < n - 1; j++)
+          v[i * n + j] = 0.25 * (u[i * n + j - 1] + u[i * n + j + 1] + u[i * n + j - n] + u[i * n + j + n]);
+      [u, v] = [v, u];
+    }
+    u[n * 250 + 250];`,
+  'matrix class': `
+    class Matrix {
+      constructor(n) { this.n = n; this.data = new Float64Array(n * n); }
+      get(i, j) { return this.data[i * this.n + j]; }
+      set(i, j, value) { this.data[i * this.n + j] = value; }
+      times(other) {
+        const m = new Matrix(this.n);
+        for (let i = 0; i < this.n; i++)
+          for (let j = 0; j < this.n; j++) {
+            let s = 0;
+            for (let k = 0; k < this.n; k++) s += this.get(i, k) * other.get(k, j);
+            m.set(i, j, s);
+          }
+        return m;
+      }
+    }
+    const a = new Matrix(250);
+    a.data.fill(0.5);
+    let t = 0;
+    for (let r = 0; r < 6; r++) t += a.times(a).get(1, 1);
+    t;`,
+  'particles in short lists': `
+    const ps = Array.from({ length: 1000 }, (_, i) => ({ pos: [i, 0], vel: [1, 0.5] }));
+    const step = (dt) =>
+      ps.forEach((p) => {
+        p.vel[1] -= 9.8 * dt;
+        p.pos[0] += p.vel[0] * dt;
+        p.pos[1] += p.vel[1] * dt;
+        if (p.pos[1] < 0) p.vel[1] *= -0.9;
+      });
+    for (let t = 0; t < 2e4; t++) step(0.001);
+    ps[3].pos[0];`,
+  'bubble sort': `
+    function sort(s) {
+      for (let i = 0; i < s.xs.length; i++)
+        for (let j = 0; j + 1 < s.xs.length - i; j++)
+          if (s.xs[j] > s.xs[j + 1]) [s.xs[j], s.xs[j + 1]] = [s.xs[j + 1], s.xs[j]];
+      return s.xs[3];
+    }
+    sort({ xs: Array.from({ length: 9000 }, (_, i) => (i * 7919) % 10007) });`,
 };

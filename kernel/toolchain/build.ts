@@ -2,12 +2,11 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { type Ts, ts } from '../cells/compiler/typescript.js';
+import { isDeclaration } from '../cells/modules/extensions.js';
 import { Emitter, sourcesOf } from './emit.js';
 import { programOf } from './program.js';
 import { type Project, configAt, isWithin, readProject, shown, typeScriptIn, withReferences } from './projects.js';
 import { diagnosticsIn, report } from './report.js';
-
-const isDeclaration = (path: string): boolean => /\.d\.[cm]?ts$/.test(path);
 
 function commonFolder({ path, fileNames }: Project): string {
   const sources = fileNames.filter((name) => !isDeclaration(name));

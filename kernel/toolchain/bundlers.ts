@@ -1,5 +1,5 @@
 /** What the plugins for Vite, esbuild and Rollup share. */
-import { isTypeScript } from '../cells/modules/extensions.js';
+import { isDeclaration, isTypeScript } from '../cells/modules/extensions.js';
 import { transformFile } from './transform.js';
 
 /** The package loads native addons from its own folder, so it is never part of a bundle. */
@@ -7,7 +7,7 @@ export const PACKAGE = /^cupola(\/|$)/;
 
 /** Whether a path is one of the project's own files with cell syntax. */
 export const isCompiled = (path: string): boolean =>
-  isTypeScript(path) && !/^\0|\.d\.[cm]?ts$|(^|\/)node_modules\//.test(path);
+  isTypeScript(path) && !isDeclaration(path) && !/^\0|(^|\/)node_modules\//.test(path);
 
 export const browserError = (remedy: string): Error =>
   new Error(`Cupola runs in Node, with native addons, and cannot be part of a build for a browser; ${remedy}`);

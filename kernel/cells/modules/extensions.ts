@@ -6,6 +6,8 @@ export const EXTENSIONS = ['.ts', '.tsx', '.mts', '.cts'];
 
 export const isTypeScript = (path: string): boolean => EXTENSIONS.some((extension) => path.endsWith(extension));
 
+export const isDeclaration = (path: string): boolean => /\.d\.[cm]?ts$/.test(path);
+
 /** TypeScript lets `./m` and `./m.js` stand for `./m.ts`, and a folder for its index. */
 export function sourceFor(specifier: string, parent: string | undefined): string {
   if (!parent?.startsWith('file:') || !/^\.{0,2}\//.test(specifier)) return specifier;

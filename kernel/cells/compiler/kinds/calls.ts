@@ -97,12 +97,6 @@ function isAppliedMutator(callee: Ts.Node): boolean {
   return isAmong(['call', 'apply'], names.at(-1)) && isAmong([...ADDING_METHODS, ...MOVING_METHODS], names.at(-2));
 }
 
-/** A callback that is written in place rests with its call. */
-function placeOfCall(kinds: Tracker, node: Call): string {
-  const first = node.arguments?.[0];
-  return (first && ts.isFunctionLike(first) && kinds.relayingPlaceOf(first)) || kinds.placeOf(node, true);
-}
-
 /** For a call that may be one of JavaScript's own: returns the effect that notes what it did, given its result. */
 function followBuiltin(
   kinds: Tracker,
@@ -111,7 +105,7 @@ function followBuiltin(
 ): ((result: string, added: Map<number, Code>) => Code) | undefined {
   const callee = node.expression;
   const [first] = args.nodes;
-  const place = placeOfCall(kinds, node);
+  const place = kinds.placeOfCall(node);
   const relay = (at: number, name: string, source: Code): void => {
     if (args.nodes.length <= at || args.nodes.some(ts.isSpreadElement)) return;
     const stand = kinds.capture(args.nodes[at]);
@@ -181,7 +175,7 @@ export const calls: Advice = (kinds, node) => {
   const [announcement, added] = args.announcement(method === 'call' ? 1 : 0);
   if (method === 'apply' && args.nodes.length === 2 && !added.has(0))
     announcement.push(call('announceAll', args.valueAt(1), 0));
-  const place = builtin ? placeOfCall(kinds, node) : kinds.twinned.has(ownerOf(node)) ? '' : kinds.placeOf(node, true);
+  const place = builtin ? kinds.placeOfCall(node) : kinds.twinned.has(ownerOf(node)) ? '' : kinds.placeOf(node, true);
   // A built-in's effect does the spending.
   const charge = place && !builtin ? call('spend', JSON.stringify(place)) : undefined;
   // Code that runs once ends every rest, so that a hot loop does not cost the next statement its kinds.

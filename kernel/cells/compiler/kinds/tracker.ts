@@ -493,6 +493,12 @@ export class Tracker {
     return (RELAYING_METHODS as readonly string[]).includes(method) ? this.placeOf(callback, true) : '';
   }
 
+  /** A callback that is written in place rests with its call. */
+  placeOfCall(node: Ts.CallExpression | Ts.NewExpression): string {
+    const first = node.arguments?.[0];
+    return (first && ts.isFunctionLike(first) && this.relayingPlaceOf(first)) || this.placeOf(node, true);
+  }
+
   /** The place that a function's parameters and results share. */
   placeOfFunction(node: Ts.Node): string {
     const { body, asteriskToken } = node as Ts.FunctionLikeDeclaration;
