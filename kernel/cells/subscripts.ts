@@ -79,7 +79,16 @@ function sliceOf(start: unknown, stop: unknown, step: unknown): Slice | string {
     .join(':');
 }
 
+/** Stands around a comparison in brackets. That of a plain list gives one boolean, which would select all rows or none. */
+function mask(value: unknown, left: unknown, right: unknown): unknown {
+  if (typeof value !== 'boolean' || Array.isArray(left) === Array.isArray(right)) return value;
+  throw new TypeError(
+    `comparing a list gives ${value}, and not a mask; write a[names.map((name) => name === 'x')], or for numbers use cp.array(list)`,
+  );
+}
+
 export const subscripts = {
+  mask,
   sliceOf,
   positionOf: (value: unknown): number | string => boundOf(value) ?? `${value}`,
   Bracketed,

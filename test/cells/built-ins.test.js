@@ -28,6 +28,21 @@ for (const xp of ['cp', 'np']) {
     ['({ ok: (x) => x }).ok(u8 > 60)', '[ True  True False]'],
   ]);
 
+  table("Number's tests as callbacks", [
+    ['[...zeros / (ids - 1)].filter(Number.isFinite).length', '1'],
+    ['[...ids / (ids - 1) * 0].findIndex(Number.isNaN)', '0'],
+    ['[...ids / 2].map(Number.isInteger).join()', 'false,false,true'],
+    ["[1, '1', NaN].map(Number.isFinite).join()", 'true,false,false'],
+  ]);
+
+  table('a comparison of a list is no mask', [
+    ["const states = ['OK', 'BAD', 'OK']; u8[states == 'OK']", /gives false, and not a mask/],
+    ['const limits = [1, 5, 9]; u8[limits > 2] = 0', /not a mask/],
+    ["u8[['OK', 'BAD', 'OK'].map((state) => state === 'OK')]", '[200  50]'],
+    ["const table = { state: ['OK'] }; u8[table.state === 'OK']", /not a mask/],
+    ['({ true: 7 })[ids.length > 2]', '7'],
+  ]);
+
   table('deep assertions', [
     ['strict.deepEqual([u8[0], { mean: ids.sum() / 4 }], [200, { mean: 1 }]); 1', '1'],
     ['strict.deepEqual(new Map([["k", new Set([ids[2]])]]), new Map([["k", new Set([2])]])); 1', '1'],

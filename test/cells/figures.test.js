@@ -354,6 +354,8 @@ test("an equal aspect is of the extent's units, and an image otherwise has squar
     assert.equal(heightOf(plot.overlay([picture(z, frame), plot.line([1, 2])], { aspect: 'equal' })), 50);
     assert.equal(heightOf(picture(z, frame)), 200);
   }
+  const spectrogram = { extent: [0, 2, 0, 4000], width: 200 };
+  assert.equal(heightOf(plot.heatmap(z, spectrogram)), heightOf(plot.heatmap(z, { ...spectrogram, aspect: 'auto' })));
   assert.equal(heightOf(plot.image(np.ones([2, 8]), { width: 200, height: 200 })), 50);
 });
 

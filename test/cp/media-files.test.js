@@ -164,6 +164,7 @@ test('a refused write leaves the old file', () => {
   assert.throws(() => write_image(jpeg, np.zeros([2, 2, 4])), /neither 16-bit samples nor alpha/);
   assert.throws(() => write_image(at('a.gif'), np.zeros([2, 2])), /end it with .png, .jpg/);
   assert.throws(() => write_wav(wav, 8000, np.zeros([2, 500])), /pass samples.T/);
+  assert.throws(() => write_wav(wav, np.zeros(4), 8000), /rate comes before the samples/);
   assert.throws(() => write_wav(wav, 8000, np.zeros(4, 'int8')), /cannot hold int8/);
   for (const name of names) assert.equal(readFileSync(name, 'utf8'), 'old');
 });

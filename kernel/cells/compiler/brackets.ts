@@ -6,6 +6,7 @@
 import { canDefer, disturbs } from './calls.js';
 import { type Code, code, joined, span } from './code.js';
 import { PLACE_KEY, RUNTIME } from './contract.js';
+import { COMPARISONS } from './facts.js';
 import { seemsArray, suggestsArrays } from './likely-arrays.js';
 import { type Rewriter, type Rule, runtimeCall } from './rewriter.js';
 import { sliceText } from './slices.js';
@@ -101,7 +102,10 @@ class Site {
     const items = nodes.map((item) => {
       const slices = sliceText(item, valueOf);
       const key = slices?.key ?? valueOf(item);
-      return { key, items: slices?.items ?? key };
+      const isComparison = ts.isBinaryExpression(item) && COMPARISONS.includes(operatorOf(item));
+      const sides = isComparison ? [item.left, item.right].map((side) => rewriter.kinds.pathTo(side) ?? '0') : [];
+      const mask = isComparison ? runtimeCall('mask', item.getStart(), key, ...sides) : undefined;
+      return { key, items: slices?.items ?? mask ?? key, isSlice: !!slices };
     });
     const last = items.at(-1)!;
     this.key = facts.isPrimitive(nodes.at(-1)!)
@@ -114,7 +118,7 @@ class Site {
       )}]`,
     );
     const asks = code`${this.owner} instanceof ${RUNTIME}.Bracketed`;
-    const isAlwaysAsked = items.length > 1 || last.key !== last.items || isLikelyArray(rewriter, access);
+    const isAlwaysAsked = items.length > 1 || last.isSlice || isLikelyArray(rewriter, access);
     this.test = isAlwaysAsked ? asks : code`typeof ${last.key} !== "number" && ${asks}`;
   }
 

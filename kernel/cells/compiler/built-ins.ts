@@ -131,7 +131,12 @@ const firstArguments: Rule = around((rewriter, node, emit) => {
     JSON.stringify(pathOf(node)[1].length > 0 || ts.isIdentifier(node) ? node.getText() : 'f'),
     clear,
   );
-  const given = role === 'predicate' ? testedPredicate(kept, (call as MethodCall).arguments.length > 1) : kept;
+  const [item, isNumberTest] = [`${RUNTIME}Item`, rewriter.facts.memberOf(node, 'Number')?.startsWith('is')];
+  const given = isNumberTest
+    ? `(${item}) => ${node.getText()}(${RUNTIME}.value(${item}))`
+    : role === 'predicate'
+      ? testedPredicate(kept, (call as MethodCall).arguments.length > 1)
+      : kept;
   return code`(0, ${kept} = (0, ${value}), ${check} ? ${given} : ${kept})`;
 });
 

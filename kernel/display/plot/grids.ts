@@ -57,12 +57,17 @@ interface Layout {
   columns: number;
 }
 
-const isNearlySquare = ({ shape }: NDArray): boolean => shape[0] <= 2 * shape[1] && shape[1] <= 2 * shape[0];
+const areAlike = (a: number, b: number, factor: number): boolean => a <= factor * b && b <= factor * a;
+
+/** Axes of very different spans, such as seconds and hertz, have different units, and no shape to keep. */
+const isNearlySquare = ({ shape }: NDArray, { extent }: Settings): boolean =>
+  areAlike(shape[0], shape[1], 2) &&
+  (!extent || areAlike(Math.abs(extent[1] - extent[0]), Math.abs(extent[3] - extent[2]), 10));
 
 function layOut(a: NDArray, settings: Settings, isImage: boolean, maxCells: number): Layout {
   const shape = a.shape.slice(0, 2).map((length) => Math.max(length, 1));
   const isSized = settings.width !== undefined && settings.height !== undefined;
-  const { aspect = isImage || (isNearlySquare(a) && !isSized) ? 'equal' : 'auto' } = settings;
+  const { aspect = isImage || (isNearlySquare(a, settings) && !isSized) ? 'equal' : 'auto' } = settings;
   const [left, right, bottom, top] = (settings.aspect && settings.extent) ?? [0, shape[1], 0, shape[0]];
   const { width, height } =
     aspect === 'equal' ? boxOf(Math.abs((right - left) / (top - bottom)), settings) : { ...DEFAULT_SIZE, ...settings };
@@ -99,7 +104,11 @@ function gridLayer(a: NDArray, grid: Grid, settings: Settings, isImage: boolean,
   const { origin, extent } = settings;
   const [left, right, bottom, top] = extent ?? [-0.5, columns, ...(origin === 'lower' ? [-0.5, rows] : [rows, -0.5])];
   const [across, up] = [new Scale(left, right), new Scale(bottom, top)];
-  const shape = { ratio: (columns + 0.5) / (rows + 0.5), prefersSquare: isNearlySquare(a), isByIndex: !extent };
+  const shape = {
+    ratio: (columns + 0.5) / (rows + 0.5),
+    prefersSquare: isNearlySquare(a, settings),
+    isByIndex: !extent,
+  };
   return { kind: 'grid', series: [], grid, extent: { across, up, isImage, ...shape }, settings, note };
 }
 
@@ -152,7 +161,7 @@ function colorLayer(a: NDArray, settings: Settings): Layer {
   const slack = 1e-6 * (vmax - vmin);
   const isClipped = low < vmin - slack || high > vmax + slack;
   const note = joinNotes(
-    isClipped && `clipped to the range ${formatNumber(vmin)} to ${formatNumber(vmax)}, which vmin and vmax set`,
+    isClipped && `clipped to the range ${formatNumber(vmin)} to ${formatNumber(vmax)}; give vmin and vmax for another`,
     noteLeftOut(countLeftOut([{ array: a, isLog: false }]), 'value', false),
   );
   return gridLayer(a, { rows, columns, pixels, isSmooth: width < 3 * columns }, settings, true, note);

@@ -268,3 +268,7 @@ test('jit replays zero-phase filters, and gradients pass through finite ones', {
   const [, gradient] = value_and_grad((x) => signal.savgol_filter(x, 5, 2).sum())(cp.ones(12));
   assert.ok(Math.abs(Number(cp.sum(gradient)) - 12) < 1e-12);
 });
+
+test('stereo sound that is filtered across its channels is pointed to the axis', () => {
+  assert.throws(() => signal.filtfilt([0.5, 0.5], [1], cp.zeros([100, 2])), /has 2 samples.*give \{ axis: 0 \}/);
+});

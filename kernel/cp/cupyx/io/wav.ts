@@ -121,6 +121,8 @@ export function* wavPieces(a: NDArray, rate: number): Generator<Uint8Array> {
 export const write_wav = routine(
   ['file', 'rate', '?samples'],
   (file: PathLike, rate: NumberLike, samples: ArrayLike): void => {
+    if (typeof samples === 'number')
+      throw new TypeError('the rate comes before the samples: write_wav(file, rate, samples)');
     const a = toReadable(samples);
     if (!Object.values(STORED).some((types) => Object.values(types).includes(a.dtype)))
       throw new ValueError(`a WAV file cannot hold ${a.dtype}; convert with astype to int16, int32, uint8 or float32`);

@@ -33,8 +33,10 @@ function marginOf(x: NDArray, axis: number, padtype: PadType, padlen: () => Numb
   if (padtype !== null) oneOf(padtype, 'padtype, if not null,', PAD_TYPES);
   const margin = padtype === null ? 0 : toCount(padlen(), 'padlen');
   if (x.shape[axis] > margin) return margin;
+  const longer = x.node.shape.findIndex((length) => length > margin);
+  const remedy = `${longer < 0 ? '' : `{ axis: ${longer} } if the samples run along that axis, or `}a smaller padlen`;
   throw new ValueError(
-    `x has ${x.shape[axis]} samples along its axis, and needs more than padlen = ${margin}; give a smaller padlen`,
+    `x has ${x.shape[axis]} samples along its axis, and needs more than padlen = ${margin}; give ${remedy}`,
   );
 }
 
