@@ -296,6 +296,21 @@ test('a hot async function gives unknown, whatever others have returned', async 
   assert.equal(product.item(), 400);
 });
 
+test("a call that has rested on a user's method still serves an array's", async () => {
+  const totals = await run(`
+    class Own { sum() { return 1; } dot() { return 1; } }
+    const total = (x, k) => 2 * (k ? x * k : x).sum() + x.dot(k ? x * k : x);
+    function main(own, a, seen) {
+      for (let round = 0; round < 4; round++) {
+        for (let i = 0; i < 2e4; i++) total(own, 0);
+        seen.push(total(a, 3));
+      }
+      return seen.map(Number);
+    }
+    main(new Own(), np.array([1, 2]), [])`);
+  assert.deepEqual(totals, [33, 33, 33, 33]);
+});
+
 test('a control gives the kind of its numbers', async () => {
   const dtypes = await run(`
     const seen = [], note = (x) => void seen.push((np.ones(1, 'uint8') * x).dtype.name);

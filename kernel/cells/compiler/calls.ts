@@ -89,7 +89,7 @@ export const libraryCalls: Rule = (rewriter, node, mayDefer) => {
   const select: Code = member ? ['.', rewriter.emit(member.name)] : '';
   // A call with arguments has been charged for announcing them.
   const awake = (place: string): Code => (node.arguments.length > 0 ? 'true' : code`(${call('spend', place)}, true)`);
-  const isAwake = rewriter.kinds.budgeted(rewriter.kinds.placeOfCall(node), awake, 'false');
+  const isAwake = rewriter.kinds.places.budgeted(rewriter.kinds.places.ofCall(node), awake, 'false');
   if (node.arguments.length === 0) {
     return code`${runtimeCall('announceBare', at, emitted, name, isAwake, String(mayDefer))}${select}()`;
   }

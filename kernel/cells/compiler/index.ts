@@ -167,7 +167,7 @@ export const compileCell = refusingDeepCode((name: string, source: string, conte
 
   const opening = [
     '"use strict";\nreturn async function () {\n',
-    `${KINDS}.startCell(${[globals, places, assigned].map((names) => JSON.stringify([...names])).join(', ')});`,
+    `${KINDS}.startCell(${[globals, places.names, assigned].map((names) => JSON.stringify([...names])).join(', ')});`,
     keptSource(file, true),
     habitWarnings(file, context.isVariable),
     temporaries,
@@ -245,7 +245,7 @@ export function compileFragment(name: string, source: string, context: CellConte
   const [temporaries, value] = rewriter.inFrame(() =>
     rewriter.emit((file.statements[0] as Ts.ExpressionStatement).expression),
   );
-  const globals = `${KINDS}.declare(${JSON.stringify([...rewriter.kinds.globals])}, ${JSON.stringify([...rewriter.kinds.places])});`;
+  const globals = `${KINDS}.declare(${JSON.stringify([...rewriter.kinds.globals])}, ${JSON.stringify([...rewriter.kinds.places.names])});`;
   const options = name.startsWith('file:') ? optionsForModule(fileURLToPath(name)) : optionsForCells();
   return finish(
     file,

@@ -6,7 +6,7 @@ import { accessorName } from '../../cp/cupyx/jit/sources.js';
 import type { Binding, Bindings } from './bindings.js';
 import { type Code, code, joined, span } from './code.js';
 import { DONE, JUMP, KINDS, RETURN, RUNTIME, siteName } from './contract.js';
-import { isAwake } from './kinds/tracker.js';
+import { isAwake } from './kinds/places.js';
 import { markLoop } from './marks.js';
 import { hasAccessor } from './recording.js';
 import type { Rewriter } from './rewriter.js';
@@ -141,7 +141,7 @@ export function withSite(rewriter: Rewriter, loop: Ts.IterationStatement, emit: 
   ];
   let depth = 0;
   for (let node = loop.parent; node && !ts.isFunctionLike(node); node = node.parent) if (isLoop(node)) depth++;
-  const place = `${kinds.placeOf(loop)}Site`;
+  const place = `${kinds.places.of(loop)}Site`;
   const made = `${RUNTIME}.loopSite(${JSON.stringify(markLoop(loop))}, ${loop.getStart()}, ${depth}, "${place}")`;
   const walked = ts.isForOfStatement(loop) ? loop.expression : undefined;
   // Reading a variable beforehand keeps its name in JavaScript's own error.

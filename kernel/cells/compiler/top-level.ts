@@ -183,8 +183,8 @@ function statement(rewriter: Rewriter, node: Ts.Statement): Code {
     return child === node.name ? localName(text) : child === node.body ? functionBody(rewriter, child) : undefined;
   });
   if (ts.isFunctionDeclaration(node)) return declared;
-  // A namespace that holds only types leaves no value.
   const note = ts.isEnumDeclaration(node) ? noteOfEnum(rewriter.kinds, node) : '';
+  // A namespace that holds only types leaves no value.
   return code`{ ${declared}${note}; if (typeof ${text} !== "undefined") ${RUNTIME}.define({ ${text} }, false); }`;
 }
 

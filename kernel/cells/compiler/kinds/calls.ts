@@ -105,11 +105,11 @@ function followBuiltin(
 ): ((result: string, added: Map<number, Code>) => Code) | undefined {
   const callee = node.expression;
   const [first] = args.nodes;
-  const place = kinds.placeOfCall(node);
+  const place = kinds.places.ofCall(node);
   const relay = (at: number, name: string, source: Code): void => {
     if (args.nodes.length <= at || args.nodes.some(ts.isSpreadElement)) return;
     const stand = kinds.capture(args.nodes[at]);
-    const relayed = kinds.budgeted(
+    const relayed = kinds.places.budgeted(
       place,
       (spent) => call('relay', spent, JSON.stringify(name), source, stand, args.nodes.length),
       stand,
@@ -125,7 +125,7 @@ function followBuiltin(
     const all = args.all();
     const blur = isAmong(STORING_FUNCTIONS, name) ? blurred(place, args.valueAt(0), String(UNKNOWN)) : undefined;
     return (result) =>
-      kinds.budgeted(place, (spent) => call('afterFunction', spent, JSON.stringify(name), result, all), blur);
+      kinds.places.budgeted(place, (spent) => call('afterFunction', spent, JSON.stringify(name), result, all), blur);
   }
   if (
     !ts.isCallExpression(node) ||
@@ -151,12 +151,12 @@ function followBuiltin(
     const isSingle = last === (method === 'set' ? 1 : 0) && added.has(last);
     const isSeveral = !isSingle && args.nodes.some((each) => mayBeNumber(each) || ts.isSpreadElement(each));
     const addsNumbers = adds && (isSingle || isSeveral);
-    if (!addsNumbers && !moves) return kinds.budgeted(place, note);
+    if (!addsNumbers && !moves) return kinds.places.budgeted(place, note);
     const kind = !addsNumbers ? String(INTEGER) : isSingle ? added.get(last)! : String(UNKNOWN);
     const values = [...args.nodes.keys()].filter((i) => mayBeNumber(args.nodes[i]) && (!isSingle || i === last));
     const areAtHand = !moves && !args.nodes.some(ts.isSpreadElement);
     const blur = blurred(place, owner, kind, areAtHand ? values.map((i) => args.valueAt(i)) : undefined);
-    return kinds.budgeted(place, note, code`${call('isCollection', owner)} && ${blur}`);
+    return kinds.places.budgeted(place, note, code`${call('isCollection', owner)} && ${blur}`);
   };
 }
 
@@ -175,14 +175,18 @@ export const calls: Advice = (kinds, node) => {
   const [announcement, added] = args.announcement(method === 'call' ? 1 : 0);
   if (method === 'apply' && args.nodes.length === 2 && !added.has(0))
     announcement.push(call('announceAll', args.valueAt(1), 0));
-  const place = builtin ? kinds.placeOfCall(node) : kinds.twinned.has(ownerOf(node)) ? '' : kinds.placeOf(node, true);
+  const place = builtin
+    ? kinds.places.ofCall(node)
+    : kinds.places.twinned.has(ownerOf(node))
+      ? ''
+      : kinds.places.of(node, true);
   // A built-in's effect does the spending.
   const charge = place && !builtin ? call('spend', JSON.stringify(place)) : undefined;
   // Code that runs once ends every rest, so that a hot loop does not cost the next statement its kinds.
-  const start = kinds.placeOf(node) ? charge : call('wake');
+  const start = kinds.places.of(node) ? charge : call('wake');
   if (start) announcement.unshift(start);
   const announced = place
-    ? [kinds.budgeted(place, () => code`(0, ${joined(announcement, ', ')})`, WITHDRAWAL)]
+    ? [kinds.places.budgeted(place, () => code`(0, ${joined(announcement, ', ')})`, WITHDRAWAL)]
     : announcement;
   if (last)
     kinds.hook(ts.isSpreadElement(last) ? last.expression : last, (emitted) => followedBy(emitted, ...announced));
@@ -203,14 +207,14 @@ export const calls: Advice = (kinds, node) => {
     foreseen && foreseen !== String(UNKNOWN)
       ? code`((${asked!} = ${call('returned', result!)}) === ${UNKNOWN} && typeof ${result!} === "number" ? ${foreseen} : ${asked!})`
       : call('returned', result!);
-  if (asked) effects.push(code`${asked} = ${kinds.budgeted(place, returned, foreseen)}`);
+  if (asked) effects.push(code`${asked} = ${kinds.places.budgeted(place, returned, foreseen)}`);
   // A result that nobody takes could pass for that of a function whose `finally` this call is in.
-  else effects.push(kinds.budgeted(place, () => WITHDRAWAL, '0'));
+  else effects.push(kinds.places.budgeted(place, () => WITHDRAWAL, '0'));
   effects.push(...emptied(result ? [result, ...args.taken] : args.taken));
   return (emitted) => {
     const made =
       asked && !last
-        ? code`(0, ${start ? [kinds.budgeted(place, () => start, '0'), ', '] : ''}${WITHDRAWAL}, ${emitted})`
+        ? code`(0, ${start ? [kinds.places.budgeted(place, () => start, '0'), ', '] : ''}${WITHDRAWAL}, ${emitted})`
         : emitted;
     return thenDo(node, result ? code`${result} = ${made}` : made, effects);
   };
@@ -220,7 +224,11 @@ export const calls: Advice = (kinds, node) => {
 export const waits: Advice = (kinds, node) => {
   if (!ts.isAwaitExpression(node)) return undefined;
   const [asked, value] = [kinds.results.get(node), kinds.rewriter.temporary()];
-  const kind = kinds.budgeted(kinds.placeOf(node, true), (place) => call('awaited', place, value), call('unresolved'));
+  const kind = kinds.places.budgeted(
+    kinds.places.of(node, true),
+    (place) => call('awaited', place, value),
+    call('unresolved'),
+  );
   return (emitted) =>
     thenDo(node, code`${value} = ${emitted}`, [code`${asked ? `${asked} = ` : ''}${kind}`, `${value} = 0`]);
 };

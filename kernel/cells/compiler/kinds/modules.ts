@@ -69,10 +69,10 @@ export class ModuleLinks {
     // These come last, so that they do not change the order in which modules are evaluated.
     const imports = [...this.namespaces].map(([from, name]) => `import * as ${name} from ${from};`);
     // This is a module of its own, as a cycle of imports may call a function before the first statement has run.
-    const declaration = `${KINDS}.declare([], ${JSON.stringify([...kinds.places])})`;
+    const declaration = `${KINDS}.declare([], ${JSON.stringify([...kinds.places.names])})`;
     return [
       [
-        kinds.places.size > 0 ? `import "data:text/javascript,${encodeURIComponent(declaration)}";` : '',
+        kinds.places.names.size > 0 ? `import "data:text/javascript,${encodeURIComponent(declaration)}";` : '',
         shadows.length > 0 ? `var ${shadows.join(', ')};` : '',
         tells ? code`${call('exports', `${RUNTIME}Self`, code`{ ${joined(getters, ', ')} }`, ...others)};` : '',
       ],

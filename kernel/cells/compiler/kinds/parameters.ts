@@ -72,7 +72,7 @@ const argumentName = (parameter: Ts.ParameterDeclaration): string => `${RUNTIME}
 function kindOfArgument(kinds: Tracker, parameter: Ts.ParameterDeclaration): Code {
   const isAnnounced = slotOf(parameter) < SLOTS && !parameter.dotDotDotToken && !ts.isSetAccessor(parameter.parent);
   const announced = (): Code => call('argument', slotOf(parameter), parameter.name.getText());
-  return isAnnounced ? kinds.budgeted(kinds.placeOfFunction(parameter.parent), announced) : String(UNKNOWN);
+  return isAnnounced ? kinds.places.budgeted(kinds.places.ofFunction(parameter.parent), announced) : String(UNKNOWN);
 }
 
 const isProperty = (parameter: Ts.ParameterDeclaration): boolean =>
@@ -113,20 +113,21 @@ export function prologueOf(kinds: Tracker, node: Ts.Node): Code[] {
   if (!ts.isFunctionLike(node) || callable.asteriskToken) return [];
   const statements: Code[] = [];
   const shadows = shadowsOf(kinds, callable);
-  const place = kinds.isBlind ? '' : kinds.placeOfFunction(callable);
+  const place = kinds.isBlind ? '' : kinds.places.ofFunction(callable);
   const body = callable.body!;
   const gives = ts.isBlock(body)
     ? contains(body, (each) => ts.isReturnStatement(each) && !!each.expression && mayBeNumber(each.expression))
     : mayBeNumber(body);
   if (place && (shadows.length > 0 || gives))
-    statements.push(code`${kinds.budgeted(place, (spent) => call('spend', spent), '0')};`);
+    statements.push(code`${kinds.places.budgeted(place, (spent) => call('spend', spent), '0')};`);
   const checks = shadows.length > 0 ? checksOf(callable) : [];
-  if (checks.length > 0) statements.push(code`${kinds.budgeted(place, () => code`(${joined(checks, ', ')})`, '0')};`);
+  if (checks.length > 0)
+    statements.push(code`${kinds.places.budgeted(place, () => code`(${joined(checks, ', ')})`, '0')};`);
   if (shadows.length > 0) statements.push(code`var ${joined(shadows, ', ')};`);
   const last = callable.parameters.at(-1);
   if (last?.dotDotDotToken && ts.isIdentifier(last.name)) {
     const gather = (place: string): Code => call('gathered', place, last.name.getText(), slotOf(last));
-    statements.push(code`${kinds.budgeted(kinds.placeOf(last), gather)};`);
+    statements.push(code`${kinds.places.budgeted(kinds.places.of(last), gather)};`);
   }
   for (const parameter of movesPatterns(kinds, callable) ? callable.parameters : []) {
     const [{ name }, source] = [parameter, argumentName(parameter)];

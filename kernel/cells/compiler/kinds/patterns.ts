@@ -75,15 +75,18 @@ export function outcomesOf(kinds: Tracker, pattern: Ts.Node, source: Code): Outc
       : isAccess(target)
         ? kinds.pathTo(target)
         : undefined;
-    const place = kinds.placeOf(pattern);
+    const place = kinds.places.of(pattern);
     if (!value) return { target, kind: String(UNKNOWN) };
     if (isRest) {
-      const note = kinds.budgeted(place, (spent) => call('rest', spent, value, source, Number(key) || 0));
+      const note = kinds.places.budgeted(place, (spent) => call('rest', spent, value, source, Number(key) || 0));
       return [{ target, kind: String(UNKNOWN) }, { kind: note }];
     }
     if (!key) return { target, kind: String(UNKNOWN) };
     const last = fallback ? [kinds.unhooked(fallback)] : [];
-    return { target, kind: kinds.budgeted(place, (spent) => call('inPattern', spent, source, key, value, ...last)) };
+    return {
+      target,
+      kind: kinds.places.budgeted(place, (spent) => call('inPattern', spent, source, key, value, ...last)),
+    };
   });
 }
 

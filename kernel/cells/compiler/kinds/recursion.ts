@@ -10,7 +10,8 @@ import { markFor } from '../marks.js';
 import { type Ts, contains, findAll, ts } from '../typescript.js';
 import { Analysis } from './analysis.js';
 import { mayBeNumber } from './forms.js';
-import { type Tracker, call, isAwake } from './tracker.js';
+import { isAwake } from './places.js';
+import { type Tracker, call } from './tracker.js';
 
 type Recursive = Ts.FunctionLikeDeclaration & { readonly body: Ts.Node };
 
@@ -104,12 +105,12 @@ export function twinOf(kinds: Tracker, body: Ts.Node, emitBody: () => Code): Cod
   if (kinds.isBlind || !name || !ts.isIdentifier(name)) return [];
   const calls = recursiveCalls(kinds, node, name);
   if (calls.length === 0) return [];
-  kinds.twinned.add(node);
+  kinds.places.twinned.add(node);
   const names = node.parameters.map((parameter) => parameter.name.getText());
   const twin = kinds.blindly(calls, emitBody);
   const given = code`(${joined([String(INTEGER), ...names.map((each, slot) => call('argument', slot, each))], ' | ')})`;
-  const place = kinds.placeOf(body, true);
-  kinds.places.add(place);
+  const place = kinds.places.of(body, true);
+  kinds.places.names.add(place);
   // V8 compiles a function best while there is one of it, and a top-level one closes over nothing that changes.
   const isShared = kinds.rewriter.facts.bindings.resolve(name)!.isTopLevel;
   const [result, kind] = [`${RUNTIME}Twin`, `${RUNTIME}TwinKind`];

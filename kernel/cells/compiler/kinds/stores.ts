@@ -5,7 +5,8 @@ import { type Code, code, joined } from '../code.js';
 import { type Ts, contains, isAssignment, isIncrement, operatorOf, ts, unwrap } from '../typescript.js';
 import { isAccess, isLogical, mayBeNumber } from './forms.js';
 import { isPairedOff, nameOf } from './patterns.js';
-import { type Advice, type Tracker, call, emptied, followedBy, isCommaList, missed, thenDo } from './tracker.js';
+import { missed } from './places.js';
+import { type Advice, type Tracker, call, emptied, followedBy, isCommaList, thenDo } from './tracker.js';
 import { updatedKind } from './variables.js';
 
 /**
@@ -32,9 +33,9 @@ function noted(
   blur: Code,
   stored?: string,
 ): Code {
-  const place = kinds.placeOf(target, true);
+  const place = kinds.places.of(target, true);
   if (ts.isElementAccessExpression(target)) {
-    const others = kinds.budgeted(
+    const others = kinds.places.budgeted(
       place,
       (spent) => call('element', spent, owner, key, kind),
       blurred(place, owner, blur, stored ? [stored] : undefined),
@@ -44,7 +45,7 @@ function noted(
   const value = kinds.isPrivateField(target) && (kinds.privateField(target) ?? 'undefined');
   const note = (spent: string): Code =>
     value ? call('field', spent, owner, key, value, kind) : call('property', spent, owner, key, kind);
-  return kinds.budgeted(place, note, missed(place));
+  return kinds.places.budgeted(place, note, missed(place));
 }
 
 /** The effects that note a store in a pattern's target. Ask before the pattern is emitted. */
@@ -99,7 +100,7 @@ export const stores: Advice = (kinds, node) => {
   const updated = right ? updatedKind(kinds, operator, right) : (kind: Code) => kind;
   const value = kinds.isPrivateField(target) && (kinds.privateField(target) ?? 'undefined');
   const lookUp = (): Code => (value ? call('item', '""', owner, key, value) : call('at', '""', owner, key));
-  const budgeted = kinds.budgeted(kinds.placeOf(target, true), lookUp);
+  const budgeted = kinds.places.budgeted(kinds.places.of(target, true), lookUp);
   const look = code`${before} = ${ts.isElementAccessExpression(target) ? code`${kinds.views.of(target, owner)[0]} ? ${UNKNOWN} : ` : ''}${budgeted}`;
   const last = right ?? index ?? (taken.length > 0 ? target.expression : undefined);
   if (last) kinds.hook(last, (emitted) => followedBy(emitted, look));
@@ -155,7 +156,7 @@ export const literals: Advice = (kinds, node) => {
   const note = isList ? noteOfList(kinds, node, taken) : noteOfObject(kinds, node as Ts.ObjectLiteralExpression, taken);
   if (!note) return undefined;
   const made = kinds.rewriter.temporary();
-  const effect = kinds.budgeted(kinds.placeOf(node, true), (place) => call(note[0], place, made, note[1]));
+  const effect = kinds.places.budgeted(kinds.places.of(node, true), (place) => call(note[0], place, made, note[1]));
   return (emitted) => followedBy(code`${made} = ${emitted}`, effect, ...emptied([made, ...taken]));
 };
 
@@ -175,8 +176,8 @@ export const enums: Advice = (kinds, node) =>
 
 /** Notes a field that is about to be defined. */
 export function noteOfField(kinds: Tracker, member: Ts.Node, key: string, value: Code, kind: Code): Code {
-  const place = kinds.placeOf(member, true);
-  return kinds.budgeted(place, (spent) => call('field', spent, 'this', key, value, kind), missed(place));
+  const place = kinds.places.of(member, true);
+  return kinds.places.budgeted(place, (spent) => call('field', spent, 'this', key, value, kind), missed(place));
 }
 
 export const fields: Advice = (kinds, node) => {

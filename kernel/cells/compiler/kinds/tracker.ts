@@ -2,18 +2,18 @@
  * Writes the code that follows kinds. Whatever needs an expression's kind asks for it before that expression is
  * emitted. The answer may plant hooks on the expression's parts, which keep what is needed in the asker's temporaries.
  */
-import { createHash } from 'node:crypto';
 import { FLOAT, INTEGER, type Kind, UNKNOWN } from '../../../cp/ir/kinds.js';
 import { IDLE, SLOTS } from '../../../cp/kinds/channel.js';
 import { type Binding, isReference, writeTo } from '../bindings.js';
 import { type Code, code, joined } from '../code.js';
-import { KINDS, RELAYING_METHODS, RUNTIME, kindName } from '../contract.js';
+import { KINDS, kindName } from '../contract.js';
 import type { Rewriter } from '../rewriter.js';
-import { type Ts, findAll, isIncrement, isLoop, ownerOf, rootOf, ts, unwrap, wrapped } from '../typescript.js';
+import { type Ts, findAll, isIncrement, ownerOf, rootOf, ts, unwrap, wrapped } from '../typescript.js';
 import { Analysis, parameterOf } from './analysis.js';
 import { type Form, hasEffect, isAccess, termsOf } from './forms.js';
 import { ModuleLinks } from './modules.js';
 import { isTaken, slotOf } from './parameters.js';
+import { Places, missed } from './places.js';
 import { Views } from './views.js';
 
 /** Code for a kind, to be evaluated after its expression. */
@@ -91,31 +91,28 @@ export class Tracker {
   readonly analysis: Analysis;
   readonly modules: ModuleLinks;
   readonly views: Views;
+  readonly places: Places;
   /** The cells' variables whose kinds this cell reads or sets. */
   readonly globals = new Set<string>();
   /** Those of them that it declares or assigns. */
   readonly assigned = new Set<string>();
-  /** The budgets that the code draws on. */
-  readonly places = new Set<string>();
   /** The temporary in which a call or a wait is to leave its result's kind. */
   readonly results = new Map<Ts.Node, string>();
-  /** The functions that have a twin, which takes over in place of a rest. */
-  readonly twinned = new Set<Ts.Node>();
   private readonly hooks = new Map<Ts.Node, Wrap[]>();
   private readonly answers = new Map<Ts.Node, KindCode>();
   /** For each whole expression, where the last of its calls and assignments starts. */
   private readonly lastEffects = new Map<Ts.Node, number>();
-  private id: string | undefined;
   /** While a twin is emitted: its function, and its calls of itself. */
   private twin: { readonly owner: Ts.Node; readonly calls: readonly Ts.Node[] } | undefined;
 
   constructor(
     readonly rewriter: Rewriter,
-    private readonly file: Ts.SourceFile,
+    file: Ts.SourceFile,
     private readonly advice: readonly Advice[],
   ) {
     this.analysis = new Analysis(rewriter.facts, file);
     this.modules = new ModuleLinks(this, file);
+    this.places = new Places(file, rewriter.facts.isCell);
     this.views = new Views(rewriter.facts);
   }
 
@@ -217,33 +214,6 @@ export class Tracker {
       .every(ts.isPropertyDeclaration);
     const owner = isField && !questionDotToken && this.again(expression);
     return owner ? code`${owner}.${name.text}` : undefined;
-  }
-
-  /**
-   * The name of the budget that a node draws on: its own, or that of its loop or function. Code that runs only once
-   * needs none.
-   */
-  placeOf(node: Ts.Node, isOwn = false): string {
-    const region = ts.findAncestor(
-      node,
-      (each) => isLoop(each) || ts.isFunctionLike(each) || ts.isPropertyDeclaration(each),
-    );
-    if (!region) return '';
-    // A cell that is run again has the places that it had.
-    const { fileName, text } = this.file;
-    this.id ??= createHash('sha256')
-      .update(this.rewriter.facts.isCell ? text : `${fileName}\n${text}`)
-      .digest('hex')
-      .slice(0, 8);
-    const { pos, end } = isOwn ? node : region;
-    return `${RUNTIME}Resting_${this.id}_${pos}_${end}${isOwn ? '' : '_'}`;
-  }
-
-  /** `awake` while a place has a budget, and else `resting`. */
-  budgeted(place: string, awake: (place: string) => Code, resting: Code = String(UNKNOWN)): Code {
-    const spent = awake(JSON.stringify(place));
-    if (place) this.places.add(place);
-    return place ? code`(${isAwake(place)} ? ${spent} : ${resting})` : spent;
   }
 
   /** The kind of an expression that has not been emitted yet. */
@@ -385,7 +355,7 @@ export class Tracker {
     const viewsFirst = (place: string): Code =>
       view ? code`(${view[0]} ? ${view[1]} : ${awake(place)})` : awake(place);
     return {
-      code: this.budgeted(this.placeOf(access), viewsFirst, view ? view[1] : resting),
+      code: this.places.budgeted(this.places.of(access), viewsFirst, view ? view[1] : resting),
       unbudgeted: awake('""'),
       isStable: false,
     };
@@ -485,61 +455,34 @@ export class Tracker {
     return shadow ? code`(${shadow} = ${kind})` : '0';
   }
 
-  /** For a function that is written as the callback of `map` or its kin: the place whose rest it shares. */
-  relayingPlaceOf(callback: Ts.Node): string {
-    const { parent } = callback;
-    if (!ts.isCallExpression(parent) || parent.arguments[0] !== callback) return '';
-    const method = ts.isPropertyAccessExpression(parent.expression) ? parent.expression.name.text : '';
-    return (RELAYING_METHODS as readonly string[]).includes(method) ? this.placeOf(callback, true) : '';
-  }
-
-  /** A callback that is written in place rests with its call. */
-  placeOfCall(node: Ts.CallExpression | Ts.NewExpression): string {
-    const first = node.arguments?.[0];
-    return (first && ts.isFunctionLike(first) && this.relayingPlaceOf(first)) || this.placeOf(node, true);
-  }
-
-  /** The place that a function's parameters and results share. */
-  placeOfFunction(node: Ts.Node): string {
-    const { body, asteriskToken } = node as Ts.FunctionLikeDeclaration;
-    if (!body || asteriskToken || this.twinned.has(node)) return '';
-    return this.relayingPlaceOf(node) || this.placeOf(body, true);
-  }
-
   /** Stands for `value` in a `return` or a `yield` of the function that `node` is in. `kind` is evaluated after it. */
   giveBack(node: Ts.Node, value: Code, kind: Code): Code {
     if (this.isBlind) return value;
     const owner = ownerOf(node) as Ts.FunctionLikeDeclaration;
     const isAsync = ts.getCombinedModifierFlags(owner) & ts.ModifierFlags.Async;
     // A generator is entered once, so each of its results has a place of its own.
-    const own = owner.asteriskToken && !isAsync ? this.placeOf(node, true) : '';
-    const shared = isAsync || ts.isGetAccessor(owner) ? '' : own || this.placeOfFunction(owner);
+    const own = owner.asteriskToken && !isAsync ? this.places.of(node, true) : '';
+    const shared = isAsync || ts.isGetAccessor(owner) ? '' : own || this.places.ofFunction(owner);
     if (shared) {
       const result = this.rewriter.temporary();
       const give = (spent: string): Code => code`(${own && [call('spend', spent), ', ']}${call('give', result, kind)})`;
-      return code`(0, ${result} = (0, ${value}), ${this.budgeted(shared, give, `(${WITHDRAWAL}, ${result})`)})`;
+      return code`(0, ${result} = (0, ${value}), ${this.places.budgeted(shared, give, `(${WITHDRAWAL}, ${result})`)})`;
     }
-    const [name, place] = [this.rewriter.temporary(), this.placeOf(node, true)];
+    const [name, place] = [this.rewriter.temporary(), this.places.of(node, true)];
     if (isAsync) {
-      const left = this.budgeted(place, (spent) => call('resolve', spent, name, kind), call('unresolved'));
+      const left = this.places.budgeted(place, (spent) => call('resolve', spent, name, kind), call('unresolved'));
       return code`(0, ${name} = (0, ${value}), ${left}, ${name})`;
     }
     if (!ts.isGetAccessor(owner) || ts.isComputedPropertyName(owner.name)) return call('give', value, kind);
     const note = (spent: string): Code =>
       call('field', spent, 'this', JSON.stringify((owner.name as Ts.Identifier).text), name, kind);
-    return code`(0, ${name} = (0, ${value}), ${this.budgeted(place, note, missed(place))}, ${name})`;
+    return code`(0, ${name} = (0, ${value}), ${this.places.budgeted(place, note, missed(place))}, ${name})`;
   }
 }
-
-/** V8 folds `in` before it inlines, and a comparison only afterwards, when it has already inlined the dead branch. */
-export const isAwake = (place: string): string => `"isAwake" in ${place}`;
 
 export const WORD = `${KINDS}.channel.word`;
 /** What a resting place does instead of announcing, so that no earlier announcement is taken for its own. */
 export const WITHDRAWAL = `${WORD} = ${IDLE}`;
-
-/** What a resting place that stores under a name does instead. */
-export const missed = (place: string): Code => `${place}.stub.isMissed = true`;
 
 export const emptied = (temporaries: readonly string[]): Code[] =>
   temporaries.length > 0 ? [`${temporaries.join(' = ')} = 0`] : [];

@@ -157,9 +157,13 @@ export const walks: Advice = (kinds, node) => {
   const source = kinds.valueOf(expression, taken, !binding?.writes.length && !isHidden);
   const turn = (item: Code): Code => {
     if (loop.awaitModifier)
-      return kinds.budgeted(kinds.placeOf(statement), (place) => call('awaited', place, item), call('unresolved'));
-    const others = kinds.budgeted(
-      kinds.placeOf(statement),
+      return kinds.places.budgeted(
+        kinds.places.of(statement),
+        (place) => call('awaited', place, item),
+        call('unresolved'),
+      );
+    const others = kinds.places.budgeted(
+      kinds.places.of(statement),
       (place) => call('inTurn', place, source, `${position}++`, item),
       `(${position}++, ${UNKNOWN})`,
     );
